@@ -1,0 +1,100 @@
+// Package word is the representation of a value: a pointer and 64 bits.
+// It is the only package that imports unsafe.
+//
+// A number points at a tag and keeps its payload in the bits, so it never
+// allocates. Any other value has a Tag in its low 16 bits, which says what the
+// pointer points at. The pointer is nil only for values that count as false.
+package word
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Word is one value. The zero Word is the language's nil.
+type Word struct {
+	pointer unsafe.Pointer
+	bits    uint64
+}
+
+// anchors gives pointers to values that have nothing to point at. The two
+// numeric anchors are adjacent, so that one comparison finds either.
+var anchors struct{ integer, float, other byte }
+
+// Int returns an unboxed integer.
+func Int(n int64) Word { return Word{unsafe.Pointer(&anchors.integer), uint64(n)} }
+
+// Float returns an unboxed float.
+func Float(f float64) Word { return Word{unsafe.Pointer(&anchors.float), math.Float64bits(f)} }
+
+// Falsy returns a value that is its tag and size alone, and counts as false.
+func Falsy(tag Tag, size int) Word { return Word{nil, uint64(tag) | uint64(size)<<tagBits} }
+
+// Truthy returns a value that is its tag alone, and counts as true.
+func Truthy(tag Tag) Word { return Word{unsafe.Pointer(&anchors.other), uint64(tag)} }
+
+// Ref returns a value that points at p. A tag must always be used with the same T.
+func Ref[T any](tag Tag, size int, p *T) Word {
+	return Word{unsafe.Pointer(p), uint64(tag) | uint64(size)<<tagBits}
+}
+
+// Deref returns what Ref was given. The caller has checked the tag.
+func Deref[T any](w Word) *T { return (*T)(w.pointer) }
+
+// Text returns a value that holds the bytes of s without copying them.
+func Text(tag Tag, s string) Word {
+	if s == "" {
+		return Truthy(tag)
+	}
+	return Word{unsafe.Pointer(unsafe.StringData(s)), uint64(tag) | uint64(len(s))<<tagBits}
+}
+
+// Text returns what the function Text was given. The caller has checked the tag.
+func (w Word) Text() string { return unsafe.String((*byte)(w.pointer), w.bits>>tagBits) }
+
+// IsInt reports whether w was made by Int.
+func (w Word) IsInt() bool { return w.pointer == unsafe.Pointer(&anchors.integer) }
+
+// IsFloat reports whether w was made by Float.
+func (w Word) IsFloat() bool { return w.pointer == unsafe.Pointer(&anchors.float) }
+
+// IsNumber reports whether w was made by Int or Float, and so has no tag.
+func (w Word) IsNumber() bool { return uintptr(w.pointer)-uintptr(unsafe.Pointer(&anchors)) < 2 }
+
+// IsTrue reports whether w counts as true.
+func (w Word) IsTrue() bool { return w.pointer != nil }
+
+// Is reports whether w has exactly this tag.
+func (w Word) Is(tag Tag) bool { return Tag(w.bits) == tag && !w.IsNumber() }
+
+// IsKind reports whether w has any tag of this kind.
+func (w Word) IsKind(kind Tag) bool { return uint8(w.bits) == uint8(kind) && !w.IsNumber() }
+
+// Tag returns the tag of a value that is no unboxed number.
+func (w Word) Tag() Tag { return Tag(w.bits) }
+
+// Size returns the size stored beside the tag.
+func (w Word) Size() int { return int(w.bits >> tagBits) }
+
+// Resized returns w with another size.
+func (w Word) Resized(size int) Word {
+	return Word{w.pointer, uint64(Tag(w.bits)) | uint64(size)<<tagBits}
+}
+
+// Bits returns everything but the pointer.
+func (w Word) Bits() uint64 { return w.bits }
+
+// Int returns the payload of an integer.
+func (w Word) Int() int64 { return int64(w.bits) }
+
+// Float returns the payload of a float.
+func (w Word) Float() float64 { return math.Float64frombits(w.bits) }
+
+// Link is a one-word pointer to a node of a tree whose level tells its type.
+type Link struct{ pointer unsafe.Pointer }
+
+// LinkTo returns a link to p.
+func LinkTo[T any](p *T) Link { return Link{unsafe.Pointer(p)} }
+
+// Follow returns what LinkTo was given, or nil for the zero Link.
+func Follow[T any](l Link) *T { return (*T)(l.pointer) }

@@ -1,0 +1,195 @@
+package lisp
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/lispy/lispy/internal/word"
+)
+
+type entry struct{ key, value Value }
+
+// A dict of up to smallDict entries is a slice, searched in order. A larger one
+// is a tree of entries in insertion order, and an index from hash to slot.
+// Replacing a value copies one path of the tree and shares the index.
+type dict struct {
+	few     []entry
+	entries entryTree
+	index   *indexNode
+	removed int32 // slots of the tree whose key is nil
+}
+
+const (
+	smallDict  = 8
+	dictBytes  = 64
+	entryBytes = 32
+	nodeBytes  = 128
+)
+
+var emptyDict dict
+
+func (v Value) dict() *dict {
+	if v.word().Is(word.Dict) {
+		return word.Deref[dict](v.word())
+	}
+	return &emptyDict
+}
+
+func (d *dict) value() Value { return Value(word.Ref(word.Dict, 0, d)) }
+
+func (d *dict) len() int { return len(d.few) + int(d.entries.slots-d.removed) }
+
+// IsKey reports whether v may be a key of a dict: a string, integer or symbol.
+func (v Value) IsKey() bool {
+	kind := v.Kind()
+	return kind == KindString || kind == KindInt || kind == KindSymbol
+}
+
+// Get returns what a dict holds under key.
+func (v Value) Get(meter Meter, key Value) (Value, bool) {
+	chargeKey(meter, key)
+	if _, found := v.dict().find(key); found != nil {
+		return found.value, true
+	}
+	return Nil(), false
+}
+
+func (d *dict) find(key Value) (slot int, found *entry) {
+	if d.index != nil {
+		return d.index.find(hashKey(key), key, d.entries)
+	}
+	for i := range d.few {
+		if e := &d.few[i]; e.key.word().Bits() == key.word().Bits() && (e.key == key || sameAtom(e.key, key)) {
+			return i, e
+		}
+	}
+	return len(d.few), nil
+}
+
+// Entries yields the keys and values of a dict in insertion order.
+func (v Value) Entries() iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		d := v.dict()
+		for slot := range d.slots() {
+			if e := d.at(slot); e.key.IsTrue() && !yield(e.key, e.value) {
+				return
+			}
+		}
+	}
+}
+
+func (d *dict) slots() int { return len(d.few) + int(d.entries.slots) }
+
+func (d *dict) at(slot int) *entry {
+	if d.index == nil {
+		return &d.few[slot]
+	}
+	return d.entries.at(slot)
+}
+
+// chargePath pays for copying one path of a tree. The price depends on the size
+// alone, because the shape of the index differs from process to process.
+func (d *dict) chargePath(meter Meter) {
+	levels := bits.Len32(uint32(d.entries.slots))/4 + 1
+	meter.Spend(levels, dictBytes+levels*nodeBytes)
+}
+
+// Set returns a dict like v with value under key, which must satisfy IsKey.
+func (v Value) Set(meter Meter, key, value Value) Value {
+	chargeKey(meter, key)
+	d := *v.dict()
+	slot, found := d.find(key)
+	switch {
+	case d.index != nil:
+		d.chargePath(meter)
+		if found == nil {
+			d.chargePath(meter)
+			slot = int(d.entries.slots)
+			d.index = d.index.with(indexEntry{hashKey(key), int32(slot)}, 0, copyNodes)
+		}
+		d.entries = d.entries.with(slot, entry{key, value}, copyNodes)
+	case slot < smallDict:
+		few := make([]entry, max(len(d.few), slot+1))
+		meter.Spend(1, dictBytes+len(few)*entryBytes)
+		copy(few, d.few)
+		few[slot] = entry{key, value}
+		d.few = few
+	default:
+		b := v.rebuild(meter, Nil())
+		b.Set(key, value)
+		return b.Dict()
+	}
+	return d.value()
+}
+
+// Remove returns a dict like v without key.
+func (v Value) Remove(meter Meter, key Value) Value {
+	chargeKey(meter, key)
+	d := *v.dict()
+	slot, found := d.find(key)
+	switch {
+	case found == nil:
+		return v
+	case d.index == nil || int(d.removed) > d.len():
+		b := v.rebuild(meter, found.key)
+		return b.Dict()
+	}
+	d.chargePath(meter)
+	d.chargePath(meter)
+	d.index = d.index.without(indexEntry{hashKey(key), int32(slot)}, 0)
+	d.entries = d.entries.with(slot, entry{}, copyNodes)
+	d.removed++
+	return d.value()
+}
+
+func (v Value) rebuild(meter Meter, except Value) DictBuilder {
+	b := NewDictBuilder(meter, v.Len())
+	for key, value := range v.Entries() {
+		if key != except {
+			b.Set(key, value)
+		}
+	}
+	return b
+}
+
+// A DictBuilder makes a dict in place, which is cheaper than a Set for each key.
+type DictBuilder struct {
+	meter Meter
+	dict  *dict
+}
+
+// NewDictBuilder starts a dict that is expected to get about size entries.
+func NewDictBuilder(meter Meter, size int) DictBuilder {
+	meter.Spend(1, dictBytes)
+	return DictBuilder{meter, &dict{few: make([]entry, 0, min(size, smallDict))}}
+}
+
+// Get returns what has been set under key.
+func (b DictBuilder) Get(key Value) (Value, bool) { return b.Dict().Get(b.meter, key) }
+
+// Set puts value under key, which must satisfy IsKey, and reports whether the key is new.
+func (b DictBuilder) Set(key, value Value) bool {
+	chargeKey(b.meter, key)
+	d := b.dict
+	if _, found := d.find(key); found != nil {
+		b.meter.Spend(2, 0)
+		found.value = value
+		return false
+	}
+	if d.index == nil && len(d.few) < smallDict {
+		b.meter.Spend(1, entryBytes)
+		d.few = append(d.few, entry{key, value})
+		return true
+	}
+	for _, e := range slices.Concat(d.few, []entry{{key, value}}) {
+		b.meter.Spend(4, 3*entryBytes)
+		d.index = d.index.with(indexEntry{hashKey(e.key), d.entries.slots}, 0, inPlace)
+		d.entries = d.entries.with(int(d.entries.slots), e, inPlace)
+	}
+	d.few = nil
+	return true
+}
+
+// Dict returns the dict. After that, Set must not be called.
+func (b DictBuilder) Dict() Value { return b.dict.value() }

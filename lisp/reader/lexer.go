@@ -1,0 +1,189 @@
+package reader
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// A scanner cuts a source into tokens. It also follows the nesting, since
+// participle has no depth limit and cannot say where a bracket opened.
+type scanner struct {
+	Options
+	here    lisp.Position // Start is the offset of the next character
+	rest    string
+	tokens  []token
+	nesting nesting
+	strings map[string]lisp.Value // equal literals share their bytes, which makes dict keys quick to match
+}
+
+func scan(source *lisp.Source, options Options) ([]token, error) {
+	s := scanner{Options: options, here: lisp.Position{Source: source, Line: 1, Column: 1}, rest: source.Text}
+	if len(s.rest) > math.MaxInt32 {
+		return nil, &lisp.Error{Category: lisp.ResourceLimit, Message: "a source cannot be larger than 2 GiB", At: s.here}
+	}
+	if !s.Core && strings.HasPrefix(s.rest, "#!") {
+		s.skipLine()
+	}
+	for s.rest != "" && (!s.FirstOnly || len(s.tokens) == 0 || len(s.nesting.open) > 0) {
+		if err := s.next(); err != nil {
+			return nil, err
+		}
+	}
+	return s.tokens, s.nesting.unfinished()
+}
+
+func syntaxError(at lisp.Position, format string, args ...any) *lisp.Error {
+	return &lisp.Error{Category: lisp.Syntax, Message: fmt.Sprintf(format, args...), At: at}
+}
+
+func incomplete(at lisp.Position, format string, args ...any) *lisp.Error {
+	err := syntaxError(at, format, args...)
+	err.Incomplete = true
+	return err
+}
+
+// take consumes size bytes and returns them.
+func (s *scanner) take(size int) string {
+	s.Meter.Spend(1+size/8, 0)
+	taken := s.rest[:size]
+	s.rest = s.rest[size:]
+	s.here.Start += int32(size)
+	lastLine := taken
+	if end := strings.LastIndexByte(taken, '\n'); end >= 0 {
+		s.here.Line += int32(strings.Count(taken, "\n"))
+		s.here.Column, lastLine = 1, taken[end+1:]
+	}
+	s.here.Column += int32(utf8.RuneCountInString(lastLine))
+	return taken
+}
+
+// takeUntil consumes up to the first character for which stop is true.
+func (s *scanner) takeUntil(stop func(rune) bool) string {
+	for size, r := range s.rest {
+		if stop(r) {
+			return s.take(size)
+		}
+		if size%1024 < utf8.RuneLen(r) && size >= 1024 {
+			s.Meter.Spend(256, 0)
+		}
+	}
+	return s.take(len(s.rest))
+}
+
+func (s *scanner) skipLine() { s.takeUntil(func(r rune) bool { return r == '\n' }) }
+
+// isSpace includes what word processors and web pages put between words.
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
+
+func isDelimiter(r rune) bool { return isSpace(r) || strings.ContainsRune("()[]\";,'`", r) }
+
+func (s *scanner) startsWith(added string) bool { return !s.Core && strings.HasPrefix(s.rest, added) }
+
+func (s *scanner) next() error {
+	start := s.here
+	switch r, _ := utf8.DecodeRuneInString(s.rest); {
+	case isSpace(r):
+		s.takeUntil(func(r rune) bool { return !isSpace(r) })
+		return nil
+	case r == ';':
+		s.skipLine()
+		return nil
+	case s.startsWith("#|"):
+		return s.skipBlockComment()
+	case s.startsWith("#;"):
+		return s.open(skipMark, 2, lisp.Nil())
+	case r == '(' || r == '[':
+		return s.open(s.rest[:1], 1, lisp.Nil())
+	case r == ')' || r == ']':
+		return s.close()
+	case r == '\'':
+		return s.open("'", 1, lisp.Symbol("quote"))
+	case r == '`':
+		return s.open("`", 1, lisp.Symbol("quasiquote"))
+	case s.startsWith(",@"):
+		return s.open(",@", 2, lisp.Symbol("unquote-splicing"))
+	case r == ',':
+		return s.open(",", 1, lisp.Symbol("unquote"))
+	}
+	value, err := s.atom()
+	if err != nil {
+		return err
+	}
+	s.emit(atomToken, value, start)
+	s.finishDatum()
+	return nil
+}
+
+func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at lisp.Position) {
+	s.Meter.Spend(0, bytesPerToken)
+	at.End = s.here.Start
+	s.nesting.noteIndentation(at, kind == closeToken, s.here.Line)
+	s.tokens = append(s.tokens, token{kind, value, at})
+}
+
+func (s *scanner) skipBlockComment() error {
+	start := s.here
+	for depth := 0; s.rest != ""; s.takeUntil(func(r rune) bool { return r == '#' || r == '|' }) {
+		switch {
+		case strings.HasPrefix(s.rest, "#|"):
+			depth++
+			s.take(2)
+		case strings.HasPrefix(s.rest, "|#"):
+			s.take(2)
+			if depth--; depth == 0 {
+				return nil
+			}
+		default:
+			s.take(1)
+		}
+	}
+	return incomplete(start, "this #| comment is never closed with |#")
+}
+
+func (s *scanner) open(mark string, size int, stands lisp.Value) error {
+	o := opener{mark: mark, at: s.here, token: len(s.tokens)}
+	if len(s.nesting.open) >= s.MaxDepth {
+		message := fmt.Sprintf("forms nest more than %d deep; raise the limit with --max-reader-depth", s.MaxDepth)
+		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at}
+	}
+	s.take(size)
+	if o.isBracket() {
+		s.emit(openToken, stands, o.at)
+	} else {
+		s.emit(prefixToken, stands, o.at)
+	}
+	s.nesting.open = append(s.nesting.open, o)
+	return nil
+}
+
+func (s *scanner) close() error {
+	start := s.here
+	o, err := s.nesting.close(s.take(1), start)
+	if err != nil {
+		return err
+	}
+	s.emit(closeToken, lisp.Nil(), start)
+	s.tokens[o.token].at.End = s.here.Start
+	s.finishDatum()
+	return nil
+}
+
+// finishDatum gives the datum that just ended to the quote marks that wait for it.
+func (s *scanner) finishDatum() {
+	for n := len(s.nesting.open); n > 0 && !s.nesting.open[n-1].isBracket(); n-- {
+		o := s.nesting.open[n-1]
+		s.nesting.open = s.nesting.open[:n-1]
+		if o.mark == skipMark {
+			s.tokens = s.tokens[:o.token]
+			return
+		}
+		s.tokens[o.token].at.End = s.here.Start
+	}
+}

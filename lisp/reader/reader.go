@@ -1,0 +1,117 @@
+// Package reader turns text into forms that remember where they stand.
+package reader
+
+import (
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// datum is the grammar. It matches the types of tokens, never their text, which
+// a string could imitate. The lexer has paired the brackets and bounded the depth.
+type datum struct {
+	Pos    lexer.Position
+	Atom   bool     `parser:"  @Atom"`
+	Items  []*datum `parser:"| Open @@* Close"`
+	Quoted *datum   `parser:"| Prefix @@"`
+}
+
+var grammar = sync.OnceValue(func() *participle.Parser[datum] {
+	return participle.MustBuild[datum](participle.Lexer(definition{}))
+})
+
+// What participle and the forms take for each token, as BenchmarkRead measures it.
+const (
+	stepsPerToken = 64
+	bytesPerToken = 1024
+)
+
+// Options bound the reader and choose its dialect.
+type Options struct {
+	// MaxDepth bounds the nesting of brackets and quote marks.
+	MaxDepth int
+	// Core leaves out what the default profile adds to the reader.
+	Core bool
+	// Unplaced returns plain data, without positions.
+	Unplaced bool
+	// FirstOnly stops after one form, so that any text may follow it.
+	FirstOnly bool
+	// Meter, if set, is charged for the work.
+	Meter lisp.Meter
+}
+
+// Read returns the forms of a source. Its error is a *lisp.Error.
+func Read(source *lisp.Source, options Options) ([]lisp.Value, error) {
+	if options.Meter == nil {
+		options.Meter = lisp.Unmetered{}
+	}
+	tokens, err := scan(source, options)
+	if err != nil {
+		return nil, err
+	}
+	var forms []lisp.Value
+	var parseErr error
+	options.Meter.Await(stepsPerToken*len(tokens), 0, func() {
+		forms, parseErr = builder{tokens, options.Unplaced}.parse()
+	})
+	return forms, parseErr
+}
+
+// A builder turns what the grammar matched into values.
+type builder struct {
+	tokens   []token
+	unplaced bool
+}
+
+func (b builder) parse() ([]lisp.Value, error) {
+	stream, err := lexer.Upgrade(&tokenStream{tokens: b.tokens})
+	if err != nil {
+		return nil, err
+	}
+	var forms []lisp.Value
+	for !stream.Peek().EOF() {
+		first := b.tokens[stream.Peek().Pos.Offset]
+		parsed, err := grammar().ParseFromLexer(stream, participle.AllowTrailing(true))
+		if err != nil {
+			return nil, &lisp.Error{Category: lisp.Syntax, Message: err.Error(), At: first.at}
+		}
+		forms = append(forms, b.form(parsed))
+	}
+	return forms, nil
+}
+
+func (b builder) form(d *datum) lisp.Value {
+	first := b.tokens[d.Pos.Offset]
+	form := first.value
+	switch {
+	case d.Quoted != nil:
+		form = lisp.List(b.place(first.value, first.at), b.form(d.Quoted))
+	case !d.Atom:
+		form = b.list(d.Items)
+	}
+	return b.place(form, first.at)
+}
+
+func (b builder) place(form lisp.Value, at lisp.Position) lisp.Value {
+	if b.unplaced {
+		return form
+	}
+	return form.At(at)
+}
+
+// list takes a dot before the last item as a dotted tail. Any other dot is a
+// symbol, as it is for the reference.
+func (b builder) list(items []*datum) lisp.Value {
+	tail := lisp.Empty()
+	if n := len(items); n >= 3 && b.tokens[items[n-2].Pos.Offset].value.IsSymbol(".") {
+		items, tail = items[:n-2], b.form(items[n-1])
+	}
+	list := lisp.NewListBuilder(lisp.Unmetered{}, len(items))
+	for _, item := range items {
+		list.Add(b.form(item))
+	}
+	return list.Onto(tail)
+}

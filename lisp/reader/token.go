@@ -1,0 +1,57 @@
+package reader
+
+import (
+	"io"
+	"math"
+
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+const (
+	atomToken lexer.TokenType = iota + 1
+	openToken
+	closeToken
+	prefixToken
+)
+
+type token struct {
+	kind  lexer.TokenType
+	value lisp.Value    // of an atom, or the symbol that a prefix stands for
+	at    lisp.Position // of the whole form that the token begins
+}
+
+// definition presents our lexer to participle.
+type definition struct{}
+
+func (definition) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{
+		"EOF": lexer.EOF, "Atom": atomToken, "Open": openToken, "Close": closeToken, "Prefix": prefixToken,
+	}
+}
+
+func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
+	text, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := scan(&lisp.Source{Name: name, Text: string(text)}, Options{MaxDepth: math.MaxInt16, Meter: lisp.Unmetered{}})
+	return &tokenStream{tokens: tokens}, err
+}
+
+// A tokenStream gives each token its index as its offset, which leads from a
+// parsed datum back to the decoded token.
+type tokenStream struct {
+	tokens []token
+	next   int
+}
+
+func (s *tokenStream) Next() (lexer.Token, error) {
+	at := lexer.Position{Offset: s.next}
+	if s.next == len(s.tokens) {
+		return lexer.EOFToken(at), nil
+	}
+	s.next++
+	return lexer.Token{Type: s.tokens[at.Offset].kind, Pos: at}, nil
+}
