@@ -1,0 +1,213 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// An analyzer turns the forms of one unit into nodes.
+//
+// A define anywhere in a body, even in a branch or from a macro, adds a variable
+// to that body's scope when it runs. So a body is analyzed in order, and the
+// bodies of its inner functions only afterwards, when all its variables are known.
+type analyzer struct {
+	m       *Machine
+	unit    *unit
+	pending []func()
+	clock   int // ticks at each define and lambda
+	uses    []use
+	loops   []*loop
+
+	assumed  map[int]bool    // slots that unit has an assumption about
+	redefine map[string]bool // globals that this unit has defined so far
+	lateHost *function       // for a late expansion, the compiled function that it joins
+	checker  *checker        // for lispy check, which runs nothing
+}
+
+// lexical is the context of a form.
+type lexical struct {
+	place
+	scope    *scope
+	fn       *function
+	depth    int
+	certain  bool   // the form runs whenever its scope gets this far
+	siblings *scope // the bindings so far of the let whose value this is
+	budget   *int   // expansions left to the outermost macro call
+	guarded  bool   // inside a try that catches
+}
+
+func newAnalyzer(m *Machine) *analyzer {
+	return &analyzer{m: m, unit: &unit{program: m.env.program, rebound: m.env.rebound}}
+}
+
+func (a *analyzer) finish() {
+	for i := 0; i < len(a.pending); i++ {
+		a.pending[i]()
+	}
+	a.inlineLoops()
+	a.capture()
+}
+
+func (a *analyzer) tick() int {
+	a.clock++
+	return a.clock
+}
+
+// operand analyzes a form that may not run, or whose value is wanted for something.
+func (a *analyzer) operand(cx lexical, form value) node {
+	cx.certain = false
+	return a.expression(cx, form)
+}
+
+func (a *analyzer) operands(cx lexical, forms value) []node {
+	var nodes []node
+	for form := range forms.Items() {
+		nodes = append(nodes, a.operand(cx, form))
+	}
+	return nodes
+}
+
+func (a *analyzer) expression(cx lexical, form value) node {
+	a.m.Spend(0, nodeBytes)
+	cx.fn.size++
+	switch form.Kind() {
+	case lisp.KindSymbol:
+		ref := a.resolve(cx, cx.scope, form)
+		a.checker.note(cx, ref)
+		return ref
+	case lisp.KindPair:
+		return a.combination(a.descend(cx, form), form)
+	case lisp.KindEmpty:
+		return &constant{lisp.Nil()}
+	default:
+		return &constant{form}
+	}
+}
+
+// descend enters a list. Macros and eval can nest code deeper than the reader does.
+func (a *analyzer) descend(cx lexical, form value) lexical {
+	cx.place = cx.moveTo(form)
+	if cx.depth++; cx.depth > max(10_000, 2*a.m.limits.ReaderDepth) {
+		a.m.push(&site{frames: 1, function: cx.fn.template.name, at: cx.at})
+		a.m.halt(lisp.ResourceLimit, fmt.Sprintf("code nests more than %d deep, as when a macro expands without end; raise the limit with --max-reader-depth", cx.depth-1), nil)
+	}
+	return cx
+}
+
+func (a *analyzer) combination(cx lexical, form value) node {
+	head := form.Car()
+	if !form.IsList() {
+		return a.mistake(cx, "cannot evaluate the dotted list %s; quote it if it is data", lisp.Brief(form))
+	}
+	if head.Kind() != lisp.KindSymbol {
+		if m := asMacro(head); m != nil {
+			return a.expand(cx, form, m)
+		}
+		return a.call(cx, form, a.operand(cx, head), nil)
+	}
+	if s := keywords[head.Name()]; s != nil {
+		return a.special(cx, form, s)
+	}
+	callee := a.resolve(cx, cx.scope, head)
+	meaning, late := a.meaning(callee)
+	if m := asMacro(meaning); m != nil {
+		return a.expand(cx, form, m)
+	}
+	if late {
+		return a.lateCall(cx, form, callee)
+	}
+	cx.fn.size++
+	a.checker.note(cx, callee)
+	return a.call(cx, form, callee, asNative(meaning))
+}
+
+// meaning returns the macro or inlinable builtin that a callee is, if any, or
+// else whether it may be a macro by the time it is reached.
+func (a *analyzer) meaning(callee node) (meaning value, late bool) {
+	switch ref := callee.(type) {
+	case *constant:
+		return meaningOf(ref.value.Name(), ref.value), false
+	case *localRef:
+		return lisp.Nil(), ref.variable.isMacro
+	case *globalRef:
+		name := ref.name.Name()
+		if !a.redefine[name] {
+			meaning = a.assume(ref, false).meaning
+		}
+		if m := asMacro(meaning); m != nil && (a.checker == nil || !a.m.env.expectsMacro(name)) {
+			return meaning, false
+		}
+		if a.m.env.expectsMacro(name) {
+			return lisp.Nil(), true
+		}
+	}
+	return meaning, false
+}
+
+// assume records that the unit depends on what a global means now.
+func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
+	v, name := a.m.globals[ref.slot], ref.name.Name()
+	fact := assumption{ref.slot, name, meaningOf(name, v), asked, isProcedure(v)}
+	if a.assumed == nil {
+		a.assumed = map[int]bool{}
+	}
+	if asked || !a.assumed[ref.slot] {
+		a.assumed[ref.slot] = true
+		a.unit.assumptions = append(a.unit.assumptions, fact)
+	}
+	return fact
+}
+
+func (a *analyzer) call(cx lexical, form value, callee node, builtin *native) node {
+	c := &call{callee: callee, form: form, cx: cx, clock: a.clock}
+	c.args = a.operands(cx, form.Cdr())
+	// Code that runs once gains nothing, and would turn (define first (first xs)) into a rebinding.
+	if builtin != nil && !cx.fn.template.toplevel && builtin.inline.takes(len(c.args)) {
+		c.inline = builtin
+		if _, isGlobal := callee.(*globalRef); isGlobal {
+			a.unit.inlined |= builtin.inline.bit
+		}
+	}
+	a.checker.note(cx, c)
+	return c
+}
+
+func (a *analyzer) body(cx lexical, forms value) node {
+	var steps []node
+	for form := range forms.Items() {
+		steps = append(steps, a.expression(cx, form))
+	}
+	switch len(steps) {
+	case 0:
+		return &constant{lisp.Nil()}
+	case 1:
+		return steps[0]
+	}
+	return &sequence{steps}
+}
+
+// function declares the parameters of t, and queues its body.
+func (a *analyzer) function(cx lexical, t *template) *function {
+	fn := &function{template: t, parent: cx.fn, createdAt: a.tick()}
+	cx.fn, cx.siblings = fn, nil
+	if !t.toplevel {
+		fn.scope = a.newScope(&cx)
+		for _, param := range t.params {
+			a.declare(fn.scope, param)
+		}
+	}
+	a.pending = append(a.pending, func() { fn.body = a.body(cx, t.body) })
+	return fn
+}
+
+func (a *analyzer) mistake(cx lexical, format string, args ...any) node {
+	return a.mistakeOf(lisp.Evaluation, cx, format, args...)
+}
+
+func (a *analyzer) mistakeOf(category lisp.Category, cx lexical, format string, args ...any) node {
+	a.m.Spend(0, 2*nodeBytes)
+	m := &mistake{category, fmt.Sprintf(format, args...), cx.at}
+	a.checker.note(cx, m)
+	return m
+}

@@ -1,0 +1,170 @@
+package eval
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A Condition is a failure that running code sent up its stack. Only the
+// evaluator can make one that counts as evidence.
+type Condition struct {
+	object   word.Object
+	category lisp.Category
+	message  string
+	data     value
+	cause    *Condition
+	err      error
+	sites    []*site
+	evidence *Evidence // nil if nothing ran
+}
+
+// Evidence is the record that a condition arose from evaluation.
+type Evidence struct {
+	// Origin is the file whose evaluation failed, if it was a file's.
+	Origin *lisp.Source
+	// Deliberate says that the program worded the message, with error or raise.
+	Deliberate bool
+	// Foreign is what Failure.Foreign was, for code that another interpreter ran.
+	Foreign any
+
+	ticket *ticket
+}
+
+type ticket struct {
+	sync.Mutex
+	used bool
+}
+
+func newCondition(category lisp.Category, message string) *Condition {
+	c := &Condition{category: category, message: message}
+	c.object.Name = &c.message
+	return c
+}
+
+// ConditionOf returns err as a condition that is no evidence. A *lisp.Error
+// keeps its category, and its position becomes the only frame.
+func ConditionOf(err error) *Condition {
+	var unread *lisp.Error
+	if !errors.As(err, &unread) {
+		c := newCondition(lisp.Evaluation, err.Error())
+		c.err = err
+		return c
+	}
+	c := newCondition(unread.Category, unread.Message)
+	c.err = err
+	if unread.At.Source != nil {
+		c.sites = []*site{{frames: 1, function: toplevelName, at: unread.At}}
+	}
+	return c
+}
+
+// AsCondition returns the condition that v is, or nil.
+func AsCondition(v value) *Condition {
+	if word.Word(v).Is(word.Condition) {
+		return word.Deref[Condition](word.Word(v))
+	}
+	return nil
+}
+
+// ConditionValue returns c as a value, or nil for no condition.
+func ConditionValue(c *Condition) value {
+	if c == nil {
+		return lisp.Nil()
+	}
+	if c.object.Name == nil {
+		c = newCondition(lisp.Evaluation, "")
+	}
+	return value(word.Ref(word.Condition, 0, c))
+}
+
+// ConditionData returns the irritants of error, or the value given to raise.
+func ConditionData(c *Condition) value { return c.data }
+
+func firstCondition(values []value) *Condition {
+	if i := slices.IndexFunc(values, func(v value) bool { return AsCondition(v) != nil }); i >= 0 {
+		return AsCondition(values[i])
+	}
+	return nil
+}
+
+// Error returns the place and the message, with control characters spelt out.
+func (c *Condition) Error() string {
+	message := text.Safe(text.Cut(c.message, 4096))
+	if i := slices.IndexFunc(c.sites, func(s *site) bool { return s.frames > 0 }); i >= 0 {
+		return text.SafeLine(framesOf(c.sites[i : i+1])[0].Place()) + ": " + message
+	}
+	return message
+}
+
+// Unwrap returns the Go error behind c, such as a host function's, and its cause.
+func (c *Condition) Unwrap() []error {
+	// A program can chain causes deeper than errors.Is could recurse.
+	var errs []error
+	for ; c != nil; c = c.cause {
+		if c.err != nil {
+			errs = append(errs, c.err)
+		}
+	}
+	return errs
+}
+
+// Category returns the kind of failure.
+func (c *Condition) Category() lisp.Category { return c.category }
+
+// Message returns what went wrong, as the program or the evaluator put it.
+func (c *Condition) Message() string { return c.message }
+
+// Cause returns the condition that led to this one, or nil.
+func (c *Condition) Cause() *Condition { return c.cause }
+
+// Traceback returns the frame that failed, then its callers.
+func (c *Condition) Traceback() []lisp.Frame { return framesOf(c.sites) }
+
+// SourceLine returns the text of the line that one of c's frames names, or "".
+func (c *Condition) SourceLine(f lisp.Frame) string {
+	for _, s := range c.sites {
+		for ; s != nil && s.frames > 0; s = s.outer {
+			if int(s.at.Line) == f.Line && s.at.Source.Name == f.File {
+				return lineOf(s.at.Source.Text, f.Line)
+			}
+		}
+	}
+	return ""
+}
+
+func lineOf(source string, number int) string {
+	for line := range strings.Lines(source) {
+		if number--; number == 0 {
+			return strings.TrimSuffix(line, "\n")
+		}
+	}
+	return ""
+}
+
+// The reasons why Redeem does not call its function.
+var (
+	ErrNoEvidence = errors.New("it did not arise from running a program")
+	ErrRedeemed   = errors.New("it has earned a key already")
+)
+
+// Redeem calls use with the evidence that c is. Once use has returned nil, c is spent.
+func Redeem(c *Condition, use func(Evidence) error) error {
+	if c == nil || c.evidence == nil {
+		return ErrNoEvidence
+	}
+	t := c.evidence.ticket
+	t.Lock()
+	defer t.Unlock()
+	if t.used {
+		return ErrRedeemed
+	}
+	err := use(*c.evidence)
+	t.used = err == nil
+	return err
+}

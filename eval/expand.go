@@ -1,0 +1,165 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// A macro may expand into a call of itself that only a test at run time cuts
+// off. So one call gets this many expansions ahead of time, and the rest as they are reached.
+const eagerExpansions = 256
+
+// An expansion is the macro call that one of the library's macros is working on.
+type expansion struct {
+	analyzer *analyzer // nil under macroexpand
+	cx       lexical
+	env      *Env
+}
+
+// expand analyzes a macro call. If the program's own macro fails here, it is
+// tried again when the call is reached, by when it may have what it lacked.
+func (a *analyzer) expand(cx lexical, form value, m *macro) node {
+	if m.special != nil {
+		return a.special(cx, form, m.special)
+	}
+	if cx.budget == nil {
+		cx.budget = new(eagerExpansions)
+	}
+	if m.expander.template.library {
+		expanded, problem := a.m.expandApart(m, form, &expansion{a, cx, a.m.env})
+		if problem != "" {
+			return a.mistake(cx, "%s", problem)
+		}
+		a.checker.noteMacro(cx, form, m)
+		return a.expanded(cx, form, expanded)
+	}
+	a.unit.private = true
+	if form.Position().Source == nil || !cx.admits(form.Position()) {
+		*cx.budget--
+	}
+	var expanded value
+	if *cx.budget < 0 || a.m.Catch(func() { expanded = a.expandHere(cx, form, m) }) != nil {
+		return a.lateCall(cx, form, a.operand(cx, form.Car()))
+	}
+	return a.expanded(cx, form, expanded)
+}
+
+func (a *analyzer) expandHere(cx lexical, form value, m *macro) value {
+	const slotsPerLevel = 12 // the analyzer's own Go frames
+	top := a.m.top
+	a.m.suspend(&site{frames: 1, function: cx.fn.template.name, at: cx.at}, top+slotsPerLevel*cx.depth)
+	expanded := a.m.expandOwn(m, form)
+	a.m.sites, a.m.top = a.m.sites-1, top
+	return expanded
+}
+
+func (a *analyzer) expanded(cx lexical, form, expanded value) node {
+	if at := form.Position(); cx.admits(at) {
+		cx.bounds = at
+	} else if cx.bounds.Source == nil && cx.scope != nil {
+		cx.bounds = cx.at
+	}
+	cx.fn.size-- // a macro call is as large as what it becomes
+	return a.expression(cx, expanded)
+}
+
+func (m *Machine) operandsOf(form value) []value {
+	m.Spend(0, valueBytes*form.Len())
+	return slices.AppendSeq(make([]value, 0, form.Len()), form.Cdr().Items())
+}
+
+// expandOwn runs a macro of the program's. When that happens is the compiler's
+// choice, so the witness does not see it.
+func (m *Machine) expandOwn(mac *macro, form value) value {
+	witness := m.witness
+	m.witness = nil
+	expanded := m.Apply(mac.expander.value(), m.operandsOf(form)...)
+	m.witness = witness
+	return expanded
+}
+
+// expandApart runs a macro of the library's. Like the rest of compiling it costs
+// memory alone, and leaves no other trace on the run.
+func (m *Machine) expandApart(mac *macro, form value, e *expansion) (expanded value, problem string) {
+	operands := m.operandsOf(form)
+	limits := m.limits
+	limits.Steps, limits.CallDepth = NoLimit, NoLimit
+	limits.Memory -= m.Usage().Bytes
+	usage, failure := m.env.library.apart(m.ctx, limits, func(apart *Machine) {
+		apart.expander = e
+		expanded = apart.Apply(mac.expander.value(), operands...)
+	})
+	m.Poll()
+	m.Spend(0, usage.Bytes+usage.Steps)
+	switch {
+	case failure == nil:
+		return expanded, ""
+	case failure.category == lisp.ResourceLimit:
+		m.exceed("memory", byteCount(m.limits.Memory), "--max-memory")
+	}
+	return expanded, failure.message
+}
+
+// Expand expands a form until it is no call of a global macro.
+func (m *Machine) Expand(form value) value {
+	for form.IsList() && keywords[form.Car().Name()] == nil {
+		m.Spend(8+len(form.Car().Name())/32, 0)
+		v, _ := m.env.Lookup(form.Car().Name())
+		if identifierOf(form.Car()).library {
+			v, _ = m.env.library.own(form.Car().Name())
+		}
+		mac := asMacro(v)
+		if mac == nil || mac.special != nil {
+			break
+		}
+		if !mac.expander.template.library {
+			form = m.expandOwn(mac, form)
+			continue
+		}
+		expanded, problem := m.expandApart(mac, form, &expansion{env: m.env})
+		if problem != "" {
+			m.fail(lisp.Evaluation, "%s", problem)
+		}
+		form = expanded
+	}
+	return form
+}
+
+// macroSupport is what the library's macros need from the compiler.
+var macroSupport = Topic{Builtins: []Builtin{
+	{Usage: "%placed form like", Run: func(m *Machine, args []value) value {
+		m.Spend(0, 4*valueBytes)
+		return args[0].At(args[1].Position())
+	}},
+	{Usage: "%temporary like:symbol", Run: func(m *Machine, args []value) value {
+		return m.Gensym(args[0].Name()).At(args[0].Position())
+	}},
+	{Usage: "%meaning name:symbol", Run: func(m *Machine, args []value) value {
+		if m.expander == nil {
+			return lisp.Nil()
+		}
+		return lisp.Symbol(m.expander.meaning(args[0]))
+	}},
+}}
+
+// meaning returns "operator" for a name that is certainly a procedure, macro or
+// special form, "variable" for one that only the run can tell, and else "other".
+func (e *expansion) meaning(name value) string {
+	v, _ := e.env.Lookup(name.Name())
+	if a := e.analyzer; a != nil {
+		if local := a.find(e.cx.scope, name); local != nil && local.isMacro {
+			return "operator"
+		} else if local != nil {
+			return "variable"
+		}
+		a.assume(a.globalRef(e.cx, name), true)
+		if a.redefine[name.Name()] || a.checker.defines(name.Name()) {
+			return "variable"
+		}
+	}
+	if e.env.library.core || isProcedure(v) || asMacro(v) != nil || keywords[name.Name()] != nil || e.env.expectsMacro(name.Name()) {
+		return "operator"
+	}
+	return "other"
+}

@@ -1,0 +1,185 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// A generator turns nodes into code. It is passed by value, so that each
+// expression has its own idea of the free slots and of tail position.
+type generator struct {
+	layout *layout
+	next   int  // the first free slot
+	tail   bool // of the procedure, not merely of a loop
+	plain  bool // inline no builtins
+
+	host *function
+	proc *proc // being generated; nil in late code
+
+	name  string // of the function that frames name: the host, or an inlined loop
+	outer *site  // where that loop was entered
+	loops int    // inlined loops around this code
+}
+
+// A layout numbers the slots of one procedure.
+type layout struct {
+	slots   map[*variable]int
+	size    int
+	repeats bool    // the procedure tail-calls itself
+	outer   *layout // for late code, that of the procedure it joins
+}
+
+func (l *layout) slot(v *variable) int {
+	if slot, found := l.slots[v]; found {
+		return slot
+	}
+	return l.outer.slot(v)
+}
+
+// allot gives each variable the next free slot.
+func (g *generator) allot(variables []*variable) {
+	if g.layout.slots == nil {
+		g.layout.slots = map[*variable]int{}
+	}
+	for i, v := range variables {
+		g.layout.slots[v] = g.next + i
+	}
+	*g = g.above(len(variables))
+}
+
+// above returns a generator that leaves the next n slots alone.
+func (g generator) above(n int) generator {
+	g.next += n
+	g.layout.size = max(g.layout.size, g.next)
+	return g
+}
+
+func (g generator) site(at lisp.Position) *site {
+	s := &site{tail: g.tail, owner: g.host.template, function: g.name, at: at, outer: g.outer}
+	if !g.host.template.library {
+		s.frames, s.id = 1, placeID(g.name, at)
+		if g.outer != nil {
+			s.frames += g.outer.frames
+		}
+	}
+	return s
+}
+
+// inner returns the generator of a part whose value the whole still has work to do with.
+func (g generator) inner() generator {
+	g.tail = false
+	return g
+}
+
+func generateProc(fn *function, plain bool) *proc {
+	t := fn.template
+	p := &proc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t}
+	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, host: fn, proc: p, name: t.name}
+	var variables []*variable
+	if fn.scope != nil {
+		variables = fn.scope.variables
+	}
+	g.allot(variables[:p.params])
+	g.allot(fn.captures)
+	g.allot(variables[p.params:])
+	p.body = g.prepared(variables, t.at, g.expression(fn.body))
+	if g.layout.repeats {
+		p.body = repeating(p.body, marker(loopMarker))
+	}
+	p.size = g.layout.size
+	return p
+}
+
+func (g generator) operand(n node) code { return g.inner().expression(n) }
+
+// operands generates code for values that will lie side by side from g.next on.
+func (g generator) operands(nodes []node) []code {
+	codes := make([]code, len(nodes))
+	for i, n := range nodes {
+		codes[i] = g.above(i).operand(n)
+	}
+	return codes
+}
+
+// evaluateInto puts the values of operands side by side, and returns where.
+func (m *Machine) evaluateInto(offset int, operands []code) (base int) {
+	base = m.fp + offset
+	for i, operand := range operands {
+		v := operand(m) // first, since it may move the stack
+		m.stack[base+i] = v
+	}
+	return base
+}
+
+func (g generator) expression(n node) code {
+	g = g.above(1)
+	switch n := n.(type) {
+	case *constant:
+		v := n.value
+		return func(*Machine) value { return v }
+	case *localRef:
+		return g.local(n)
+	case *globalRef:
+		return g.global(n)
+	case *assignment:
+		return g.assignment(n)
+	case *choice:
+		return g.choice(n)
+	case *logic:
+		return g.logic(n)
+	case *sequence:
+		return g.sequence(n)
+	case *block:
+		return g.block(n)
+	case *loop:
+		return g.loop(n)
+	case *function:
+		return g.closure(n)
+	case *deferred:
+		return g.deferred(n)
+	case *macroOf:
+		expander := g.operand(n.expander)
+		return func(m *Machine) value { return newMacro(asClosure(expander(m))) }
+	case *call:
+		return g.call(n)
+	case *attempt:
+		return g.attempt(n)
+	case *quasi:
+		return g.quasi(n)
+	case *mistake:
+		at, top := g.site(n.at), g.next
+		return func(m *Machine) value {
+			m.suspend(at, m.fp+top)
+			m.failBecause(nil, n.category, n.message)
+			return lisp.Nil()
+		}
+	}
+	panic(fmt.Sprintf("eval: no code for a %T", n))
+}
+
+func (g generator) closure(fn *function) code {
+	p, at := generateProc(fn, g.plain), g.site(fn.template.at)
+	from := make([]int, len(fn.captures))
+	for i, v := range fn.captures {
+		from[i] = g.layout.slot(v)
+	}
+	arity, bytes := fn.template.arity(), closureBytes+valueBytes*len(from)
+	return func(m *Machine) value {
+		m.allocate(at, bytes)
+		c := newClosure(p.template, m.env)
+		c.proc, c.arity, c.captured = p, arity, make([]value, len(from))
+		for i, slot := range from {
+			c.captured[i] = m.stack[m.fp+slot]
+		}
+		return c.value()
+	}
+}
+
+func (g generator) deferred(d *deferred) code {
+	at := g.site(d.template.at)
+	return func(m *Machine) value {
+		m.allocate(at, closureBytes)
+		return newClosure(d.template, m.env).value()
+	}
+}

@@ -1,0 +1,113 @@
+package eval
+
+import "github.com/lispy/lispy/lisp"
+
+// A callSite is the parts of a compiled call.
+type callSite struct {
+	*lateSite
+	callee code
+	global int // the callee's slot if it is a global, or -1
+	args   []code
+	offset int // of the arguments
+}
+
+func (g generator) call(c *call) code {
+	if g.inlines(c) {
+		return c.inline.inline.generate(g.inlineSite(c))
+	}
+	if v := c.calledVariable(); v != nil && v.isInlinedLoop() {
+		return g.restartLoop(c, v.procedure)
+	}
+	s := g.callSite(c)
+	switch {
+	case c.late:
+		return func(m *Machine) value { return s.expand(m, s.callee(m)) }
+	case g.tail && g.mayCallItself(c):
+		return g.restartProc(s)
+	case g.tail:
+		return s.tailCall
+	}
+	return s.specialized()
+}
+
+func (g generator) callSite(c *call) *callSite {
+	s := &callSite{lateSite: g.lateSite(c), callee: g.operand(c.callee), global: -1}
+	if ref, ok := c.callee.(*globalRef); ok {
+		s.global = ref.slot
+	}
+	g = g.above(callSlots)
+	s.offset, s.args = g.next, g.operands(c.args)
+	g.above(len(c.args))
+	return s
+}
+
+// operator may return the unbound marker, which unusual turns into the error.
+func (s *callSite) operator(m *Machine) value {
+	if s.global >= 0 {
+		return m.globals[s.global]
+	}
+	return s.callee(m)
+}
+
+// unusual deals with an operator that is no procedure.
+func (s *callSite) unusual(m *Machine, f value) value {
+	switch {
+	case f == marker(unboundMarker):
+		return s.callee(m)
+	case f.Kind() == lisp.KindMacro:
+		return s.expand(m, f)
+	}
+	return m.callAnything(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
+}
+
+func (s *callSite) tailCall(m *Machine) value {
+	f := s.operator(m)
+	if !isProcedure(f) {
+		return s.unusual(m, f)
+	}
+	return m.tailCall(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
+}
+
+func (s *callSite) specialized() code {
+	switch len(s.args) {
+	case 1:
+		return callWith[one](s)
+	case 2:
+		return callWith[two](s)
+	}
+	return func(m *Machine) value {
+		f := s.operator(m)
+		if !isProcedure(f) {
+			return s.unusual(m, f)
+		}
+		return m.call(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
+	}
+}
+
+// callWith is a call of a fixed number of arguments, with no loop over them.
+func callWith[Count fixed](s *callSite) code {
+	first, last := s.args[0], s.args[len(s.args)-1]
+	return func(m *Machine) value {
+		var count Count
+		var f value
+		if s.global >= 0 {
+			f = m.globals[s.global]
+		} else {
+			f = s.callee(m)
+		}
+		if !isProcedure(f) {
+			return s.unusual(m, f)
+		}
+		x := first(m)
+		base := m.fp + s.offset
+		m.stack[base] = x
+		if len(count) == 2 {
+			y := last(m)
+			m.stack[base+1] = y
+		}
+		if c := asClosure(f); c != nil && c.arity == len(count) && c.env == m.env {
+			return m.enter(s.at, c, c.proc, base)
+		}
+		return m.callAnything(s.at, f, base, len(count))
+	}
+}

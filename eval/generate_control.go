@@ -1,0 +1,192 @@
+package eval
+
+func (g generator) test(n node) test {
+	g = g.inner().above(1)
+	switch n := n.(type) {
+	case *logic:
+		return g.logicTest(n)
+	case *call:
+		if g.inlines(n) && n.inline.inline.test != nil {
+			return n.inline.inline.test(g.inlineSite(n))
+		}
+	}
+	v := g.expression(n)
+	return func(m *Machine) bool { return v(m).IsTrue() }
+}
+
+func (g generator) tests(nodes []node) []test {
+	tests := make([]test, len(nodes))
+	for i, n := range nodes {
+		tests[i] = g.test(n)
+	}
+	return tests
+}
+
+func (g generator) choice(c *choice) code {
+	// Clauses nest in pairs while they are few, which is quickest, and loop when they are many.
+	const mostNested = 4
+	if len(c.tests) > mostNested {
+		return g.longChoice(c)
+	}
+	if len(c.tests) == 0 {
+		return g.expression(c.otherwise)
+	}
+	var rest node = &choice{c.tests[1:], c.results[1:], c.otherwise}
+	if len(c.tests) == 1 {
+		rest = c.otherwise
+	}
+	otherwise := g.expression(rest)
+	if c.results[0] == nil {
+		first := g.operand(c.tests[0])
+		return func(m *Machine) value {
+			if v := first(m); v.IsTrue() {
+				return v
+			}
+			return otherwise(m)
+		}
+	}
+	holds, then := g.test(c.tests[0]), g.expression(c.results[0])
+	return func(m *Machine) value {
+		if holds(m) {
+			return then(m)
+		}
+		return otherwise(m)
+	}
+}
+
+func (g generator) longChoice(c *choice) code {
+	type clause struct {
+		holds  test // nil if the clause gives the value of its test
+		result code
+	}
+	clauses := make([]clause, len(c.tests))
+	for i, result := range c.results {
+		if result == nil {
+			clauses[i].result = g.operand(c.tests[i])
+		} else {
+			clauses[i] = clause{g.test(c.tests[i]), g.expression(result)}
+		}
+	}
+	otherwise := g.expression(c.otherwise)
+	return func(m *Machine) value {
+		for _, c := range clauses {
+			if c.holds == nil {
+				if v := c.result(m); v.IsTrue() {
+					return v
+				}
+			} else if c.holds(m) {
+				return c.result(m)
+			}
+		}
+		return otherwise(m)
+	}
+}
+
+// inTurn generates code for values that are needed one at a time, the last in place of the whole.
+func (g generator) inTurn(nodes []node) (leading []code, last code) {
+	leading = make([]code, len(nodes)-1)
+	for i := range leading {
+		leading[i] = g.operand(nodes[i])
+	}
+	return leading, g.expression(nodes[len(leading)])
+}
+
+func (g generator) logic(l *logic) code {
+	leading, last := g.inTurn(l.terms)
+	if l.isOr {
+		return func(m *Machine) value {
+			for _, term := range leading {
+				if v := term(m); v.IsTrue() {
+					return v
+				}
+			}
+			return afterOr(last(m))
+		}
+	}
+	return func(m *Machine) value {
+		for _, term := range leading {
+			if v := term(m); !v.IsTrue() {
+				return v
+			}
+		}
+		return last(m)
+	}
+}
+
+func (g generator) logicTest(l *logic) test {
+	terms, decisive := g.tests(l.terms), l.isOr
+	if len(terms) == 2 {
+		first, second := terms[0], terms[1]
+		if l.isOr {
+			return func(m *Machine) bool { return first(m) || second(m) }
+		}
+		return func(m *Machine) bool { return first(m) && second(m) }
+	}
+	return func(m *Machine) bool {
+		for _, term := range terms {
+			if term(m) == decisive {
+				return decisive
+			}
+		}
+		return !decisive
+	}
+}
+
+func (g generator) sequence(s *sequence) code {
+	leading, last := g.inTurn(s.steps)
+	if len(leading) == 1 {
+		first := leading[0]
+		return func(m *Machine) value {
+			first(m)
+			return last(m)
+		}
+	}
+	return func(m *Machine) value {
+		for _, step := range leading {
+			step(m)
+		}
+		return last(m)
+	}
+}
+
+func (g generator) attempt(t *attempt) code {
+	g = g.inner().above(builtinSlots)
+	run := g.expression(t.body)
+	if t.catch != nil {
+		run = catching(run, g.next, g.scoped(t.catch))
+	}
+	if t.finally == nil {
+		return run
+	}
+	cleanup := g.expression(t.finally)
+	return func(m *Machine) (result value) {
+		failure := m.attempt(func() { result = run(m) })
+		if failure == nil {
+			cleanup(m)
+			return result
+		}
+		m.handle(failure, cleanup)
+		m.Spend(failureSteps, 0)
+		panic(failure) // the handlers have seen it already
+	}
+}
+
+func catching(body code, slot int, catch code) code {
+	return func(m *Machine) (result value) {
+		failure := m.Catch(func() { result = body(m) })
+		if failure == nil {
+			return result
+		}
+		m.stack[m.fp+slot] = ConditionValue(failure)
+		return m.handle(failure, catch)
+	}
+}
+
+// handle runs code for which failure is the cause of whatever goes wrong.
+func (m *Machine) handle(failure *Condition, run code) value {
+	outer := m.handling
+	m.handling = failure
+	result := run(m)
+	m.handling = outer
+	return result
+}

@@ -1,0 +1,164 @@
+package eval
+
+// A loop, whether a named let or a procedure that tail-calls itself, keeps its
+// variables in place. To go round again it stores their new values and returns
+// its marker, which every expression in tail position hands up unseen.
+
+func repeating(body code, again value) code {
+	againAfterOr := afterOr(again)
+	return func(m *Machine) value {
+		result := body(m)
+		for result == again {
+			result = body(m)
+		}
+		for result == againAfterOr {
+			result = afterOr(body(m))
+		}
+		return result
+	}
+}
+
+// A restart is one way of going round again.
+type restart struct {
+	at       *site
+	template *template // nil if the witness does not see the loop
+	cost     int
+	first    int // the slot of the first variable
+	again    value
+	slots    []int // of the variables that change
+	values   []code
+	spare    int // slots for the values, until all are known
+
+	// For a call that may not be to the running procedure after all.
+	guard *callSite
+	proc  *proc
+}
+
+func (g generator) loop(l *loop) code {
+	t := l.fn.template
+	if !l.inlined {
+		named := &assignment{target: &localRef{variable: l.self}, value: l.fn, defines: true}
+		start := &call{callee: named, args: l.inits, cx: lexical{place: t.place}}
+		return g.block(&block{scope: l.self.scope, body: start, at: t.at})
+	}
+	inits, enter := g.operands(l.inits), g.restart(l.fn, g.site(t.at), g.next, g.loops+1)
+	g.loops++
+	g.allot(nil)
+	g.layout.slots[l.self] = g.loops // it needs no slot, so this holds its level
+	if !l.self.library {
+		g.name, g.outer = t.name, enter.at
+	}
+	body := repeating(g.scoped(&block{scope: l.fn.scope, body: l.fn.body, at: t.at}), enter.again)
+	return func(m *Machine) value {
+		m.evaluateInto(enter.first, inits)
+		m.beginRound(enter)
+		return body(m)
+	}
+}
+
+func (g generator) restart(fn *function, at *site, first, level int) *restart {
+	r := &restart{at: at, template: fn.template, cost: fn.cost(), first: first, again: marker(loopMarker + level)}
+	if fn.loop != nil && fn.loop.self.library {
+		r.template = nil
+	}
+	return r
+}
+
+func (m *Machine) beginRound(r *restart) {
+	if m.fuel -= r.cost; m.fuel < 0 || m.witness != nil {
+		m.observeRound(r)
+	}
+}
+
+func (m *Machine) observeRound(r *restart) {
+	if m.fuel < 0 {
+		m.settleAt(r.at, 0)
+	}
+	if m.witness != nil && r.template != nil {
+		m.witnessEntry(r.at, r.template, m.fp+r.first)
+	}
+}
+
+func (g generator) restartLoop(c *call, fn *function) code {
+	first := 0
+	if len(c.args) > 0 {
+		first = g.layout.slot(fn.scope.variables[0])
+	}
+	r := g.restart(fn, g.site(c.cx.at), first, g.layout.slot(fn.loop.self))
+	return g.restarting(r, c.args, g.above(1).next, g.above(1).operands(c.args))
+}
+
+// mayCallItself reports whether c is likely to be a call of the procedure it stands in.
+func (g generator) mayCallItself(c *call) bool {
+	if g.proc == nil || g.host.template.arity() != len(c.args) {
+		return false
+	}
+	if ref, ok := c.callee.(*globalRef); ok {
+		return ref.name.Name() == g.host.template.name && len(g.host.captures) == 0
+	}
+	v := c.calledVariable()
+	return v != nil && v.procedure == g.host && !v.assigned && !v.pinned
+}
+
+func (g generator) restartProc(s *callSite) code {
+	g.layout.repeats = true
+	r := g.restart(g.host, s.at, 0, 0)
+	r.cost = g.proc.cost
+	if s.global >= 0 {
+		r.guard, r.proc = s, g.proc
+	}
+	return g.restarting(r, s.call.args, s.offset, s.args)
+}
+
+func (g generator) restarting(r *restart, args []node, spare int, values []code) code {
+	r.spare = spare
+	for i, arg := range args {
+		if slot, ok := g.plainSlot(arg); !ok || slot != r.first+i || arg.(*localRef).variable.assigned {
+			r.slots, r.values = append(r.slots, r.first+i), append(r.values, values[i])
+		}
+	}
+	switch len(r.values) {
+	case 1:
+		return restartWith[one](r)
+	case 2:
+		return restartWith[two](r)
+	case 3:
+		return restartWith[three](r)
+	}
+	return restartWith[zero](r)
+}
+
+// restartWith keeps up to three new values in registers. A Count of zero takes any number.
+func restartWith[Count fixed](r *restart) code {
+	var values [3]code
+	var slots [3]int
+	copy(values[:], r.values)
+	copy(slots[:], r.slots)
+	a, b, c, aSlot, bSlot, cSlot := values[0], values[1], values[2], slots[0], slots[1], slots[2]
+	return func(m *Machine) value {
+		if s := r.guard; s != nil {
+			if c := asClosure(m.globals[s.global]); c == nil || c.proc != r.proc || c.env != m.env {
+				return s.tailCall(m)
+			}
+		}
+		var count Count
+		switch len(count) {
+		case 1:
+			x := a(m)
+			m.stack[m.fp+aSlot] = x
+		case 2:
+			x, y := a(m), b(m)
+			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot] = x, y
+		case 3:
+			x, y, z := a(m), b(m), c(m)
+			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot], m.stack[m.fp+cSlot] = x, y, z
+		default:
+			base := m.evaluateInto(r.spare, r.values)
+			for i, slot := range r.slots {
+				m.stack[m.fp+slot] = m.stack[base+i]
+			}
+		}
+		m.beginRound(r)
+		return r.again
+	}
+}

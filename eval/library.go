@@ -1,0 +1,231 @@
+package eval
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lisp/reader"
+)
+
+// A Library is the frozen base that every run starts from.
+type Library struct {
+	entries map[string]*libraryEntry
+	order   []string // of declaration
+	core    bool
+	hosts   map[string]value
+}
+
+// A Topic is one section of the library.
+type Topic struct {
+	Name      string
+	Builtins  []Builtin
+	Constants []Constant
+}
+
+// A Constant is a name for a value.
+type Constant struct {
+	Name, Doc string
+	Value     value
+	Core      bool
+}
+
+// Doc describes one name of the library.
+type Doc struct {
+	Name    string   `json:"name"`
+	Also    []string `json:"also"`
+	Topic   string   `json:"topic"`
+	Usage   string   `json:"usage"`
+	Text    string   `json:"doc"`
+	Example string   `json:"example"`
+	Core    bool     `json:"core"`
+}
+
+type libraryEntry struct {
+	value   value
+	file    func() map[string]value // in place of value, for what is written in LisPy
+	builtin *Builtin
+	topic   string
+	text    string // of a constant
+	core    bool
+}
+
+// NewLibrary gathers the special forms, topics written in Go, and the .lisp
+// files of stdlib. A file is parsed when one of its names is first needed. Those
+// in the folder "core" belong to the core profile too.
+func NewLibrary(topics []Topic, stdlib fs.FS) *Library {
+	l := &Library{entries: make(map[string]*libraryEntry, 400)}
+	for _, s := range specials {
+		m := &macro{object: word.Object{Name: &s.name}, special: s}
+		l.add(s.name, &libraryEntry{value: value(word.Ref(word.Macro, 0, m)), topic: "forms", core: s.core})
+	}
+	for _, topic := range append(topics, macroSupport) {
+		l.addTopic(topic)
+	}
+	err := fs.WalkDir(stdlib, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		source, err := fs.ReadFile(stdlib, name)
+		l.addFile(name, string(source))
+		return err
+	})
+	if err != nil {
+		panic("eval: " + err.Error())
+	}
+	return l
+}
+
+func (l *Library) add(name string, entry *libraryEntry) {
+	if l.entries[name] != nil {
+		panic("eval: the library defines " + name + " twice")
+	}
+	l.entries[name] = entry
+	l.order = append(l.order, name)
+}
+
+func (l *Library) addTopic(topic Topic) {
+	for i := range topic.Builtins {
+		declared := &topic.Builtins[i]
+		names, params, _ := strings.Cut(declared.Usage, " ")
+		s := parseSignature(params, declared.CoreMax)
+		for i, name := range strings.Split(names, ",") {
+			b := newNative(name, s, declared.Run)
+			if b.inline = inlinings[name]; b.inline.argc > 0 {
+				b.cost = 0 // part of the price of the body it stands in, however it is called
+			}
+			l.add(name, &libraryEntry{value: b.value(), builtin: declared, topic: topic.Name, core: i < declared.Core})
+		}
+	}
+	for _, c := range topic.Constants {
+		l.add(c.Name, &libraryEntry{value: c.Value, topic: topic.Name, text: c.Doc, core: c.Core})
+	}
+}
+
+// addFile learns the names of a file from the lines that start a definition.
+func (l *Library) addFile(name, text string) {
+	entry := &libraryEntry{topic: strings.TrimSuffix(path.Base(name), ".lisp"), core: path.Dir(name) == "core"}
+	entry.file = sync.OnceValue(func() map[string]value {
+		return readLibraryFile(&lisp.Source{Name: name, Text: text, Library: true})
+	})
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "(define") {
+			header := line[strings.Index(line, " (")+2:]
+			l.add(header[:strings.IndexAny(header, " )")], entry)
+		}
+	}
+}
+
+// readLibraryFile makes the procedures and macros of a file without running anything.
+func readLibraryFile(source *lisp.Source) map[string]value {
+	forms, err := reader.Read(source, reader.Options{MaxDepth: 100})
+	if err != nil {
+		panic("eval: " + err.Error())
+	}
+	defined := make(map[string]value, len(forms))
+	for _, form := range forms {
+		header := form.Cdr().Car()
+		t, problem := newTemplate(lisp.Unmetered{}, header.Car().Name(), header.Cdr(), form.Cdr().Cdr(), place{at: form.Position()})
+		if problem != "" {
+			panic("eval: " + form.Position().String() + ": " + problem)
+		}
+		t.library = true
+		if c := newClosure(t, nil); form.Car().IsSymbol("define-macro") {
+			defined[t.name] = newMacro(c)
+		} else {
+			defined[t.name] = c.value()
+		}
+	}
+	return defined
+}
+
+// With returns l in the core profile or the default one, and with a host's own names added.
+func (l *Library) With(core bool, hosts map[string]value) *Library {
+	return &Library{l.entries, l.order, core, hosts}
+}
+
+// own returns what a name means to the library's own code.
+func (l *Library) own(name string) (value, bool) {
+	switch entry := l.entries[name]; {
+	case entry == nil || keywords[name] != nil:
+		return marker(unboundMarker), false
+	case entry.file != nil:
+		return entry.file()[name], true
+	default:
+		return entry.value, true
+	}
+}
+
+// initial returns what a name means to a program that has not defined it.
+func (l *Library) initial(name string) value {
+	if v, found := l.hosts[name]; found {
+		return v
+	}
+	if !l.offers(name) {
+		return marker(unboundMarker)
+	}
+	v, _ := l.own(name)
+	return v
+}
+
+func (l *Library) offers(name string) bool {
+	entry := l.entries[name]
+	return entry != nil && !isPrivate(name) && (entry.core || !l.core)
+}
+
+func (l *Library) hides(name string) bool {
+	return l.entries[name] != nil && !isPrivate(name) && !l.offers(name)
+}
+
+func isPrivate(name string) bool { return len(name) > 1 && name[0] == '%' }
+
+// Names returns what the library offers, in the order of the manual, and then the host's names.
+func (l *Library) Names() []string {
+	names := slices.DeleteFunc(slices.Clone(l.order), func(name string) bool {
+		_, replaced := l.hosts[name]
+		return replaced || !l.offers(name)
+	})
+	return append(names, slices.Sorted(maps.Keys(l.hosts))...)
+}
+
+// Doc describes a name that the library offers.
+func (l *Library) Doc(name string) (Doc, bool) {
+	if !l.offers(name) {
+		return Doc{}, false
+	}
+	entry := l.entries[name]
+	doc := Doc{Name: name, Also: []string{}, Topic: entry.topic, Usage: name, Text: entry.text, Core: entry.core}
+	v := entry.value
+	if entry.file != nil {
+		v = entry.file()[name]
+	}
+	describeValue(&doc, v)
+	if b := entry.builtin; b != nil {
+		names, _, _ := strings.Cut(b.Usage, " ")
+		doc.Also = slices.DeleteFunc(strings.Split(names, ","), func(other string) bool { return other == name })
+		doc.Text, doc.Example = b.Doc, b.Example
+	}
+	return doc, true
+}
+
+// describeValue fills in what a procedure or macro says of itself.
+func describeValue(doc *Doc, v value) {
+	c := asClosure(v)
+	if m := asMacro(v); m != nil && m.special != nil {
+		doc.Usage, doc.Text, doc.Example = m.special.usage, m.special.doc, m.special.example
+	} else if m != nil {
+		c = m.expander
+	} else if b := asNative(v); b != nil {
+		doc.Usage = b.usage()
+	}
+	if c != nil {
+		description, example, _ := strings.Cut(c.template.doc(), "Example:")
+		doc.Usage, doc.Example = c.template.usage(), strings.TrimSpace(example)
+		doc.Text = strings.Join(strings.Fields(description), " ")
+	}
+}

@@ -1,0 +1,76 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+)
+
+// The compiler gives every level of nested expression a slot of the value stack,
+// used or not. So the height of that stack measures Go's stack too, and one
+// check covers both.
+const (
+	freeSlots = 64
+	slotBytes = 96 // a value, and the Go frames of one level of nesting
+	siteBytes = 64 // an entry of calls, and the frame it may become
+	callSlots = 2  // the Go frames of a call
+	// A builtin that calls back has larger frames.
+	builtinSlots = 6
+	// Go kills a process whose goroutine needs a gigabyte of stack, so a deep
+	// recursion moves to a new goroutine after this many slots.
+	segmentSlots = 1 << 20
+	segmentSteps = 256
+)
+
+// reserve makes slots below top usable.
+func (m *Machine) reserve(top int) {
+	if top > len(m.stack) {
+		m.stack = grow(m, m.stack, top, slotBytes)
+	}
+	m.room = min(len(m.stack), m.segment)
+}
+
+// grow charges by length, not capacity, which depends on the runs that had this machine before.
+func grow[T any](m *Machine, old []T, need, bytesEach int) []T {
+	length := max(need, len(old)+len(old)/8+freeSlots)
+	m.Spend(0, (length-len(old))*bytesEach)
+	if length > cap(old) {
+		old = slices.Grow(old, max(length-len(old), len(old)))
+	}
+	return old[:length]
+}
+
+func (m *Machine) push(at *site) {
+	m.calls[m.sites] = at
+	if m.sites++; m.sites == len(m.calls) {
+		m.growCalls()
+	}
+}
+
+func (m *Machine) growCalls() { m.calls = grow(m, m.calls, 0, siteBytes) }
+
+// deepen prepares for one more call, whose slots end at top, and makes it.
+func (m *Machine) deepen(at *site, top int, call func() value) value {
+	m.push(at)
+	if m.depth >= m.limits.CallDepth {
+		m.exceed("call depth", fmt.Sprint(m.limits.CallDepth), "--max-call-depth")
+	}
+	m.peak = max(m.peak, m.depth+1)
+	m.reserve(top)
+	if top <= m.room {
+		m.sites--
+		return call()
+	}
+	m.Spend(segmentSteps, 0)
+	m.sites--
+	var result value
+	segment := m.segment
+	m.segment = top + segmentSlots
+	m.reserve(0)
+	thrown := <-spawn(func() { result = call() })
+	m.segment = segment
+	m.reserve(0)
+	if thrown != nil {
+		panic(thrown)
+	}
+	return result
+}
