@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A Language is what the gate needs to know about one kind of target. The root
+// package supplies LisPy, and package python Python.
+//
+// A method that judges returns a *Refusal. Any other error means that it could not judge.
+type Language interface {
+	// Name is stored in gate folders and challenges.
+	Name() string
+	// List returns the files below root that make up the target with this entry.
+	List(root fs.FS, entry string) ([]string, error)
+	// Run runs the target, and folds a witness over the nonce, which is empty
+	// outside a proof. A run that can earn no key under any policy (a syntax
+	// error, a limit, a missing grant) is refused as OutcomeNotAccepted.
+	Run(ctx context.Context, target *Target, nonce string) (*Run, error)
+	// Parse finds a traceback in pasted text, or refuses it as Malformed.
+	Parse(text string) (*Traceback, error)
+	// Check runs nothing, and refuses as Inconsistent a traceback that the target's
+	// source rules out. It passes whatever Run or a real run's text can give.
+	Check(ctx context.Context, target *Target, claimed *Traceback) error
+	// Match refuses as SignatureMismatch a parsed traceback that is not the
+	// signature, which is the Failure of a Run.
+	Match(ctx context.Context, target *Target, signature, claimed *Traceback) error
+}
+
+// Run is how one run of a target ended.
+type Run struct {
+	// Failure is nil if the run was clean. It holds only what is the same for everyone who runs the target.
+	Failure *Traceback
+	Witness []byte
+	// Runtime names the interpreter and its version.
+	Runtime string
+}
+
+// Traceback is a failure, as the gate judges it.
+type Traceback struct {
+	// Type is the category of a condition, or the class of an exception.
+	Type    string `json:"type"`
+	Message string `json:"message"`
+	// Frames has the one that failed first.
+	Frames []lisp.Frame `json:"frames"`
+	// Quoted is empty, or holds for each frame the source line that pasted text showed, if any.
+	Quoted []string `json:"quoted,omitempty"`
+	// Cause is the failure that led to this one.
+	Cause *Traceback `json:"cause,omitempty"`
+}
+
+// MatchFrames refuses as SignatureMismatch frames that differ from the true
+// ones. It says where they part, and keeps the true frame to itself.
+func MatchFrames(truth, claimed []lisp.Frame) error {
+	if slices.Equal(truth, claimed) {
+		return nil
+	}
+	at := 0
+	for at < min(len(truth), len(claimed)) && truth[at] == claimed[at] {
+		at++
+	}
+	if at == len(claimed) {
+		return Refuse(SignatureMismatch, "the target's traceback has more frames than these %d; %s", at, runItAgain)
+	}
+	return Refuse(SignatureMismatch, "the target's traceback does not have %s; %s", describeFrame(at, claimed[at]), runItAgain)
+}
+
+const runItAgain = "run the target unchanged, with the gate's arguments, and send all of what it gives"
+
+func describeFrame(index int, f lisp.Frame) string {
+	return fmt.Sprintf("frame %d (%s at %s)", index+1, text.Cut(f.Function, 80), text.Cut(f.Place(), 200))
+}
+
+// Impossible refuses as Inconsistent the frame at an index of a traceback, counted from the one that failed.
+func Impossible(index int, f lisp.Frame, format string, args ...any) *Refusal {
+	return Refuse(Inconsistent, "%s is impossible: %s; run the target, and send its traceback unedited",
+		describeFrame(index, f), fmt.Sprintf(format, args...))
+}
+
+// matchExactly compares two failures as Run gives them.
+func matchExactly(truth, claimed *Traceback) error {
+	switch {
+	case truth == nil && claimed == nil:
+		return nil
+	case truth == nil:
+		return Refuse(SignatureMismatch, "the target runs clean, but the evidence says it failed; %s", runItAgain)
+	case claimed == nil:
+		return Refuse(SignatureMismatch, "the target fails, but the evidence says it ran clean; %s", runItAgain)
+	case truth.Type != claimed.Type || ownWords(truth) != ownWords(claimed):
+		return Refuse(SignatureMismatch, "the target fails in another way than the evidence says; %s", runItAgain)
+	}
+	return MatchFrames(truth.Frames, claimed.Frames)
+}
+
+// ownWords is as much of a message as a proof holds.
+func ownWords(t *Traceback) string {
+	const longest = 1000
+	if len(t.Message) <= longest+len("…") {
+		return t.Message
+	}
+	return text.Cut(t.Message, longest)
+}

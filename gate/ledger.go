@@ -1,0 +1,109 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Event is the kind of a Record.
+type Event string
+
+// What a ledger records.
+const (
+	EventGrant  Event = "grant"
+	EventRefuse Event = "refusal"
+	EventRevoke Event = "revocation"
+	EventLift   Event = "lift"
+)
+
+// A Record is one line of a ledger.
+type Record struct {
+	Event     Event     `json:"event"`
+	Candidate string    `json:"candidate"`
+	At        time.Time `json:"at"`
+	KeyID     string    `json:"key_id,omitempty"`
+	Key       string    `json:"key,omitempty"`
+	Code      Code      `json:"code,omitempty"`
+	Reason    string    `json:"reason,omitempty"`
+	Evidence  string    `json:"evidence,omitempty"`
+}
+
+// ErrRevoked is a Ledger's answer to a grant for a revoked candidate.
+var ErrRevoked = errors.New("the candidate is revoked")
+
+// A Ledger keeps what a gate has decided. It is safe for concurrent use.
+type Ledger interface {
+	// Append stores a record for good before it returns it. For a grant it first
+	// looks, in the same transaction, for a revocation (ErrRevoked) and then for a
+	// grant with the same key id, which it returns instead.
+	Append(ctx context.Context, r Record) (Record, error)
+	// Grant returns the grant with this key id.
+	Grant(ctx context.Context, keyID string) (r Record, found bool, err error)
+	// Revoked reports whether a candidate has a revocation that has not been lifted.
+	Revoked(ctx context.Context, candidate string) (bool, error)
+	// Each visits the records, oldest first, until visit returns an error.
+	Each(ctx context.Context, visit func(Record) error) error
+	Close() error
+}
+
+// NewMemoryLedger returns a ledger that lasts as long as the process.
+func NewMemoryLedger() Ledger {
+	return &memoryLedger{grants: map[string]Record{}, revoked: map[string]bool{}}
+}
+
+type memoryLedger struct {
+	mu      sync.Mutex
+	records []Record
+	grants  map[string]Record
+	revoked map[string]bool
+}
+
+func (l *memoryLedger) Append(_ context.Context, r Record) (Record, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch r.Event {
+	case EventGrant:
+		if l.revoked[r.Candidate] {
+			return Record{}, ErrRevoked
+		}
+		if earlier, found := l.grants[r.KeyID]; found {
+			return earlier, nil
+		}
+		l.grants[r.KeyID] = r
+	case EventRevoke, EventLift:
+		l.revoked[r.Candidate] = r.Event == EventRevoke
+	case EventRefuse:
+	}
+	l.records = append(l.records, r)
+	return r, nil
+}
+
+func (l *memoryLedger) Grant(_ context.Context, keyID string) (Record, bool, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	r, found := l.grants[keyID]
+	return r, found, nil
+}
+
+func (l *memoryLedger) Revoked(_ context.Context, candidate string) (bool, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.revoked[candidate], nil
+}
+
+func (l *memoryLedger) Each(_ context.Context, visit func(Record) error) error {
+	l.mu.Lock()
+	records := slices.Clip(l.records)
+	l.mu.Unlock()
+	for _, r := range records {
+		if err := visit(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (*memoryLedger) Close() error { return nil }

@@ -1,0 +1,175 @@
+package gate
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lisp/reader"
+)
+
+const proofVersion = 1
+
+// A Proof is a run of the target under a challenge. Its String is what a candidate sends.
+type Proof struct {
+	challenge   string
+	failure     *Traceback
+	witness     []byte
+	environment environment
+}
+
+// environment is the candidate's word.
+type environment struct{ system, architecture, runtime string }
+
+func (p *Proof) String() string {
+	outcome, frames := string(Success), []lisp.Frame(nil)
+	if f := p.failure; f != nil {
+		outcome, frames = fmt.Sprintf("%s %s %s", Failure, quote(f.Type), quote(ownWords(f))), f.Frames
+	}
+	e := p.environment
+	return fmt.Sprintf(`(proof
+  (version %d)
+  (challenge %s)
+  (outcome %s)
+  (traceback
+    %s)
+  (witness "%x")
+  (environment (system %s) (architecture %s) (runtime %s)))`,
+		proofVersion, quote(p.challenge), outcome, writeFrames(frames, "\n     "), p.witness,
+		quote(e.system), quote(e.architecture), quote(e.runtime))
+}
+
+// quote writes a string on one line of ASCII, which no forum or terminal changes.
+func quote(s string) string {
+	out := []byte{'"'}
+	for _, unit := range utf16.Encode([]rune(s)) {
+		switch {
+		case unit == '"' || unit == '\\':
+			out = append(out, '\\', byte(unit))
+		case unit == '\n':
+			out = append(out, `\n`...)
+		case unit < ' ' || unit > '~' || unit == '`':
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		default:
+			out = append(out, byte(unit))
+		}
+	}
+	return string(append(out, '"'))
+}
+
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_<*][\w<>*/!?=+-]*$`) })
+
+// writeFrames writes a traceback as the reader reads it. Keys hold a digest of this text.
+func writeFrames(frames []lisp.Frame, separator string) string {
+	written := make([]string, len(frames))
+	for i, f := range frames {
+		name := f.Function
+		switch strings.ToLower(name) {
+		case "nil", "nan", "inf", "infinity":
+			name = quote(name)
+		default:
+			if !plainName().MatchString(name) {
+				name = quote(name)
+			}
+		}
+		written[i] = fmt.Sprintf("(%s %s %d %d)", name, quote(f.File), f.Line, f.Column)
+	}
+	return "(" + strings.Join(written, separator) + ")"
+}
+
+// unquote removes what Markdown and mail put at the start of quoted lines.
+func unquote(pasted string) string {
+	var out strings.Builder
+	for line := range strings.Lines(pasted) {
+		out.WriteString(strings.TrimLeftFunc(line, func(r rune) bool { return r == '>' || r != '\n' && unicode.IsSpace(r) }))
+	}
+	return out.String()
+}
+
+var proofStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(proof[\s\pZ]+\(version\b`) })
+
+// findProof returns nil if the text holds nothing that starts like a proof.
+func findProof(pasted string) (*Proof, error) {
+	var printed struct{ Proof string } // by lispy prove --json
+	if json.Unmarshal([]byte(pasted), &printed) == nil && printed.Proof != "" {
+		pasted = printed.Proof
+	}
+	pasted = unquote(pasted)
+	at := proofStart().FindStringIndex(pasted)
+	if at == nil {
+		return nil, nil
+	}
+	form, err := firstForm(pasted[at[0]:], "proof")
+	if err != nil {
+		return nil, err
+	}
+	return proofOf(form)
+}
+
+// firstForm reads the list that the text starts with, whatever prose follows.
+func firstForm(pasted, what string) (lisp.Value, error) {
+	forms, err := reader.Read(&lisp.Source{Name: what, Text: pasted}, reader.Options{MaxDepth: 8, Unplaced: true, FirstOnly: true})
+	if err != nil {
+		return lisp.Nil(), Refuse(Malformed, "the %s is cut off or damaged (%v); send it whole", what, err)
+	}
+	return forms[0], nil
+}
+
+// field returns the values of (name value...) among the first few items of a list.
+func field(list lisp.Value, name string) lisp.Value {
+	const mostFields = 8
+	for range mostFields {
+		if list.Car().Car().IsSymbol(name) {
+			return list.Car().Cdr()
+		}
+		list = list.Cdr()
+	}
+	return lisp.Nil()
+}
+
+func proofOf(form lisp.Value) (*Proof, error) {
+	damaged := func(part string) error {
+		return Refuse(Malformed, "the proof's %s is missing or damaged; send it as `lispy prove` printed it", part)
+	}
+	if version, ok := field(form, "version").Car().Int(); !ok {
+		return nil, damaged("version")
+	} else if version != proofVersion {
+		return nil, Refuse(Malformed, "the proof has version %d, and this gate reads version %d; use the same lispy as the gate", version, proofVersion)
+	}
+	for _, name := range []string{"version", "challenge", "traceback", "witness"} {
+		if field(form, name).Len() != 1 {
+			return nil, damaged(name)
+		}
+	}
+	// Mail and terminals break long lines.
+	joined := func(name string) string { return strings.Join(strings.Fields(field(form, name).Car().Text()), "") }
+	e := field(form, "environment")
+	p := &Proof{challenge: joined("challenge"), environment: environment{
+		field(e, "system").Car().Text(), field(e, "architecture").Car().Text(), field(e, "runtime").Car().Text(),
+	}}
+	frames, err := lisp.Frames(lisp.Unmetered{}, field(form, "traceback").Car())
+	if err != nil {
+		return nil, damaged("traceback (" + err.Error() + ")")
+	}
+	if p.witness, err = hex.DecodeString(joined("witness")); err != nil || len(p.witness) == 0 || hex.EncodeToString(p.witness) != joined("witness") {
+		return nil, damaged("witness")
+	}
+	outcome := field(form, "outcome")
+	kind, message := outcome.Cdr().Car(), outcome.Cdr().Cdr().Car()
+	switch {
+	case form.Len() != 7 || e.Len() != 3:
+		return nil, damaged("environment")
+	case outcome.Len() == 1 && outcome.Car().IsSymbol(string(Success)) && len(frames) == 0:
+	case outcome.Len() == 3 && outcome.Car().IsSymbol(string(Failure)) && kind.Kind() == lisp.KindString && message.Kind() == lisp.KindString:
+		p.failure = &Traceback{Type: kind.Text(), Message: message.Text(), Frames: frames}
+	default:
+		return nil, damaged("outcome")
+	}
+	return p, nil
+}

@@ -1,0 +1,39 @@
+package gate
+
+import (
+	"fmt"
+
+	"github.com/lispy/lispy/internal/text"
+)
+
+// Code says why evidence or a key was refused. Codes never change their meaning.
+type Code string
+
+// The codes of refusal. docs/gate.md says when each is given.
+const (
+	Malformed          Code = "malformed"
+	Inconsistent       Code = "inconsistent"
+	SignatureMismatch  Code = "signature-mismatch"
+	ProofRequired      Code = "proof-required"
+	WrongGate          Code = "wrong-gate"
+	WrongCandidate     Code = "wrong-candidate"
+	WrongTarget        Code = "wrong-target"
+	Expired            Code = "expired"
+	WitnessMismatch    Code = "witness-mismatch"
+	OutcomeNotAccepted Code = "outcome-not-accepted"
+	Revoked            Code = "revoked"
+)
+
+// A Refusal is the gate's no. Any other error means that the gate could not judge.
+type Refusal struct {
+	Code Code `json:"code"`
+	// Message says what to do, on one line that is safe to show.
+	Message string `json:"message"`
+}
+
+// Refuse returns a refusal. The message may quote evidence: it is cut, and its control characters spelt out.
+func Refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{code, text.SafeLine(text.Cut(fmt.Sprintf(format, args...), 2000))}
+}
+
+func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Message }
