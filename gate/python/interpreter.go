@@ -1,0 +1,79 @@
+package python
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// An interpreter is what a command says of itself. Runs use Executable, since
+// the shims of version managers do not work in a scrubbed environment.
+type interpreter struct {
+	Executable     string
+	Implementation string
+	Version        [3]int
+}
+
+func (i interpreter) String() string {
+	return fmt.Sprintf("%s %d.%d.%d", i.Implementation, i.Version[0], i.Version[1], i.Version[2])
+}
+
+// introduction also runs on Python 2, so that an error can name the version.
+const introduction = `import sys
+sys.path[:] = [p for p in sys.path if p]
+import json, platform
+print(json.dumps(dict(Executable=sys.executable, Implementation=platform.python_implementation(), Version=sys.version_info[:3])))`
+
+// introduced maps a command's path to its interpreter.
+var introduced sync.Map
+
+func (r Runtime) find(ctx context.Context) (interpreter, error) {
+	commands := []string{"python3", "python"}
+	if r.Interpreter != "" {
+		commands = []string{r.Interpreter}
+	}
+	var faults []string
+	for _, command := range commands {
+		found, err := introduce(ctx, command)
+		switch {
+		case ctx.Err() != nil:
+			return interpreter{}, ctx.Err()
+		case err != nil:
+			faults = append(faults, err.Error())
+		case found.Implementation != "CPython" || slices.Compare(found.Version[:2], []int{3, 8}) < 0:
+			faults = append(faults, fmt.Sprintf("%s is %s", command, found))
+		default:
+			return found, nil
+		}
+	}
+	return interpreter{}, fmt.Errorf("%w: %s; install CPython 3.8 or later, or name one with --python", ErrNoPython, strings.Join(faults, ", and "))
+}
+
+func introduce(ctx context.Context, command string) (interpreter, error) {
+	path, err := exec.LookPath(command)
+	if err != nil {
+		return interpreter{}, fmt.Errorf("%s was not found", command)
+	}
+	if known, ok := introduced.Load(path); ok {
+		return known.(interpreter), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, path, "-E", "-c", introduction)
+	cmd.WaitDelay = time.Second
+	answer, err := cmd.Output()
+	if err != nil {
+		return interpreter{}, fmt.Errorf("%s does not run as Python (%w)", command, err)
+	}
+	var found interpreter
+	if json.Unmarshal(answer, &found) != nil || found.Executable == "" {
+		return interpreter{}, fmt.Errorf("%s does not answer as Python", command)
+	}
+	introduced.Store(path, found)
+	return found, nil
+}

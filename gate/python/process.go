@@ -1,0 +1,156 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const defaultTimeout = 30 * time.Second
+
+// bounds are the limits of one process.
+type bounds struct {
+	time        time.Duration // none if negative
+	outputBytes int           // of standard output and standard error together
+}
+
+// An abruptEnd is a process that left no report.
+type abruptEnd struct {
+	state     *os.ProcessState
+	lastWords string
+}
+
+func (e *abruptEnd) Error() string {
+	how := fmt.Sprintf("Python left with neither an exception nor a normal end, as os._exit does (%s)", e.state)
+	if !e.state.Exited() {
+		how = fmt.Sprintf("Python was killed (%s)", e.state)
+	}
+	if e.lastWords != "" {
+		how += "; its last words were: " + e.lastWords
+	}
+	return how
+}
+
+// supervise runs a command within bounds and without input, ends whatever it
+// started, and returns the last line of its standard error. How it exited is no error.
+func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output io.Writer) (lastWords string, err error) {
+	ctx, stop := context.WithCancelCause(parent)
+	defer stop(nil)
+	stdout, err := newPipe()
+	if err != nil {
+		return "", err
+	}
+	defer stdout.close()
+	stderr, err := newPipe()
+	if err != nil {
+		return "", err
+	}
+	defer stderr.close()
+	cmd.Stdout, cmd.Stderr = stdout.in, stderr.in
+	killGroup, err := startGroup(cmd)
+	if err != nil {
+		return "", fmt.Errorf("%w: %w; name another with --python", ErrNoPython, err)
+	}
+	killGroup = sync.OnceFunc(killGroup)
+	defer context.AfterFunc(ctx, killGroup)()
+	if within.time > 0 {
+		defer time.AfterFunc(within.time, func() {
+			stop(fmt.Errorf("%w: Python ran for more than %s; raise --timeout", ErrLimit, within.time))
+		}).Stop()
+	}
+
+	var room atomic.Int64
+	room.Store(int64(within.outputBytes))
+	var complaints tail
+	var copying sync.WaitGroup
+	for from, to := range map[*pipe]io.Writer{stdout: output, stderr: &complaints} {
+		copying.Go(func() {
+			if err := from.drain(ctx, to, &room); errors.Is(err, ErrLimit) {
+				stop(fmt.Errorf("%w: Python printed more than %d bytes; raise --max-output-bytes", err, within.outputBytes))
+			} else if err != nil {
+				stop(err)
+			}
+		})
+	}
+	err = cmd.Wait()
+	killGroup()
+	stdout.expectEnd()
+	stderr.expectEnd()
+	copying.Wait()
+
+	switch {
+	case parent.Err() != nil:
+		return "", parent.Err()
+	case ctx.Err() != nil:
+		return "", context.Cause(ctx)
+	case cmd.ProcessState == nil:
+		return "", err
+	}
+	return complaints.lastLine(), nil
+}
+
+// A pipe carries a process's output. Unlike those of os/exec, it lets Wait
+// return while the process's children still hold it.
+type pipe struct {
+	out, in *os.File
+	ending  atomic.Bool
+}
+
+func newPipe() (*pipe, error) {
+	out, in, err := os.Pipe()
+	return &pipe{out: out, in: in}, err
+}
+
+func (p *pipe) close() { _, _ = p.in.Close(), p.out.Close() }
+
+// expectEnd makes drain give up after a silence, since a child that has left
+// the process group may hold the pipe for ever.
+func (p *pipe) expectEnd() {
+	p.ending.Store(true)
+	_ = p.in.Close()
+	_ = p.out.SetReadDeadline(time.Now().Add(time.Second))
+}
+
+// drain copies until the pipe ends, or returns ErrLimit when room is used up.
+func (p *pipe) drain(ctx context.Context, to io.Writer, room *atomic.Int64) error {
+	buffer := make([]byte, 32<<10)
+	for ctx.Err() == nil {
+		if p.ending.Load() {
+			p.expectEnd()
+		}
+		n, err := p.out.Read(buffer)
+		if err != nil {
+			break
+		}
+		excess := max(0, -room.Add(-int64(n)))
+		if _, err := to.Write(buffer[:max(0, int64(n)-excess)]); err != nil {
+			return err
+		}
+		if excess > 0 {
+			return ErrLimit
+		}
+	}
+	return nil
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 300
+	*t = append(*t, data...)
+	*t = (*t)[max(0, len(*t)-kept):]
+	return len(data), nil
+}
+
+func (t *tail) lastLine() string {
+	all := strings.TrimSpace(strings.ToValidUTF8(string(*t), ""))
+	return all[strings.LastIndexByte(all, '\n')+1:]
+}

@@ -1,0 +1,51 @@
+// Package python makes a Python program a gate's target. It runs the program
+// under real CPython, turns pasted tracebacks into data, and judges them against
+// the source. docs/python.md gives the formats.
+//
+// A run is no sandbox: the program can do whatever its user can.
+package python
+
+import (
+	"errors"
+
+	"github.com/lispy/lispy/gate"
+)
+
+// Runtime is the gate's Language for Python. It is safe for concurrent use.
+type Runtime struct {
+	// Interpreter is the name or path of CPython 3.8 or later. If it is empty,
+	// python3 and then python are looked for on PATH.
+	Interpreter string
+}
+
+var _ gate.Language = Runtime{}
+
+var (
+	// ErrNoPython is wrapped by the error for an interpreter that is missing or too old.
+	ErrNoPython = errors.New("no usable Python")
+	// ErrLimit is wrapped by the error for a run that took too long or printed too much.
+	ErrLimit = errors.New("limit reached")
+)
+
+// Name implements gate.Language.
+func (Runtime) Name() string { return "python" }
+
+// Parse implements gate.Language with the package's Parse.
+func (Runtime) Parse(text string) (*gate.Traceback, error) { return Parse(text) }
+
+// chain returns a failure and then those that led to it.
+func chain(failure *gate.Traceback) []*gate.Traceback {
+	var all []*gate.Traceback
+	for ; failure != nil; failure = failure.Cause {
+		all = append(all, failure)
+	}
+	return all
+}
+
+// link is the inverse of chain.
+func link(all []*gate.Traceback) (failure *gate.Traceback) {
+	for i := len(all) - 1; i >= 0; i-- {
+		all[i].Cause, failure = failure, all[i]
+	}
+	return failure
+}
