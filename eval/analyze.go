@@ -74,7 +74,7 @@ func (a *analyzer) expression(cx lexical, form value) node {
 	switch form.Kind() {
 	case lisp.KindSymbol:
 		ref := a.resolve(cx, cx.scope, form)
-		a.checker.note(cx, ref)
+		a.checker.noteValue(cx, ref)
 		return ref
 	case lisp.KindPair:
 		return a.combination(a.descend(cx, form), form)
@@ -88,6 +88,7 @@ func (a *analyzer) expression(cx lexical, form value) node {
 // descend enters a list. Macros and eval can nest code deeper than the reader does.
 func (a *analyzer) descend(cx lexical, form value) lexical {
 	cx.place = cx.moveTo(form)
+	a.checker.note(cx, nil)
 	if cx.depth++; cx.depth > max(10_000, 2*a.m.limits.ReaderDepth) {
 		a.m.push(&site{frames: 1, function: cx.fn.template.name, at: cx.at})
 		a.m.halt(lisp.ResourceLimit, fmt.Sprintf("code nests more than %d deep, as when a macro expands without end; raise the limit with --max-reader-depth", cx.depth-1), nil)
@@ -197,6 +198,7 @@ func (a *analyzer) function(cx lexical, t *template) *function {
 			a.declare(fn.scope, param)
 		}
 	}
+	a.checker.note(cx, nil)
 	a.pending = append(a.pending, func() { fn.body = a.body(cx, t.body) })
 	return fn
 }

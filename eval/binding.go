@@ -215,6 +215,9 @@ func (a *analyzer) namedLet(cx lexical, form value) node {
 	for binding := range bindings.Items() {
 		l.inits = append(l.inits, a.operand(cx, second(binding)))
 	}
+	if !identifierOf(name).library {
+		a.checker.note(cx, l)
+	}
 	l.self = a.declareDefined(a.newScope(&cx), name)
 	l.fn = a.function(cx, t)
 	l.fn.loop, l.self.procedure, l.self.readyAt = l, l.fn, l.fn.createdAt

@@ -60,6 +60,7 @@ type parameterType struct {
 
 var parameterTypes = map[string]parameterType{
 	"":          {math.MaxUint16, "anything"},
+	"any":       {math.MaxUint16, "anything"},
 	"number":    {1<<lisp.KindInt | 1<<lisp.KindFloat, "a number"},
 	"int":       {1 << lisp.KindInt, "an integer"},
 	"string":    {1 << lisp.KindString, "a string"},

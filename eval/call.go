@@ -242,3 +242,13 @@ func (m *Machine) Apply(f value, args ...value) value {
 	m.top, m.builtin = base, builtin
 	return result
 }
+
+// ApplyForHost is Apply from inside a host function, whose Go frames are large.
+func (m *Machine) ApplyForHost(f value, args []value) value {
+	const hostSlots = 48
+	m.Spend(4*builtinSlots, 0)
+	m.top += hostSlots
+	result := m.Apply(f, args...)
+	m.top -= hostSlots
+	return result
+}

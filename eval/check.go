@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/lispy/lispy/lisp"
@@ -15,34 +16,55 @@ type Finding struct {
 	Warning bool
 }
 
-// Check analyzes forms from the reader as the compiler would, runs none of the
-// program's code, and reports what must fail if it is reached. Loaded holds the
-// forms of the files that the program loads; only their definitions count. If
-// open, it also loads files that are not known, and any name may be bound.
-func (m *Machine) Check(source *lisp.Source, forms, loaded []value, open bool) []Finding {
-	c := &checker{m: m, source: source, open: open, globals: map[string]*globalFacts{}, mentioned: map[string]bool{}}
-	all := slices.Concat(loaded, forms)
-	for _, form := range all {
-		for name := range noteMacroNames(form, nil) {
-			m.env.expectMacro(name)
-		}
-		c.survey(form)
-	}
-	// Whether a name is a special form, a builtin or the program's own depends on
-	// definitions anywhere in the text, so a first pass finds those.
-	c.analyze(all)
-	for name, facts := range c.globals {
-		if facts.definitions > 0 && m.env.library.initial(name) == marker(unboundMarker) {
-			m.Define(name, lisp.Nil())
-		}
-	}
-	c.settled, c.notes = true, nil
-	c.analyze(all)
+// An Outline is a program's files, each with its Form, as far as they are known without running it.
+type Outline struct {
+	Sources []*lisp.Source
+	// Open says that it also loads files that are not known, so any name may be bound.
+	Open bool
+	// Inputs are the names that the host will bind.
+	Inputs []string
+}
+
+// Check analyzes a program as the compiler would, runs none of its code, and
+// reports what in its first source must fail if it is reached.
+func (m *Machine) Check(program Outline) []Finding {
+	defer m.use(m.env)
+	c := m.newChecker(program)
+	c.source = program.Sources[0]
 	for _, n := range c.notes {
 		c.judge(n)
 	}
 	slices.SortStableFunc(c.findings, func(a, b Finding) int { return cmp.Compare(a.At.Start, b.At.Start) })
 	return slices.Compact(c.findings)
+}
+
+// newChecker leaves the machine in the globals that it analyzed the program in.
+func (m *Machine) newChecker(program Outline) *checker {
+	m.use(NewEnv(m.env.library, nil))
+	c := &checker{m: m, open: program.Open, globals: map[string]*globalFacts{}, mentioned: map[string]bool{}}
+	for _, source := range program.Sources {
+		for name := range noteMacroNames(source.Form, nil) {
+			m.env.expectMacro(name)
+		}
+		c.survey(source.Form)
+	}
+	for _, name := range program.Inputs {
+		m.Define(name, lisp.Nil())
+	}
+	// Whether a name is a special form, a builtin or the program's own depends on
+	// definitions anywhere in the text, so a first pass finds those.
+	c.analyze(program.Sources)
+	for _, name := range slices.Sorted(maps.Keys(c.globals)) {
+		switch initial := m.env.library.initial(name); {
+		case asMacro(initial) != nil:
+			m.env.expectMacro(name) // it depends on the moment, so its calls are left alone
+		case initial == marker(unboundMarker) && c.globals[name].definitions > 0:
+			m.Define(name, lisp.Nil())
+		}
+	}
+	c.settled, c.notes = true, nil
+	c.analyze(program.Sources)
+	return c
 }
 
 // A checker watches the analyzer. Its methods do nothing on a nil checker.
@@ -54,11 +76,14 @@ type checker struct {
 	globals  map[string]*globalFacts
 	settled  bool
 
-	open      bool
-	dynamic   bool            // the program has eval or macros, so data may become code
-	mentioned map[string]bool // names in data and in macro calls, which may get defined
+	open         bool
+	dynamic      bool            // the program has eval or macros, so data may become code
+	mentioned    map[string]bool // names in data and in macro calls, which may get defined
+	quotations   []lisp.Position
+	passesMacros bool // so a call of a variable may be a macro call
 }
 
+// A note is a node and its context. With no node, it says only that code stands there.
 type note struct {
 	cx   lexical
 	node node
@@ -73,12 +98,12 @@ type globalFacts struct {
 	procedure   *template
 }
 
-func (c *checker) analyze(forms []value) {
-	for _, form := range forms {
-		eachToplevel(c.m, form, func(form value) {
+func (c *checker) analyze(sources []*lisp.Source) {
+	for _, source := range sources {
+		eachToplevel(c.m, source.Form, func(form value) {
 			a := newAnalyzer(c.m)
-			a.checker, a.redefine = c, map[string]bool{}
-			t := toplevel(form, place{at: lisp.Position{Source: c.source, Line: 1, Column: 1}})
+			a.checker = c
+			t := toplevel(form, place{at: lisp.Position{Source: source, Line: 1, Column: 1}})
 			a.function(lexical{place: t.place}, t)
 			a.finish()
 		})
@@ -89,19 +114,28 @@ func (c *checker) analyze(forms []value) {
 func (c *checker) survey(form value) {
 	head := form.Car()
 	switch {
+	case head.IsSymbol("eval") && form.Len() == 2 && second(form).Car().IsSymbol("read-source"):
+		form = second(form).Cdr() // that runs in globals of its own
 	case form.IsSymbol("eval") || form.IsSymbol("define-macro") || form.IsSymbol("defmacro"):
 		c.dynamic = true
-	case form.IsSymbol("read-string") || form.IsSymbol("string->symbol"):
+	case form.IsSymbol("read-string") || form.IsSymbol("string->symbol") || form.IsSymbol("read-source"):
 		c.mentioned[anyName] = true
 	case head.IsSymbol("quote") || head.IsSymbol("quasiquote"):
-		c.mention(form)
+		if !c.quoted(form) {
+			c.mention(form)
+			c.quotations = append(c.quotations, form.Position())
+		}
 	}
 	for item := range form.Items() {
 		c.survey(item)
 	}
 }
 
-// anyName is mentioned by a program that makes symbols at run time.
+func (c *checker) quoted(form value) bool {
+	return len(c.quotations) > 0 && c.quotations[len(c.quotations)-1].Contains(form.Position())
+}
+
+// anyName is mentioned by a program that makes or reads symbols at run time.
 const anyName = ""
 
 func (c *checker) mention(form value) {
@@ -121,6 +155,7 @@ func (c *checker) note(cx lexical, n node) {
 	if c == nil {
 		return
 	}
+	c.m.Spend(0, nodeBytes)
 	c.notes = append(c.notes, note{cx, n})
 	if late, ok := n.(*call); ok && late.late {
 		c.mention(late.form.Cdr())
@@ -130,6 +165,14 @@ func (c *checker) note(cx lexical, n node) {
 			c.noteGlobal(ref.name.Name(), set)
 		}
 	}
+}
+
+// noteValue notes a name that is not in the place of an operator.
+func (c *checker) noteValue(cx lexical, n node) {
+	if ref, isGlobal := n.(*globalRef); c != nil && isGlobal && asMacro(c.m.globals[ref.slot]) != nil {
+		c.passesMacros = true
+	}
+	c.note(cx, n)
 }
 
 func (c *checker) noteGlobal(name string, set *assignment) {
@@ -181,7 +224,9 @@ func (c *checker) judge(n note) {
 }
 
 func (c *checker) judgeName(cx lexical, ref *globalRef) {
-	if c.m.globals[ref.slot] == marker(unboundMarker) && !c.mayDefine(ref.name.Name()) {
+	name := ref.name.Name()
+	inStdlib := isPrivate(name) && c.m.env.library.entries[name] != nil // only its own files use these
+	if c.m.globals[ref.slot] == marker(unboundMarker) && !c.mayDefine(name) && !inStdlib {
 		c.report(cx, ref.at, cx.guarded, c.m.env.unboundMessage(c.m, ref))
 	}
 }

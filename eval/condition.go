@@ -153,8 +153,16 @@ var (
 	ErrRedeemed   = errors.New("it has earned a key already")
 )
 
-// Redeem calls use with the evidence that c is. Once use has returned nil, c is spent.
-func Redeem(c *Condition, use func(Evidence) error) error {
+// EvidenceOf returns a copy of the evidence that c is, or nil.
+func EvidenceOf(c *Condition) *Evidence {
+	if c == nil || c.evidence == nil {
+		return nil
+	}
+	return new(*c.evidence)
+}
+
+// Redeem calls use if c is evidence. Once use has returned nil, c is spent.
+func Redeem(c *Condition, use func() error) error {
 	if c == nil || c.evidence == nil {
 		return ErrNoEvidence
 	}
@@ -164,7 +172,7 @@ func Redeem(c *Condition, use func(Evidence) error) error {
 	if t.used {
 		return ErrRedeemed
 	}
-	err := use(*c.evidence)
+	err := use()
 	t.used = err == nil
 	return err
 }

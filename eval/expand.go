@@ -126,14 +126,15 @@ func (m *Machine) Expand(form value) value {
 	return form
 }
 
-// macroSupport is what the library's macros need from the compiler.
-var macroSupport = Topic{Builtins: []Builtin{
+// librarySupport is what the library's LisPy needs from the evaluator.
+var librarySupport = Topic{Builtins: []Builtin{
 	{Usage: "%placed form like", Run: func(m *Machine, args []value) value {
 		m.Spend(0, 4*valueBytes)
 		return args[0].At(args[1].Position())
 	}},
-	{Usage: "%temporary like:symbol", Run: func(m *Machine, args []value) value {
-		return m.Gensym(args[0].Name()).At(args[0].Position())
+	{Usage: "%reject who:string expected:string got", Run: func(m *Machine, args []value) value {
+		m.failBecause(AsCondition(args[2]), lisp.Evaluation, cutName(args[0].Text())+": expected "+cutName(args[1].Text())+", got "+Describe(args[2]))
+		return lisp.Nil()
 	}},
 	{Usage: "%meaning name:symbol", Run: func(m *Machine, args []value) value {
 		if m.expander == nil {

@@ -64,7 +64,7 @@ func NewLibrary(topics []Topic, stdlib fs.FS) *Library {
 		m := &macro{object: word.Object{Name: &s.name}, special: s}
 		l.add(s.name, &libraryEntry{value: value(word.Ref(word.Macro, 0, m)), topic: "forms", core: s.core})
 	}
-	for _, topic := range append(topics, macroSupport) {
+	for _, topic := range append(topics, librarySupport) {
 		l.addTopic(topic)
 	}
 	err := fs.WalkDir(stdlib, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -228,4 +228,15 @@ func describeValue(doc *Doc, v value) {
 		doc.Usage, doc.Example = c.template.usage(), strings.TrimSpace(example)
 		doc.Text = strings.Join(strings.Fields(description), " ")
 	}
+}
+
+// String returns the page that lispy doc and help show.
+func (d Doc) String() string {
+	page := d.Usage + "\n"
+	for _, line := range [][2]string{{"", d.Text}, {"Example: ", d.Example}, {"Also called: ", strings.Join(d.Also, ", ")}} {
+		if line[1] != "" {
+			page += "  " + line[0] + line[1] + "\n"
+		}
+	}
+	return page
 }

@@ -95,6 +95,8 @@ func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
 	m := machines.Get().(*Machine)
 	m.ctx, m.limits, m.output, m.witness = ctx, settings.Limits, settings.Output, settings.Witness
 	m.room, m.segment = len(m.stack), segmentSlots
+	m.fuel, m.allowance = min(m.limits.Steps, stepRation), min(m.limits.Memory, byteRation)
+	m.steps, m.bytes = m.fuel, m.allowance
 	m.use(env)
 	return m
 }

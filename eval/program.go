@@ -19,11 +19,11 @@ type Program struct {
 	macroNames map[string]bool
 }
 
-// NewProgram prepares the forms that were read from source.
-func NewProgram(library *Library, source *lisp.Source, forms []value) *Program {
+// NewProgram prepares a source whose Form is (begin form...).
+func NewProgram(library *Library, source *lisp.Source) *Program {
 	p := &Program{library: library, source: source, slots: map[string]int{}}
 	start := place{at: lisp.Position{Source: source, Line: 1, Column: 1}}
-	for _, form := range forms {
+	for form := range source.Form.Cdr().Items() {
 		eachToplevel(lisp.Unmetered{}, form, func(form value) { p.forms = append(p.forms, toplevel(form, start)) })
 		p.macroNames = noteMacroNames(form, p.macroNames)
 		eachSymbol(form, func(symbol value) {
@@ -92,6 +92,22 @@ func toplevel(form value, p place) *template {
 		p.at = at
 	}
 	return &template{name: toplevelName, body: lisp.List(form), toplevel: true, place: p}
+}
+
+// OnlyDefines returns the procedures that p defines, if all its forms are definitions.
+func (p *Program) OnlyDefines() (procedures []string) {
+	for _, t := range p.forms {
+		switch form := t.body.Car(); form.Car().Name() {
+		case "define", "defun":
+			if form.Car().IsSymbol("defun") || second(form).IsPair() || afterSecond(form).Car().Car().IsSymbol("lambda") {
+				procedures = append(procedures, cutName(definedName(form).Name()))
+			}
+		case "define-macro", "defmacro":
+		default:
+			return nil
+		}
+	}
+	return procedures
 }
 
 // NewEnv returns fresh globals, laid out for p.

@@ -130,6 +130,16 @@ func (m *Machine) Catch(work func()) *Condition {
 	return c
 }
 
+// Shield is Catch for a host function's calls: it also returns a limit or a
+// cancellation, which the next Poll raises again.
+func (m *Machine) Shield(work func()) *Condition {
+	var caught *Condition
+	if stopped := m.guard(func(*Machine) { caught = m.Catch(work) }); stopped != nil {
+		return stopped
+	}
+	return caught
+}
+
 // attempt is Catch with the handlers left in place.
 func (m *Machine) attempt(work func()) *Condition {
 	saved := m.registers

@@ -195,6 +195,8 @@ func (a *analyzer) global(cx lexical, name value) node {
 func (a *analyzer) globalRef(cx lexical, name value) *globalRef {
 	a.m.Spend(0, len(name.Name()))
 	ref := &globalRef{name: name, slot: a.m.slot(name.Name()), at: cx.moveTo(name).at, scope: cx.scope}
+	cx.at = ref.at
+	a.checker.note(cx, nil)
 	ref.sibling = cx.siblings != nil && cx.siblings.byName[identifierOf(name)] != nil
 	if program := a.m.env.program; program == nil || ref.slot >= len(program.initial) {
 		a.unit.private = true

@@ -52,10 +52,10 @@ func (g *Gate) decide(ctx context.Context, id, evidence string, judge func() (ve
 // Grant gives a key for a condition that the evaluator made and that has earned
 // none before. If the gate has a target, it must come from evaluating that.
 func (g *Gate) Grant(ctx context.Context, id string, c *eval.Condition) (holder *Keyholder, err error) {
-	err = eval.Redeem(c, func(e eval.Evidence) error {
-		failure := FailureOf(c, e)
+	err = eval.Redeem(c, func() error {
+		failure := FailureOf(c)
 		holder, err = g.decide(ctx, id, writeFrames(failure.Frames, " "), func() (verdict, error) {
-			return g.judgeCondition(ctx, e.Origin, failure)
+			return g.judgeCondition(ctx, eval.EvidenceOf(c).Origin, failure)
 		})
 		return err
 	})
@@ -73,9 +73,13 @@ func (g *Gate) Grant(ctx context.Context, id string, c *eval.Condition) (holder 
 	return g.decide(ctx, id, "", func() (verdict, error) { return verdict{}, refusal })
 }
 
-// FailureOf returns a condition as a Run holds it. The evaluator's own wording
-// is left out, because it may improve from one release to the next.
-func FailureOf(c *eval.Condition, e eval.Evidence) *Traceback {
+// FailureOf returns a condition as a Run holds it, or nil if it is no evidence. The
+// evaluator's own wording is left out, because it may improve from one release to the next.
+func FailureOf(c *eval.Condition) *Traceback {
+	e := eval.EvidenceOf(c)
+	if e == nil {
+		return nil
+	}
 	if foreign, ok := e.Foreign.(*Traceback); ok {
 		return foreign
 	}
@@ -152,7 +156,7 @@ const howToProve = "ask for a challenge, and send what `lispy prove --challenge 
 // Submit judges a proof or a traceback, as pasted or saved. It does the cheap
 // checks first, and only ever runs the pinned target.
 func (g *Gate) Submit(ctx context.Context, id string, evidence []byte) (*Keyholder, error) {
-	pasted, unreadable := readEvidence(evidence)
+	pasted, unreadable := ReadEvidence(evidence)
 	return g.decide(ctx, id, pasted, func() (verdict, error) {
 		if unreadable != nil {
 			return verdict{}, unreadable
@@ -172,8 +176,8 @@ func (g *Gate) Submit(ctx context.Context, id string, evidence []byte) (*Keyhold
 	})
 }
 
-// readEvidence returns text for the ledger even if it also returns a refusal.
-func readEvidence(evidence []byte) (string, error) {
+// ReadEvidence decodes evidence however it was saved. With a refusal it returns the start of it.
+func ReadEvidence(evidence []byte) (string, error) {
 	sample := strings.ToValidUTF8(string(evidence[:min(len(evidence), 4096)]), "\ufffd")
 	if len(evidence) > MaxEvidence {
 		return sample, Refuse(Malformed, "the evidence is over %d MiB; send the proof or the traceback alone", MaxEvidence>>20)

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -114,7 +115,7 @@ func verifySaved(saved []byte, verifier jwt.Keyfunc) (*Keyholder, error) {
 	}
 	pasted, _ := text.Decode(saved)
 	if at := strings.Index(pasted, "(keyholder (id "); at >= 0 {
-		v, err := firstForm(unquote(pasted[at:]), "keyholder")
+		v, err := firstForm(text.Unquote(pasted[at:]), "keyholder")
 		if err != nil {
 			return nil, err
 		}
@@ -172,4 +173,38 @@ func (k *Keyholder) Value(meter lisp.Meter) lisp.Value {
 		lisp.List(lisp.Symbol("proof"), lisp.Traceback(meter, k.Proof)),
 		lisp.List(lisp.Symbol("granted-at"), lisp.String(k.GrantedAt.Format(time.RFC3339))),
 		lisp.List(lisp.Symbol("key"), lisp.String(k.Key)))
+}
+
+// A Standing is a key in the ledger, and what has become of it.
+type Standing struct {
+	Keyholder
+	// Status is "valid", "expired" or "revoked".
+	Status string `json:"status"`
+}
+
+// Keys returns every key that the gate has granted, oldest first.
+func (g *Gate) Keys(ctx context.Context) ([]Standing, error) {
+	keys, revoked := []Standing{}, map[string]bool{}
+	err := g.ledger.Each(ctx, func(r Record) error {
+		if r.Event == EventRevoke || r.Event == EventLift {
+			revoked[r.Candidate] = r.Event == EventRevoke
+		}
+		if r.Event != EventGrant {
+			return nil
+		}
+		c := new(keyClaims)
+		if readToken(r.Key, keyKind, c) != nil {
+			return fmt.Errorf("the ledger is damaged: the key %q does not read", r.KeyID)
+		}
+		keys = append(keys, Standing{*c.holder(r.Key, nil), "valid"})
+		return nil
+	})
+	for i, k := range keys {
+		if revoked[k.ID] {
+			keys[i].Status = string(Revoked)
+		} else if !time.Now().Before(k.ExpiresAt) {
+			keys[i].Status = string(Expired)
+		}
+	}
+	return keys, err
 }

@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf16"
 
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
 )
@@ -83,15 +83,6 @@ func writeFrames(frames []lisp.Frame, separator string) string {
 	return "(" + strings.Join(written, separator) + ")"
 }
 
-// unquote removes what Markdown and mail put at the start of quoted lines.
-func unquote(pasted string) string {
-	var out strings.Builder
-	for line := range strings.Lines(pasted) {
-		out.WriteString(strings.TrimLeftFunc(line, func(r rune) bool { return r == '>' || r != '\n' && unicode.IsSpace(r) }))
-	}
-	return out.String()
-}
-
 var proofStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(proof[\s\pZ]+\(version\b`) })
 
 // findProof returns nil if the text holds nothing that starts like a proof.
@@ -100,7 +91,7 @@ func findProof(pasted string) (*Proof, error) {
 	if json.Unmarshal([]byte(pasted), &printed) == nil && printed.Proof != "" {
 		pasted = printed.Proof
 	}
-	pasted = unquote(pasted)
+	pasted = text.Unquote(pasted)
 	at := proofStart().FindStringIndex(pasted)
 	if at == nil {
 		return nil, nil

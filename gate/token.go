@@ -118,7 +118,7 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 // findToken picks a token out of whatever it was pasted into.
 func findToken(saved []byte, kind string) (string, error) {
-	pasted, err := readEvidence(saved)
+	pasted, err := ReadEvidence(saved)
 	if err != nil {
 		return "", err
 	}
@@ -126,7 +126,7 @@ func findToken(saved []byte, kind string) (string, error) {
 	token := tokenPattern().FindString(pasted)
 	if signature := token[strings.LastIndexByte(token, '.')+1:]; len(signature) < signatureLength {
 		// Mail and terminals break long lines.
-		joined := tokenPattern().FindString(strings.Join(strings.Fields(unquote(pasted)), ""))
+		joined := tokenPattern().FindString(strings.Join(strings.Fields(text.Unquote(pasted)), ""))
 		token = joined[:min(len(joined), strings.LastIndexByte(joined, '.')+1+signatureLength)]
 	}
 	if token == "" {

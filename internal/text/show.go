@@ -70,3 +70,12 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// Unquote removes the indentation of each line, and the marks with which Markdown and mail quote it.
+func Unquote(pasted string) string {
+	var out strings.Builder
+	for line := range strings.Lines(pasted) {
+		out.WriteString(strings.TrimLeftFunc(line, func(r rune) bool { return r == '>' || r != '\n' && unicode.IsSpace(r) }))
+	}
+	return out.String()
+}

@@ -1,0 +1,141 @@
+// Package builtins has the procedures written in Go, a file for each topic. Each
+// is declared once, with its names, parameters, documentation and an example.
+//
+// A builtin pays for its work, by size, before it does it.
+package builtins
+
+import (
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/lisp"
+)
+
+type (
+	value   = lisp.Value
+	machine = *eval.Machine
+)
+
+// Topics returns all the builtins, in the order of the manual.
+func Topics() []eval.Topic {
+	return []eval.Topic{
+		numbers(), mathematics(), predicates(), lists(), searches(), mapping(), sorting(), stringFunctions(), regexes(), conversions(),
+		dicts(), json(), output(), chance(), conditions(), code(), keys(), fileAccess(), rappterbook(), runtime(),
+	}
+}
+
+// Grants are what a host lets a program reach. What is zero is not granted.
+type Grants struct {
+	Sources fs.FS
+	State   fs.FS
+	Trusted string // a folder
+	Python  *python.Runtime
+	Gate    *gate.Gate
+
+	Seed  uint64
+	Nonce string
+	Args  []string
+}
+
+// A World is what the builtins keep for one set of globals: its eval.Env's Host.
+type World struct {
+	grants  *Grants
+	judge   *World // whose eval made these globals; nil for the host's own
+	random  *rand.Rand
+	refusal string
+
+	// These last for one run, and only the host's own World has them.
+	effects  []value
+	state    map[string]value
+	patterns map[string]*pattern
+}
+
+// NewWorld returns the state for fresh globals.
+func NewWorld(grants *Grants) *World { return &World{grants: grants} }
+
+// EndRun returns the effects that the run proposed, and forgets what it read.
+func (w *World) EndRun() []lisp.Value {
+	effects := w.effects
+	w.effects, w.state, w.patterns = nil, nil, nil
+	return effects
+}
+
+func worldOf(m machine) *World { return m.Env().Host.(*World) }
+
+func runOf(m machine) *World {
+	if w := worldOf(m); w.judge != nil {
+		return w.judge
+	}
+	return worldOf(m)
+}
+
+// failWith raises err as a condition: a *lisp.Error in its own category.
+func failWith(m machine, err error) {
+	if bad, ok := errors.AsType[*lisp.Error](err); ok {
+		m.Fail(bad.Category, "%s", bad.Message)
+	}
+	if errors.Is(err, files.ErrOutside) {
+		m.Fail(lisp.Capability, "%v that was granted (--root, --state-dir)", err)
+	}
+	m.Poll()
+	m.Fail(lisp.Evaluation, "%v", err)
+}
+
+// clamp returns an integer as an int, or the nearest that is safe to add and is larger than any collection.
+func clamp(v value) int {
+	const bound = 1 << 50
+	if n, fits := v.Int(); fits {
+		return int(max(min(n, bound), -bound))
+	}
+	return v.BigInt().Sign() * bound
+}
+
+// size returns argument i, an integer that must not be negative.
+func size(m machine, args []value, i int) int {
+	n := clamp(args[i])
+	if n < 0 {
+		m.RejectArgument(args, i, "an integer that is not negative")
+	}
+	return n
+}
+
+// times multiplies two sizes, and stops short of overflow.
+func times(a, b int) int {
+	const bound = 1 << 56
+	if b != 0 && a > bound/b {
+		return bound
+	}
+	return a * b
+}
+
+func integer(n int) value { return lisp.Int(int64(n)) }
+
+// optional returns argument i, or nil.
+func optional(args []value, i int) value {
+	if i < len(args) {
+		return args[i]
+	}
+	return lisp.Nil()
+}
+
+// record makes a dict from alternating string keys and values.
+func record(m machine, fields ...any) value {
+	d := lisp.NewDictBuilder(m, len(fields)/2)
+	for i := 0; i < len(fields); i += 2 {
+		d.Set(lisp.String(fields[i].(string)), fields[i+1].(value))
+	}
+	return d.Dict()
+}
+
+func stringList(m machine, texts []string) value {
+	list := lisp.NewListBuilder(m, len(texts))
+	for _, s := range texts {
+		list.Add(newString(m, s))
+	}
+	return list.List()
+}

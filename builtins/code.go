@@ -1,0 +1,116 @@
+package builtins
+
+import (
+	"errors"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lisp/reader"
+)
+
+func code() eval.Topic {
+	return eval.Topic{Name: "code as data", Builtins: []eval.Builtin{
+		{Usage: "eval form", Doc: "The value of a form, or the condition if it fails. A whole file from read-source runs in fresh globals, without the gate.", Example: "(eval '(+ 1 2)) => 3", Run: evaluate},
+		{Usage: "read-string text:string", Doc: "The form that the text spells; several are wrapped in begin.", Example: `(read-string "(a 1)") => (a 1)`, Run: readString},
+		{Usage: "read-source path:string", Doc: "A source file below the root, as one form that remembers where it came from.", Example: `(read-source "answer.lisp") => (begin (define answer 42))`,
+			Run: func(m machine, args []value) value { return readSource(m, args[0].Text()).Form }},
+		{Usage: "load path:string", Doc: "Runs a source file below the root in the current globals, and returns its last value.", Example: `(begin (load "answer.lisp") answer) => 42`, Run: load},
+		{Usage: "macroexpand form", Doc: "The form, expanded until it is no macro call.", Example: "(macroexpand '(when a b)) => (if a (begin b))",
+			Run: func(m machine, args []value) value { return m.Expand(args[0]) }},
+		{Usage: "gensym [prefix:text]", Doc: "A new symbol, for a macro's own variables.", Example: "(eq? (gensym) (gensym)) => #f",
+			Run: func(m machine, args []value) value { return m.Gensym(textOr(args, 0, "g")) }},
+	}}
+}
+
+func evaluate(m machine, args []value) value {
+	form, run := args[0], runOf(m)
+	proposed := len(run.effects)
+	var result value
+	var failure *eval.Condition
+	switch source := form.Position().Source; {
+	case source == nil || source.Form != form:
+		result, failure = m.Eval(form)
+	case files.KindOf(source.Name) == files.Python:
+		failure = evaluatePython(m, source)
+	default:
+		if result, failure = m.EvalSource(source, form, &World{grants: run.grants, judge: run}); failure != nil {
+			run.effects = run.effects[:proposed]
+		}
+	}
+	if failure != nil {
+		return eval.ConditionValue(failure)
+	}
+	return result
+}
+
+func readString(m machine, args []value) value {
+	options := reader.Options{MaxDepth: m.Limits().ReaderDepth, Unplaced: true, Meter: m}
+	forms, err := reader.Read(&lisp.Source{Name: "<string>", Text: args[0].Text()}, options)
+	if bad, ok := errors.AsType[*lisp.Error](err); ok {
+		m.Fail(bad.Category, "at %d:%d, %s", bad.At.Line, bad.At.Column, bad.Message)
+	}
+	switch len(forms) {
+	case 0:
+		m.Fail(lisp.Syntax, "the text has no form")
+	case 1:
+		return forms[0]
+	}
+	return cons(m, lisp.Symbol("begin"), listOf(m, forms))
+}
+
+func loaderOf(m machine) lisptrace.Loader {
+	root := worldOf(m).grants.Sources
+	if root == nil {
+		m.Fail(lisp.Capability, "no source files were granted; grant a folder with --root")
+	}
+	return lisptrace.Loader{Root: root, Limits: m.Limits(), Meter: m}
+}
+
+// checkPath refuses a path that no file system would take, before anything copies it.
+func checkPath(m machine, path string) {
+	const longest = 4096
+	if m.Spend(fileSteps, 0); len(path) > longest {
+		m.Fail(lisp.Evaluation, "a path of %d bytes is too long", len(path))
+	}
+}
+
+// fileSteps is the price of asking the system about a file.
+const fileSteps = 1024
+
+func readSource(m machine, path string) *lisp.Source {
+	loader := loaderOf(m)
+	checkPath(m, path)
+	name, err := loader.Resolve(path, m.Here().Source.Name)
+	if err != nil {
+		failWith(m, files.Explain(path, err))
+	}
+	if !loader.IsSource(name) {
+		m.Fail(lisp.Capability, "%s is no source file (.lisp, .lispy, .scm, .py); read-file reads others, with --trusted", name)
+	}
+	source, err := loader.Open(name)
+	switch {
+	case err == nil && files.KindOf(name) == files.Python:
+		lisptrace.SetForm(source, lisp.List(lisp.Symbol("python-source"), lisp.String(name), newString(m, source.Text)))
+	case err == nil:
+		err = loader.Parse(source)
+	case errors.Is(err, files.ErrOutside):
+		failWith(m, err)
+	}
+	if err != nil {
+		f := eval.Failure{Category: lisp.Evaluation, Message: "cannot read " + err.Error(), Err: err, Unread: true}
+		if bad, ok := errors.AsType[*lisp.Error](err); ok {
+			f.Category, f.Message, f.At = bad.Category, bad.Message, bad.At
+		}
+		m.Raise(m.NewCondition(f))
+	}
+	return source
+}
+
+func load(m machine, args []value) value {
+	if files.KindOf(args[0].Text()) == files.Python {
+		m.Fail(lisp.Unsupported, "a Python file has no globals to share; run it with (eval (read-source %s))", lisp.Brief(args[0]))
+	}
+	return m.Load(readSource(m, args[0].Text()).Form, true)
+}

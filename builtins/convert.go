@@ -1,0 +1,59 @@
+package builtins
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/lisp"
+)
+
+func conversions() eval.Topic {
+	return eval.Topic{Name: "conversion", Builtins: []eval.Builtin{
+		{Usage: "->string,string,number->string,symbol->string,to-string x", Core: 4, Doc: "The value as display shows it.", Example: `(number->string 1e22) => "1e+22"`,
+			Run: func(m machine, args []value) value { return toString(m, args[0]) }},
+		{Usage: "string->number,number,->number s:string", Core: 3, Doc: "The integer or float that s spells.", Example: `(string->number "2.5") => 2.5`, Run: stringToNumber},
+		{Usage: "string->symbol s", Core: 1, Doc: "The symbol with this name.", Example: `(string->symbol "a") => a`, Run: stringToSymbol},
+		{Usage: "write-to-string x", Doc: "The value as print shows it, which read-string reads back.", Example: `(write-to-string '(1 "a")) => "(1 \"a\")"`,
+			Run: func(m machine, args []value) value { return newString(m, written(m, args[0])) }},
+	}}
+}
+
+func written(m machine, v value) string {
+	out, _ := lisp.Append(m, nil, v, math.MaxInt)
+	var s string
+	m.Await(len(out)/bytesPerStep, len(out), func() { s = string(out) })
+	return s
+}
+
+// display returns v as text, and a string without its quotes.
+func display(m machine, v value) string {
+	if n, small := v.Int(); small {
+		m.Spend(1, 24)
+		return strconv.FormatInt(n, 10)
+	}
+	if v.Kind() == lisp.KindString {
+		return v.Text()
+	}
+	return written(m, v)
+}
+
+func toString(m machine, v value) value {
+	if v.Kind() == lisp.KindString {
+		return v
+	}
+	return newString(m, display(m, v))
+}
+
+func stringToNumber(m machine, args []value) value {
+	n, _ := lisp.ParseNumber(m, args[0].Text())
+	if !n.IsNumber() {
+		m.RejectArgument(args, 0, "the text of a finite number")
+	}
+	return n
+}
+
+func stringToSymbol(m machine, args []value) value {
+	m.Spend(0, 48)
+	return lisp.Symbol(display(m, args[0]))
+}

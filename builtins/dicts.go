@@ -1,0 +1,141 @@
+package builtins
+
+import (
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/lisp"
+)
+
+func dicts() eval.Topic {
+	return eval.Topic{Name: "dicts", Builtins: []eval.Builtin{
+		{Usage: "make-dict,dict key-or-value...", Core: 1, Doc: "A dict of alternating keys and values, which keeps their order. A key is a string, integer or symbol.", Example: `(make-dict "a" 1) => (dict ("a" . 1))`, Run: makeDict},
+		{Usage: "get,dict-get,dict-ref collection key [default]", Core: 1, Doc: "What a dict has under key, or a list at that index; or else default, or nil.", Example: `(get (make-dict "a" 1) "b" 0) => 0`, Run: get},
+		{Usage: "has-key? d:dict key:key", Core: 1, Doc: "Whether d has the key.", Example: `(has-key? (make-dict "a" nil) "a") => #t`, Run: contains},
+		{Usage: "keys,dict-keys d:dict", Core: 1, Doc: "The keys, in order.", Example: `(keys (make-dict "z" 1 "a" 2)) => ("z" "a")`,
+			Run: listEntries(func(_ machine, key, _ value) value { return key })},
+		{Usage: "values,dict-values d:dict", Core: 1, Doc: "The values, in order.", Example: `(values (make-dict "z" 1 "a" 2)) => (1 2)`,
+			Run: listEntries(func(_ machine, _, item value) value { return item })},
+		{Usage: "dict-entries,entries d:dict", Doc: "A list of (key value) for each entry.", Example: `(dict-entries (dict "a" 1)) => (("a" 1))`,
+			Run: listEntries(func(m machine, key, item value) value { return listOf(m, []value{key, item}) })},
+		{Usage: "dict-set d:dict key:key value more...", Core: 1, CoreMax: 3, Doc: "A new dict, with each key set to its value.", Example: `(dict-set (make-dict) "a" 1) => (dict ("a" . 1))`, Run: dictSet},
+		{Usage: "dict-update d:dict key:key f:proc [default]", Doc: "A new dict, with f applied to the value under key; to default, or nil, if there is none.", Example: `(dict-update (dict) "n" add1 0) => (dict ("n" . 1))`, Run: dictUpdate},
+		{Usage: "dict-remove d:dict key:key...", Doc: "A new dict, without the keys.", Example: `(dict-remove (dict "a" 1 "b" 2) "a") => (dict ("b" . 2))`, Run: dictRemove},
+		{Usage: "dict-merge d:dict...", Core: 1, Doc: "The dicts in one. A later value replaces an earlier one.", Example: `(dict-merge (make-dict "a" 1) (make-dict "a" 2)) => (dict ("a" . 2))`, Run: dictMerge},
+		{Usage: "dict-map f:proc d:dict", Core: 1, Doc: "A dict with (f key value) under each key.", Example: `(dict-map (lambda (k v) (* v 2)) (make-dict "a" 1)) => (dict ("a" . 2))`, Run: dictMap},
+		{Usage: "dict-filter keep?:proc d:dict", Core: 1, Doc: "The entries for which (keep? key value) is true.", Example: `(dict-filter (lambda (k v) (> v 1)) (make-dict "a" 1 "b" 2)) => (dict ("b" . 2))`, Run: dictFilter},
+	}}
+}
+
+// keyAt returns argument i, which must be a key with a value after it.
+func keyAt(m machine, args []value, i int) value {
+	switch {
+	case !args[i].IsKey():
+		m.RejectArgument(args, i, "a string, integer or symbol as a key")
+	case i == len(args)-1:
+		m.Fail(lisp.Evaluation, "expected keys and values in pairs, but the key %s has no value", lisp.Brief(args[i]))
+	}
+	return args[i]
+}
+
+func makeDict(m machine, args []value) value {
+	d := lisp.NewDictBuilder(m, len(args)/2)
+	for i := 0; i < len(args); i += 2 {
+		if key := keyAt(m, args, i); !d.Set(key, args[i+1]) {
+			m.Fail(lisp.Evaluation, "the key %s is given twice", lisp.Brief(key))
+		}
+	}
+	return d.Dict()
+}
+
+func get(m machine, args []value) value {
+	collection, key := args[0], args[1]
+	switch {
+	case collection.Kind() == lisp.KindDict:
+		if !key.IsKey() {
+			m.RejectArgument(args, 1, "a string, integer or symbol")
+		}
+		if item, has := collection.Get(m, key); has {
+			return item
+		}
+	case collection.IsList() && collection.IsTrue():
+		if key.Kind() != lisp.KindInt {
+			m.RejectArgument(args, 1, "an integer, to index a list,")
+		}
+		if i := clamp(key); 0 <= i && i < collection.Len() {
+			return skip(m, collection, i).Car()
+		}
+	case collection.Kind() == lisp.KindCondition:
+		m.RejectArgument(args, 0, "a dict or a list")
+	}
+	return optional(args, 2)
+}
+
+func listEntries(pick func(m machine, key, item value) value) func(machine, []value) value {
+	return func(m machine, args []value) value {
+		list := lisp.NewListBuilder(m, args[0].Len())
+		for key, item := range args[0].Entries() {
+			list.Add(pick(m, key, item))
+		}
+		return list.List()
+	}
+}
+
+func dictSet(m machine, args []value) value {
+	d := args[0]
+	for i := 1; i < len(args); i += 2 {
+		d = d.Set(m, keyAt(m, args, i), args[i+1])
+	}
+	return d
+}
+
+func dictUpdate(m machine, args []value) value {
+	old, has := args[0].Get(m, args[1])
+	if !has {
+		old = optional(args, 3)
+	}
+	return args[0].Set(m, args[1], m.Apply(args[2], old))
+}
+
+func dictRemove(m machine, args []value) value {
+	d := args[0]
+	for _, key := range args[1:] {
+		m.Spend(1, 0)
+		d = d.Remove(m, key)
+	}
+	return d
+}
+
+func dictMerge(m machine, args []value) value {
+	// A few additions to a large dict share the rest of it.
+	if len(args) == 2 && args[1].Len()*8 < args[0].Len() {
+		merged := args[0]
+		for key, item := range args[1].Entries() {
+			merged = merged.Set(m, key, item)
+		}
+		return merged
+	}
+	merged := lisp.NewDictBuilder(m, optional(args, 0).Len())
+	for _, d := range args {
+		for key, item := range d.Entries() {
+			merged.Set(key, item)
+		}
+	}
+	return merged.Dict()
+}
+
+func dictMap(m machine, args []value) value {
+	mapped := lisp.NewDictBuilder(m, args[1].Len())
+	for key, item := range args[1].Entries() {
+		mapped.Set(key, m.Apply(args[0], key, item))
+	}
+	return mapped.Dict()
+}
+
+func dictFilter(m machine, args []value) value {
+	kept := lisp.NewDictBuilder(m, 0)
+	for key, item := range args[1].Entries() {
+		if m.Spend(1, 0); m.Apply(args[0], key, item).IsTrue() {
+			kept.Set(key, item)
+		}
+	}
+	return kept.Dict()
+}

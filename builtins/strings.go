@@ -1,0 +1,293 @@
+package builtins
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/lisp"
+)
+
+const (
+	// bytesPerStep makes copying or comparing text cost about what a call costs.
+	bytesPerStep = 32
+	// Work on less text than this is over before a cancellation could matter.
+	shortText = 64 << 10
+)
+
+func stringFunctions() eval.Topic {
+	return eval.Topic{Name: "strings", Builtins: []eval.Builtin{
+		{Usage: "string-append,concat,string-concat x...", Core: 2, Doc: "The values joined, each as display shows it.", Example: `(string-append "n=" 3) => "n=3"`,
+			Run: func(m machine, args []value) value { return joinTexts(m, args, "") }},
+		{Usage: "string-length s:text|list|dict", Core: 1, Doc: "The number of code points.", Example: `(string-length "héllo") => 5`,
+			Run: func(m machine, args []value) value { return integer(unsymbol(m, args[0]).Len()) }},
+		{Usage: "substring s:text|list start:int [end:int]", Core: 1, Doc: "The code points from start up to end. A negative index counts from the end, and none is out of range.", Example: `(substring "hello" 1 -1) => "ell"`, Run: substring},
+		{Usage: "string-ref s:text|list i:int", Core: 1, Doc: "The code point at index i, as a string.", Example: `(string-ref "añb" 1) => "ñ"`, Run: stringRef},
+		{Usage: "string-upcase s:text", Core: 1, Doc: "In upper case.", Example: `(string-upcase "éa") => "ÉA"`, Run: changeCase(cases.Upper)},
+		{Usage: "string-downcase s:text", Core: 1, Doc: "In lower case.", Example: `(string-downcase "ÀB") => "àb"`, Run: changeCase(cases.Lower)},
+		{Usage: "string-trim s:text", Core: 1, Doc: "Without white space at either end.", Example: `(string-trim " a ") => "a"`, Run: trim},
+		{Usage: "string-contains? s:text|list|dict part", Core: 1, Doc: "Whether part occurs in s.", Example: `(string-contains? "abc" "bc") => #t`, Run: contains},
+		{Usage: "string-index s:text part:text", Doc: "The index where part first occurs, or -1.", Example: `(string-index "añb" "b") => 2`, Run: stringIndex},
+		{Usage: "string-prefix? prefix:string s:string", Doc: "Whether s starts with prefix.", Example: `(string-prefix? "ab" "abc") => #t`, Run: hasAffix(strings.HasPrefix, 1)},
+		{Usage: "string-suffix? suffix:string s:string", Doc: "Whether s ends with suffix.", Example: `(string-suffix? "c" "abc") => #t`, Run: hasAffix(strings.HasSuffix, 1)},
+		{Usage: "string-starts-with? s:string prefix:string", Doc: "Whether s starts with prefix.", Example: `(string-starts-with? "abc" "ab") => #t`, Run: hasAffix(strings.HasPrefix, 0)},
+		{Usage: "string-ends-with? s:string suffix:string", Doc: "Whether s ends with suffix.", Example: `(string-ends-with? "abc" "c") => #t`, Run: hasAffix(strings.HasSuffix, 0)},
+		{Usage: "string=?,char=? a:string b:string more:string...", Doc: "Whether the strings are equal.", Example: `(string=? "a" "a") => #t`, Run: allEqual},
+		{Usage: "string<? a:string b:string more:string...", Doc: "Whether the strings increase, by code point.", Example: `(string<? "B" "a") => #t`, Run: ordered(-1, -1)},
+		{Usage: "string-split,split s:text [separator:text]", Core: 1, Doc: "The pieces between separators, or else the words.", Example: `(string-split "a,,b" ",") => ("a" "" "b")`, Run: split},
+		{Usage: "string-join xs:list [separator:text]", Core: 1, Doc: "The items as display shows them, with the separator or a space between.", Example: `(string-join '(1 2) ", ") => "1, 2"`, Run: stringJoin},
+		{Usage: "join xs:list|string [separator:string|list]", Doc: "string-join, with its arguments in either order.", Example: `(join "-" '("a" "b")) => "a-b"`, Run: join},
+		{Usage: "string-replace s:text old:text new:text", Core: 1, Doc: "With every old replaced by new.", Example: `(string-replace "a-b" "-" "+") => "a+b"`, Run: replace},
+		{Usage: "string-repeat s:string n:int", Doc: "s, n times over.", Example: `(string-repeat "ab" 2) => "abab"`,
+			Run: func(m machine, args []value) value { return repeat(m, args[0].Text(), size(m, args, 1)) }},
+		{Usage: "make-string n:int [fill:string]", Doc: "n of fill, or of a space.", Example: `(make-string 3 #\-) => "---"`,
+			Run: func(m machine, args []value) value { return repeat(m, textOr(args, 1, " "), size(m, args, 0)) }},
+		{Usage: "string->list s:string", Doc: "The code points, as strings.", Example: `(string->list "añ") => ("a" "ñ")`,
+			Run: func(m machine, args []value) value { return characters(m, args[0].Text()) }},
+		{Usage: "list->string xs:list", Doc: "The items joined.", Example: `(list->string '("a" "b")) => "ab"`,
+			Run: func(m machine, args []value) value { return joinTexts(m, itemsOf(m, args[0]), "") }},
+	}}
+}
+
+// textOf takes a symbol for a string, as the reference does.
+func textOf(v value) string {
+	if v.Kind() == lisp.KindSymbol {
+		return v.Name()
+	}
+	return v.Text()
+}
+
+func textOr(args []value, i int, byDefault string) string {
+	if i < len(args) {
+		return textOf(args[i])
+	}
+	return byDefault
+}
+
+func unsymbol(m machine, v value) value {
+	if v.Kind() == lisp.KindSymbol {
+		return newString(m, v.Name())
+	}
+	return v
+}
+
+// newString makes a value of bytes that have been paid for, and pays for indexing them.
+func newString(m machine, s string) value {
+	if len(s) >= shortText {
+		return buildString(m, 0, len(s), func() string { return s })
+	}
+	v := lisp.String(s)
+	if v.Len() != len(s) {
+		m.Spend(1+len(s)/4, 64+len(s)/4)
+	} else {
+		m.Spend(len(s)/bytesPerStep, 0)
+	}
+	return v
+}
+
+// buildString pays for steps of work that make a string of up to size bytes.
+func buildString(m machine, steps, size int, build func() string) value {
+	var v value
+	m.Await(steps+size/8, 64+size+size/4, func() { v = lisp.String(build()) })
+	return v
+}
+
+func joinTexts(m machine, items []value, separator string) value {
+	var few [8]string
+	texts, size := few[:0], times(len(separator), max(len(items)-1, 0))
+	if len(items) > len(few) {
+		m.Spend(0, valueBytes*len(items))
+		texts = make([]string, 0, len(items))
+	}
+	for i, item := range items {
+		m.Spend(i&1, 0)
+		texts = append(texts, display(m, item))
+		size += len(texts[i])
+	}
+	if size >= shortText {
+		many := append([]string(nil), texts...) // so that few can stay on the stack
+		return buildString(m, 0, size, func() string { return strings.Join(many, separator) })
+	}
+	m.Spend(0, size)
+	return newString(m, strings.Join(texts, separator))
+}
+
+func stringJoin(m machine, args []value) value {
+	return joinTexts(m, itemsOf(m, args[0]), textOr(args, 1, " "))
+}
+
+func join(m machine, args []value) value {
+	switch {
+	case args[0].IsList() && len(args) == 2 && args[1].IsList():
+		m.RejectArgument(args, 1, "a string")
+	case args[0].IsList():
+		return stringJoin(m, args)
+	case len(args) == 1 || !args[1].IsList():
+		m.RejectArgument(args, 0, "a list")
+	}
+	return stringJoin(m, []value{args[1], args[0]})
+}
+
+func substring(m machine, args []value) value {
+	s := unsymbol(m, args[0])
+	bound := func(index int) int {
+		if index < 0 {
+			index += s.Len()
+		}
+		return max(min(index, s.Len()), 0)
+	}
+	start, end := bound(clamp(args[1])), s.Len()
+	if len(args) == 3 {
+		end = max(bound(clamp(args[2])), start)
+	}
+	if s.IsList() {
+		return prefix(m, skip(m, s, start), end-start)
+	}
+	return s.Substring(m, start, end)
+}
+
+func stringRef(m machine, args []value) value {
+	s, i := unsymbol(m, args[0]), clamp(args[1])
+	if i < 0 {
+		i += s.Len()
+	}
+	switch {
+	case i < 0 || i >= s.Len():
+		m.Fail(lisp.Evaluation, "index %s is out of range for %s, of length %d", lisp.Brief(args[1]), lisp.Brief(s), s.Len())
+	case s.IsList():
+		return skip(m, s, i).Car()
+	}
+	return s.Substring(m, i, i+1)
+}
+
+// changeCase uses Unicode's full mappings, as Python does: ß becomes SS.
+func changeCase(caser func(language.Tag, ...cases.Option) cases.Caser) func(machine, []value) value {
+	return func(m machine, args []value) value {
+		s, growth := textOf(args[0]), 3
+		if args[0].Len() == len(s) {
+			growth = 1
+		}
+		return buildString(m, 4+len(s)/2, growth*len(s), func() string { return caser(language.Und).String(s) })
+	}
+}
+
+// isSpace is Python's idea of white space.
+func isSpace(r rune) bool { return unicode.IsSpace(r) || '\x1c' <= r && r <= '\x1f' }
+
+func trim(m machine, args []value) value {
+	isPaidSpace := func(r rune) bool {
+		m.Spend(1, 0)
+		return isSpace(r)
+	}
+	return newString(m, strings.TrimFunc(textOf(args[0]), isPaidSpace))
+}
+
+// index is strings.Index, a window at a time, so that it pays only as far as it gets.
+func index(m machine, s, part string) int {
+	window := max(1024, 4*len(part))
+	for start := 0; start+len(part) <= len(s); start += window {
+		piece := s[start:min(start+window+len(part), len(s))]
+		var at int
+		if len(part) < 64 {
+			at = strings.Index(piece, part)
+		} else {
+			at = indexOfLong(m, piece, part)
+		}
+		if at >= 0 {
+			m.Spend(1+at/16, 0)
+			return start + at
+		}
+		m.Spend(1+len(piece)/16, 0)
+	}
+	return -1
+}
+
+// indexOfLong pays for the worst case, in which many places nearly match.
+func indexOfLong(m machine, s, part string) (at int) {
+	m.Await(len(s)/8+times(len(s), len(part))/16384, 0, func() { at = strings.Index(s, part) })
+	return at
+}
+
+func stringIndex(m machine, args []value) value {
+	if args[1].Kind() != lisp.KindString && args[1].Kind() != lisp.KindSymbol {
+		m.RejectArgument(args, 1, "a string")
+	}
+	s := textOf(args[0])
+	at := index(m, s, textOf(args[1]))
+	if at <= 0 || args[0].Len() == len(s) {
+		return integer(at)
+	}
+	m.Await(at/16, 0, func() { at = utf8.RuneCountInString(s[:at]) })
+	return integer(at)
+}
+
+func hasAffix(has func(s, affix string) bool, subject int) func(machine, []value) value {
+	return func(m machine, args []value) value {
+		affix := args[1-subject].Text()
+		m.Spend(len(affix)/bytesPerStep, 0)
+		return lisp.Bool(has(args[subject].Text(), affix))
+	}
+}
+
+func characters(m machine, s string) value {
+	list := lisp.NewListBuilder(m, 0)
+	for i, r := range s {
+		list.Add(newString(m, s[i:i+utf8.RuneLen(r)]))
+	}
+	return list.List()
+}
+
+func split(m machine, args []value) value {
+	s, separator := textOf(args[0]), textOr(args, 1, " ")
+	switch {
+	case len(args) == 1:
+		return words(m, s)
+	case separator == "":
+		m.RejectArgument(args, 1, "a separator that is not empty (string->list gives the characters)")
+	}
+	pieces := lisp.NewListBuilder(m, 0)
+	for at := index(m, s, separator); at >= 0; at = index(m, s, separator) {
+		pieces.Add(newString(m, s[:at]))
+		s = s[at+len(separator):]
+	}
+	pieces.Add(newString(m, s))
+	return pieces.List()
+}
+
+func words(m machine, s string) value {
+	list, seen := lisp.NewListBuilder(m, 0), 0
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool {
+		if seen++; seen%8 == 0 {
+			m.Spend(1, 0)
+		}
+		return isSpace(r)
+	}) {
+		list.Add(newString(m, word))
+	}
+	return list.List()
+}
+
+func replace(m machine, args []value) value {
+	s, old, replacement := textOf(args[0]), textOf(args[1]), textOf(args[2])
+	count := len(s) + 1
+	if old != "" {
+		count = 0
+		for rest := s; ; count++ {
+			at := index(m, rest, old)
+			if at < 0 {
+				break
+			}
+			rest = rest[at+len(old):]
+		}
+	}
+	size := len(s) - count*len(old) + times(count, len(replacement))
+	return buildString(m, count+len(s)/16, size, func() string { return strings.ReplaceAll(s, old, replacement) })
+}
+
+func repeat(m machine, s string, n int) value {
+	return buildString(m, 0, times(len(s), n), func() string { return strings.Repeat(s, n) })
+}

@@ -1,0 +1,5 @@
+// Package release names this version of lispy.
+package release
+
+// Version is what --version, runtime-info and proofs report.
+const Version = "0.1.0"
