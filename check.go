@@ -1,0 +1,84 @@
+package lispy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A Finding is a mistake that shows without running the program.
+type Finding struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column"`
+	Message string `json:"message"`
+	// Warning says that the program may mean it.
+	Warning bool `json:"warning"`
+}
+
+// String returns file:line:column: message, with control characters spelt out.
+func (f Finding) String() string {
+	if f.Warning {
+		f.Message = "warning: " + f.Message
+	}
+	return text.SafeLine(fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message))
+}
+
+// Check finds what must fail if it is reached, also in procedures that are never
+// called, and runs none of the program. Inputs are the names that the host will bind.
+func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ...string) ([]Finding, error) {
+	parsed, err := in.read(name, source)
+	if bad, ok := errors.AsType[*lisp.Error](err); ok {
+		return []Finding{{File: name, Line: max(int(bad.At.Line), 1), Column: max(int(bad.At.Column), 1), Message: bad.Message}}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var findings []Finding
+	err = in.analyze(ctx, func(m *eval.Machine) error {
+		program, err := in.loader(m).Outline(parsed)
+		program.Inputs, program.Open = inputs, program.Open || err != nil
+		for _, f := range m.Check(program) {
+			findings = append(findings, Finding{name, int(f.At.Line), int(f.At.Column), f.Message, f.Warning})
+		}
+		return nil
+	})
+	return findings, err
+}
+
+// analyze allows more memory than a run has: an analysis keeps notes, and visits code twice.
+func (in *Interpreter) analyze(ctx context.Context, work func(*eval.Machine) error) error {
+	limits := in.limits
+	limits.Memory = 4 * limits.Memory
+	return aside(ctx, in.library, limits, work)
+}
+
+// ParseTraceback finds a LisPy or Python traceback in pasted text. It needs no
+// Python. Its error is a *gate.Refusal.
+func ParseTraceback(pasted []byte) (*gate.Traceback, error) {
+	decoded, err := gate.ReadEvidence(pasted)
+	if err != nil {
+		return nil, err
+	}
+	return lisptrace.ParseAny(lisp.Unmetered{}, decoded)
+}
+
+// CheckTraceback runs nothing, and returns a *gate.Refusal if the sources that
+// were granted rule a traceback out. It also returns the traceback, with files
+// named relative to the sources. One of Python's needs [WithPython].
+func (in *Interpreter) CheckTraceback(ctx context.Context, t *gate.Traceback) (*gate.Traceback, error) {
+	switch {
+	case in.grants.Sources == nil:
+		return t, errors.New("lispy: checking a traceback needs WithSources")
+	case !lisptrace.IsPython(t):
+		return t, in.analyze(ctx, func(m *eval.Machine) error { return in.loader(m).Check(m, t.Frames, nil) })
+	case in.grants.Python == nil:
+		return t, errors.New("lispy: checking a Python traceback needs WithPython")
+	}
+	return lisptrace.CheckPython(ctx, *in.grants.Python, in.grants.Sources, t)
+}

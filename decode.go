@@ -1,0 +1,268 @@
+package lispy
+
+import (
+	"encoding/json"
+	"math"
+	"math/big"
+	"reflect"
+	"time"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A decoder turns LisPy values into Go's, within a machine's budget.
+type decoder struct {
+	m    *eval.Machine
+	call *hostCall // nil unless these are a host function's arguments
+}
+
+func expected(what string, got lisp.Value) *misfit {
+	return misfitf("expected %s, got %s", what, eval.Describe(got))
+}
+
+func (d *decoder) decode(v lisp.Value, into reflect.Value, depth int) *misfit {
+	d.m.Spend(2, int(into.Type().Size()))
+	if depth > d.m.Limits().ReaderDepth {
+		return tooDeep(d.m)
+	}
+	switch {
+	case into.CanInt(), into.CanUint():
+		return decodeInteger(v, into)
+	case into.CanFloat():
+		f, ok := v.Float()
+		if !ok || into.OverflowFloat(f) {
+			return expected("a number that fits "+into.Type().String(), v)
+		}
+		into.SetFloat(f)
+		return nil
+	}
+	switch into.Kind() {
+	case reflect.Bool:
+		if v.Kind() != lisp.KindBool {
+			return expected("#t or #f", v)
+		}
+		into.SetBool(v.IsTrue())
+	case reflect.String:
+		s, err := d.text(v)
+		into.SetString(s)
+		return err
+	case reflect.Interface:
+		return d.anything(v, into, depth)
+	case reflect.Pointer:
+		return d.pointer(v, into, depth)
+	case reflect.Slice, reflect.Array:
+		return d.sequence(v, into, depth)
+	case reflect.Map:
+		return d.mapping(v, into, depth)
+	case reflect.Struct:
+		return d.record(v, into, depth)
+	case reflect.Func:
+		return d.callback(v, into)
+	default:
+		return misfitf("no LisPy value converts to %s", into.Type())
+	}
+	return nil
+}
+
+func decodeInteger(v lisp.Value, into reflect.Value) *misfit {
+	switch n, small := v.Int(); {
+	case v.Kind() != lisp.KindInt:
+		return expected("an integer", v)
+	case into.CanInt() && small && !into.OverflowInt(n):
+		into.SetInt(n)
+	case into.CanUint() && v.BigInt().IsUint64() && !into.OverflowUint(v.BigInt().Uint64()):
+		into.SetUint(v.BigInt().Uint64())
+	default:
+		return expected("an integer that fits "+into.Type().String(), v)
+	}
+	return nil
+}
+
+// text charges for the bytes although they are shared, since the host will go on to copy them.
+func (d *decoder) text(v lisp.Value) (string, *misfit) {
+	if v.Kind() != lisp.KindString && v.Kind() != lisp.KindSymbol {
+		return "", expected("a string", v)
+	}
+	s := v.Text() + v.Name()
+	d.m.Spend(len(s)/32, len(s))
+	return s, nil
+}
+
+func (d *decoder) anything(v lisp.Value, into reflect.Value, depth int) *misfit {
+	if v == lisp.Nil() {
+		into.SetZero()
+		return nil
+	}
+	natural := reflect.New(naturalType(v)).Elem()
+	if !natural.Type().AssignableTo(into.Type()) {
+		return expected("a "+into.Type().String(), v)
+	}
+	d.m.Spend(2, 16)
+	err := d.decode(v, natural, depth)
+	into.Set(natural)
+	return err
+}
+
+func naturalType(v lisp.Value) reflect.Type {
+	switch _, small := v.Int(); {
+	case small:
+		return reflect.TypeFor[int64]()
+	case v.Kind() == lisp.KindInt:
+		return reflect.TypeFor[*big.Int]()
+	case v.Kind() == lisp.KindFloat:
+		return reflect.TypeFor[float64]()
+	case v.Kind() == lisp.KindBool:
+		return reflect.TypeFor[bool]()
+	case v.Kind() == lisp.KindString || v.Kind() == lisp.KindSymbol:
+		return reflect.TypeFor[string]()
+	case v.IsList():
+		return reflect.TypeFor[[]any]()
+	case v.Kind() == lisp.KindDict:
+		return reflect.TypeFor[map[string]any]()
+	}
+	return valueType
+}
+
+func (d *decoder) pointer(v lisp.Value, into reflect.Value, depth int) *misfit {
+	switch c := eval.AsCondition(v); {
+	case v == lisp.Nil():
+		into.SetZero()
+	case into.Type() != reflect.TypeFor[*Condition]():
+		target := reflect.New(into.Type().Elem())
+		into.Set(target.Convert(into.Type()))
+		return d.decode(v, target.Elem(), depth+1)
+	case c == nil:
+		return expected("a condition", v)
+	default:
+		into.Set(reflect.ValueOf(c))
+	}
+	return nil
+}
+
+func (d *decoder) sequence(v lisp.Value, into reflect.Value, depth int) *misfit {
+	t := into.Type()
+	switch {
+	case t == reflect.TypeFor[json.RawMessage]():
+		out, err := lisp.AppendJSON(d.m, nil, v, lisp.CompactJSON, d.m.Limits().ReaderDepth)
+		if err != nil {
+			return misfitf("%v", err)
+		}
+		into.SetBytes(out)
+		return nil
+	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]() && !v.IsList():
+		s, err := d.text(v)
+		into.SetBytes([]byte(s))
+		return err
+	case !v.IsList():
+		return expected("a list", v)
+	case t.Kind() == reflect.Array && v.Len() != t.Len():
+		return expected("a list that fits "+t.String(), v)
+	case t.Kind() == reflect.Slice && v == lisp.Nil():
+		into.SetZero()
+	case t.Kind() == reflect.Slice:
+		d.m.Spend(0, v.Len()*int(t.Elem().Size()))
+		into.Set(reflect.MakeSlice(t, v.Len(), v.Len()))
+	}
+	i := 0
+	for item := range v.Items() {
+		if err := d.decode(item, into.Index(i), depth+1); err != nil {
+			return err.atIndex(i)
+		}
+		i++
+	}
+	return nil
+}
+
+func (d *decoder) mapping(v lisp.Value, into reflect.Value, depth int) *misfit {
+	t := into.Type()
+	if v == lisp.Nil() {
+		into.SetZero()
+		return nil
+	}
+	if v.Kind() != lisp.KindDict {
+		return expected("a dict", v)
+	}
+	d.m.Spend(4*v.Len(), 384+2*v.Len()*int(t.Key().Size()+t.Elem().Size()))
+	into.Set(reflect.MakeMapWithSize(t, v.Len()))
+	for key, item := range v.Entries() {
+		if key.Kind() == lisp.KindInt && t.Key().Kind() == reflect.String {
+			digits, _ := lisp.Append(d.m, nil, key, math.MaxInt)
+			key = lisp.String(string(digits))
+		}
+		goKey, goItem := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
+		err := d.decode(key, goKey, depth+1)
+		if err == nil && into.MapIndex(goKey).IsValid() {
+			err = misfitf("two keys become the same %s", t.Key())
+		}
+		if err == nil {
+			err = d.decode(item, goItem, depth+1)
+		}
+		if err != nil {
+			return err.atKey(key)
+		}
+		into.SetMapIndex(goKey, goItem)
+	}
+	return nil
+}
+
+func (d *decoder) record(v lisp.Value, into reflect.Value, depth int) *misfit {
+	switch special := into.Addr().Interface().(type) {
+	case *Value:
+		*special = Value{v, d.m.Limits()}
+		return nil
+	case *lisp.Value:
+		*special = v
+		return nil
+	case *big.Int:
+		if v.Kind() != lisp.KindInt {
+			return expected("an integer", v)
+		}
+		d.m.Spend(bigcost.Words(v.BigInt())/8, bigcost.Bytes(bigcost.Words(v.BigInt())))
+		special.Set(v.BigInt())
+		return nil
+	case *time.Time:
+		if v.Len() > 64 || special.UnmarshalText([]byte(v.Text())) != nil {
+			return expected("a time such as \"2026-01-31T12:00:00Z\"", v)
+		}
+		return nil
+	}
+	if v.Kind() != lisp.KindDict {
+		return expected("a dict", v)
+	}
+	for _, f := range fieldsOf(into.Type()) {
+		d.m.Spend(2, 0)
+		item, found := v.Get(d.m, f.key)
+		if !found {
+			item, _ = v.Get(d.m, lisp.Symbol(f.key.Text()))
+		}
+		if item == lisp.Nil() {
+			continue // as encoding/json does with a missing key or null
+		}
+		target, err := settableField(into, f.index)
+		if err == nil {
+			err = d.decode(item, target, depth+1)
+		}
+		if err != nil {
+			return err.from("." + f.key.Text())
+		}
+	}
+	return nil
+}
+
+// settableField makes the embedded structs that lie on the way.
+func settableField(v reflect.Value, index []int) (reflect.Value, *misfit) {
+	for _, i := range index {
+		if v.Kind() == reflect.Pointer {
+			if v.IsNil() && !v.CanSet() {
+				return v, misfitf("it is behind a nil pointer to the unexported %s", v.Type().Elem())
+			} else if v.IsNil() {
+				v.Set(reflect.New(v.Type().Elem()))
+			}
+			v = v.Elem()
+		}
+		v = v.Field(i)
+	}
+	return v, nil
+}

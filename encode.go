@@ -1,0 +1,252 @@
+package lispy
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"math/big"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/lisp"
+)
+
+var (
+	timeType  = reflect.TypeFor[time.Time]()
+	valueType = reflect.TypeFor[Value]()
+)
+
+// An encoder turns Go values into LisPy's, at the run's expense.
+type encoder struct {
+	m        *eval.Machine
+	visiting map[visit]bool
+}
+
+type visit struct {
+	kind    reflect.Type
+	address uintptr
+	length  int
+}
+
+// mustEncode fails the run with a condition that names what does not fit.
+func mustEncode(m *eval.Machine, name string, v any) lisp.Value {
+	data, err := (&encoder{m: m}).encode(v, 0)
+	if err != nil {
+		m.Raise(m.NewCondition(eval.Failure{Category: lisp.InvalidData, Message: err.from(name).Error(), Unread: true}))
+	}
+	return data
+}
+
+func encodeArguments(m *eval.Machine, args []any) []lisp.Value {
+	data := make([]lisp.Value, len(args))
+	for i, arg := range args {
+		data[i] = mustEncode(m, "argument "+strconv.Itoa(i+1), arg)
+	}
+	return data
+}
+
+// encode takes the types that are special, and the commonest, without reflection.
+func (e *encoder) encode(v any, depth int) (lisp.Value, *misfit) {
+	e.m.Spend(1, 0)
+	switch v := v.(type) {
+	case nil:
+		return lisp.Nil(), nil
+	case bool:
+		return lisp.Bool(v), nil
+	case int:
+		return lisp.Int(int64(v)), nil
+	case string:
+		return e.text(v), nil
+	case Value:
+		return v.data, nil
+	case lisp.Value:
+		return v, nil
+	case *Condition:
+		return eval.ConditionValue(v), nil
+	case time.Time:
+		return e.text(v.Format(time.RFC3339Nano)), nil
+	case big.Int:
+		e.m.Spend(bigcost.Words(&v)/8, bigcost.Bytes(bigcost.Words(&v)))
+		return lisp.BigInt(new(big.Int).Set(&v)), nil
+	case json.Number:
+		return e.json(string(v))
+	case json.RawMessage:
+		return e.json(cmp.Or(string(v), "null"))
+	case map[string]any:
+		if depth < untrackedDepth && depth < e.m.Limits().ReaderDepth {
+			return e.object(v, depth+1)
+		}
+	}
+	return e.reflected(reflect.ValueOf(v), depth)
+}
+
+func (e *encoder) text(s string) lisp.Value {
+	e.m.Spend(len(s)/32, len(s))
+	return lisp.String(s)
+}
+
+func (e *encoder) json(source string) (lisp.Value, *misfit) {
+	e.m.Spend(0, len(source))
+	data, err := lisp.ParseJSON(e.m, source, e.m.Limits().ReaderDepth)
+	if err != nil {
+		return data, misfitf("%v", err)
+	}
+	return data, nil
+}
+
+func (e *encoder) object(fields map[string]any, depth int) (lisp.Value, *misfit) {
+	var few [8]string
+	keys := few[:0]
+	for key := range fields {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	d := lisp.NewDictBuilder(e.m, len(keys))
+	for _, key := range keys {
+		item, err := e.encode(fields[key], depth)
+		if err != nil {
+			return item, err.atKey(lisp.String(key))
+		}
+		d.Set(e.text(key), item)
+	}
+	return d.Dict(), nil
+}
+
+func (e *encoder) reflected(v reflect.Value, depth int) (lisp.Value, *misfit) {
+	switch {
+	case v.CanInt():
+		return lisp.Int(v.Int()), nil
+	case v.CanUint():
+		return lisp.BigInt(new(big.Int).SetUint64(v.Uint())), nil
+	case v.CanFloat():
+		return encodeFloat(v)
+	}
+	switch v.Kind() {
+	case reflect.Bool:
+		return lisp.Bool(v.Bool()), nil
+	case reflect.String:
+		return e.text(v.String()), nil
+	case reflect.Func:
+		procedure, err := hostProcedure("host-function", v.Interface())
+		if err != nil {
+			return procedure, misfitf("%v", err)
+		}
+		return procedure, nil
+	case reflect.Pointer, reflect.Map, reflect.Slice, reflect.Array, reflect.Struct:
+		return e.container(v, depth+1)
+	default:
+		return lisp.Nil(), misfitf("a %s has no LisPy form", v.Type())
+	}
+}
+
+func encodeFloat(v reflect.Value) (lisp.Value, *misfit) {
+	f := v.Float()
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return lisp.Nil(), misfitf("the float %v is not finite", f)
+	}
+	if v.Kind() == reflect.Float32 {
+		// Its author wrote 0.1, not 0.10000000149011612.
+		f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'g', -1, 32), 64)
+	}
+	return lisp.Float(f), nil
+}
+
+// Cycles are looked for only below this depth, which any cycle reaches.
+const untrackedDepth = 8
+
+func (e *encoder) container(v reflect.Value, depth int) (lisp.Value, *misfit) {
+	kind := v.Kind()
+	if depth > untrackedDepth && kind != reflect.Struct && kind != reflect.Array {
+		here := visit{kind: v.Type(), address: v.Pointer()}
+		if kind == reflect.Slice {
+			here.length = v.Len()
+		}
+		if e.visiting[here] {
+			return lisp.Nil(), misfitf("the value has a cycle, through a %s", v.Type())
+		}
+		if e.visiting == nil {
+			e.visiting = map[visit]bool{}
+		}
+		e.visiting[here] = true
+		defer delete(e.visiting, here)
+	}
+	switch {
+	case depth > e.m.Limits().ReaderDepth:
+		return lisp.Nil(), tooDeep(e.m)
+	case kind == reflect.Pointer && v.IsNil():
+		return lisp.Nil(), nil
+	case kind == reflect.Pointer:
+		return e.encode(v.Elem().Interface(), depth)
+	case kind == reflect.Map:
+		return e.dict(v, depth)
+	case kind == reflect.Struct:
+		return e.record(v, depth)
+	case kind == reflect.Slice && v.Type().Elem() == reflect.TypeFor[byte]():
+		return e.text(string(v.Bytes())), nil
+	}
+	list := lisp.NewListBuilder(e.m, v.Len())
+	for i := range v.Len() {
+		item, err := e.encode(v.Index(i).Interface(), depth)
+		if err != nil {
+			return item, err.atIndex(i)
+		}
+		list.Add(item)
+	}
+	return list.List(), nil
+}
+
+func tooDeep(m *eval.Machine) *misfit {
+	return misfitf("the value nests more than %d deep; raise the limit with --max-reader-depth", m.Limits().ReaderDepth)
+}
+
+func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *misfit) {
+	e.m.Spend(8*v.Len(), 64*v.Len())
+	type entry struct {
+		key  lisp.Value
+		item reflect.Value
+	}
+	entries := make([]entry, 0, v.Len())
+	for goKey, item := range v.Seq2() {
+		key, err := e.encode(goKey.Interface(), depth)
+		if err != nil || !key.IsKey() {
+			return key, misfitf("a %s has keys that are neither strings nor integers", v.Type())
+		}
+		entries = append(entries, entry{key, item})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.key.IsNumber() && b.key.IsNumber() {
+			return lisp.CompareNumbers(lisp.Unmetered{}, a.key, b.key)
+		}
+		return cmp.Or(cmp.Compare(a.key.Kind(), b.key.Kind()), cmp.Compare(a.key.Text()+a.key.Name(), b.key.Text()+b.key.Name()))
+	})
+	d := lisp.NewDictBuilder(e.m, len(entries))
+	for _, entry := range entries {
+		item, err := e.encode(entry.item.Interface(), depth)
+		if err != nil {
+			return item, err.atKey(entry.key)
+		}
+		d.Set(entry.key, item)
+	}
+	return d.Dict(), nil
+}
+
+func (e *encoder) record(v reflect.Value, depth int) (lisp.Value, *misfit) {
+	fields := fieldsOf(v.Type())
+	d := lisp.NewDictBuilder(e.m, len(fields))
+	for _, f := range fields {
+		goItem, behindNil := v.FieldByIndexErr(f.index)
+		if behindNil != nil || f.omits(goItem) {
+			continue
+		}
+		item, err := e.encode(goItem.Interface(), depth)
+		if err != nil {
+			return item, err.from("." + f.key.Text())
+		}
+		d.Set(f.key, item)
+	}
+	return d.Dict(), nil
+}

@@ -1,0 +1,225 @@
+package lispy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
+)
+
+var (
+	contextType = reflect.TypeFor[context.Context]()
+	errorType   = reflect.TypeFor[error]()
+)
+
+// A hostFunc is a Go function that programs can call.
+type hostFunc struct {
+	name               string
+	fn                 reflect.Value
+	takesContext       bool
+	hasValue, hasError bool
+}
+
+// resultsOf accepts (), (T), (error) and (T, error).
+func resultsOf(t reflect.Type) (hasValue, hasError, ok bool) {
+	n := t.NumOut()
+	hasError = n > 0 && t.Out(n-1) == errorType
+	hasValue = n == 2 || n == 1 && !hasError
+	return hasValue, hasError, n < 2 || n == 2 && hasError
+}
+
+func hostProcedure(name string, fn any) (lisp.Value, error) {
+	h := &hostFunc{name: name, fn: reflect.ValueOf(fn)}
+	if h.fn.Kind() != reflect.Func || h.fn.IsNil() {
+		return lisp.Nil(), fmt.Errorf("expected a func, got %T", fn)
+	}
+	t, ok := h.fn.Type(), false
+	if h.hasValue, h.hasError, ok = resultsOf(t); !ok {
+		return lisp.Nil(), fmt.Errorf("a %s must return at most a value and an error", t)
+	}
+	h.takesContext = t.NumIn() > 0 && t.In(0) == contextType
+	var params []string
+	for i := range t.NumIn() {
+		param := t.In(i)
+		if param.Kind() == reflect.Func && !isCallback(param) {
+			return lisp.Nil(), fmt.Errorf("the parameter %s must return an error last, since calling a program can fail", param)
+		}
+		if i > 0 || !h.takesContext {
+			params = append(params, fmt.Sprint("arg", len(params)+1))
+		}
+	}
+	usage := strings.Join(params, " ")
+	if t.IsVariadic() {
+		usage += "..."
+	}
+	return eval.NewProcedure(name, usage, h.run), nil
+}
+
+func isCallback(t reflect.Type) bool {
+	_, hasError, ok := resultsOf(t)
+	return ok && hasError && !t.IsVariadic()
+}
+
+// A hostCall is a host function in progress, and the context it is given.
+type hostCall struct {
+	context.Context
+	// mu is held while the host function uses m, and for good once it has returned.
+	mu     sync.Mutex
+	m      *eval.Machine
+	failed *Condition // what the latest call back returned
+}
+
+type hostCallKey struct{}
+
+func (c *hostCall) Value(key any) any {
+	if key == (hostCallKey{}) {
+		return c
+	}
+	return c.Context.Value(key)
+}
+
+// hostCallSteps pays for reflection.
+const hostCallSteps = 8
+
+func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
+	m.Spend(hostCallSteps, 0)
+	m.Poll()
+	call := &hostCall{Context: m.Context(), m: m}
+	var few [4]reflect.Value
+	out, err := h.invoke(h.arguments(call, args, few[:0]))
+	call.mu.Lock()
+	m.Poll()
+	if err == nil && h.hasError && !out[len(out)-1].IsNil() {
+		err = out[len(out)-1].Interface().(error)
+	}
+	switch {
+	case err != nil && err == error(call.failed): //nolint:errorlint // only the very condition keeps its traceback
+		m.Raise(call.failed)
+	case err != nil:
+		message := text.Cut(fmt.Sprintf("%s: %v", h.name, err), 4096)
+		m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Err: err}))
+	case h.hasValue:
+		result, err := (&encoder{m: m}).encode(out[0].Interface(), 0)
+		if err != nil {
+			m.Fail(lisp.InvalidData, "%v", err.from("result"))
+		}
+		return result
+	}
+	return lisp.Nil()
+}
+
+func (h *hostFunc) arguments(call *hostCall, args []lisp.Value, in []reflect.Value) []reflect.Value {
+	t, d := h.fn.Type(), decoder{call.m, call}
+	if h.takesContext {
+		in = append(in, reflect.ValueOf(call))
+	}
+	for i, arg := range args {
+		param := t.In(min(len(in), t.NumIn()-1))
+		if t.IsVariadic() && len(in) >= t.NumIn()-1 {
+			param = param.Elem()
+		}
+		target := reflect.New(param).Elem()
+		if err := d.decode(arg, target, 0); err != nil {
+			message := h.name + ": " + err.from(fmt.Sprint("argument ", i+1)).Error()
+			call.m.Raise(call.m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Cause: eval.AsCondition(arg)}))
+		}
+		in = append(in, target)
+	}
+	return in
+}
+
+// invoke returns a panic as an error.
+func (h *hostFunc) invoke(in []reflect.Value) (out []reflect.Value, err error) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case error:
+			err = fmt.Errorf("panic: %w", thrown)
+		default:
+			err = fmt.Errorf("panic: %v", thrown)
+		}
+	}()
+	return h.fn.Call(in), nil
+}
+
+var errNotInHostCall = errors.New("lispy: a program can be called back only while the host function runs, and one call at a time")
+
+// reenter does work on the run's machine. If that meets a limit, the run ends
+// when the host function returns, whatever it does with the error.
+func (c *hostCall) reenter(work func(*eval.Machine) error) (err error) {
+	if c == nil || !c.mu.TryLock() {
+		return errNotInHostCall
+	}
+	defer c.mu.Unlock()
+	if c.failed = c.m.Shield(func() { err = work(c.m) }); c.failed != nil {
+		return c.failed
+	}
+	return err
+}
+
+func hostCallOf(ctx context.Context) *hostCall {
+	call, _ := ctx.Value(hostCallKey{}).(*hostCall)
+	return call
+}
+
+// Call calls a program's procedure from a host function, on that run's budget.
+// The context must be the one that the host function was given.
+func Call(ctx context.Context, procedure Value, args ...any) (result Value, err error) {
+	err = hostCallOf(ctx).reenter(func(m *eval.Machine) error {
+		result = Value{m.ApplyForHost(procedure.data, encodeArguments(m, args)), m.Limits()}
+		return nil
+	})
+	return result, err
+}
+
+// Charge pays for a host function's own work from the run's budget. Call it
+// before the work, with the context that the host function was given, and return its error.
+func Charge(ctx context.Context, steps, bytes int) error {
+	return hostCallOf(ctx).reenter(func(m *eval.Machine) error {
+		m.Spend(min(max(steps, 0), NoLimit), min(max(bytes, 0), NoLimit))
+		return nil
+	})
+}
+
+// callback makes a Go func of a procedure.
+func (d *decoder) callback(procedure lisp.Value, into reflect.Value) *misfit {
+	t, call := into.Type(), d.call
+	switch {
+	case call == nil || !isCallback(t):
+		return misfitf("only a host function can take a func, and it must return an error last; use Session.Call")
+	case procedure.Kind() != lisp.KindProcedure:
+		return expected("a procedure", procedure)
+	}
+	d.m.Spend(0, 256)
+	into.Set(reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value {
+		out := make([]reflect.Value, t.NumOut())
+		for i := range out {
+			out[i] = reflect.New(t.Out(i)).Elem()
+		}
+		var args []any
+		for _, arg := range in {
+			if arg.Type() != contextType {
+				args = append(args, arg.Interface())
+			}
+		}
+		err := call.reenter(func(m *eval.Machine) error {
+			if result := m.ApplyForHost(procedure, encodeArguments(m, args)); len(out) == 2 {
+				if err := (&decoder{m, call}).decode(result, out[0], 0); err != nil {
+					return err.from("result of " + lisp.Brief(procedure))
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			out[len(out)-1].Set(reflect.ValueOf(err))
+		}
+		return out
+	}))
+	return nil
+}

@@ -1,0 +1,91 @@
+package lispy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/internal/release"
+	"github.com/lispy/lispy/lisp"
+)
+
+// Language returns LisPy as a language for a gate's targets. A target runs in
+// the default profile with its own files and state, and nothing else: no inputs
+// and no host functions, which a candidate would not have.
+func Language() gate.Language { return language{} }
+
+type language struct{}
+
+func (language) Name() string { return "lispy" }
+
+func (language) List(root fs.FS, entry string) ([]string, error) {
+	if files.KindOf(entry) == files.Post {
+		return nil, fmt.Errorf("%s is a post, and a target is a source file; save its code as a .lisp file", entry)
+	}
+	names, err := New(WithSources(root), WithLimits(Limits{SourceBytes: NoLimit})).loader(lisp.Unmetered{}).List(entry)
+	if _, isText := errors.AsType[*lisp.Error](err); isText {
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%v", err)
+	}
+	return names, err
+}
+
+func interpreterFor(target *gate.Target) *Interpreter {
+	checkout := target.Checkout()
+	return New(WithSources(checkout.Root), WithState(checkout.State), WithLimits(target.Limits), WithArguments(target.Args...))
+}
+
+func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*gate.Run, error) {
+	in, witness := interpreterFor(target), eval.NewWitness()
+	in.grants.Nonce = nonce
+	witness.Fold("lispy-witness@1", nonce, target.Digest())
+
+	runCtx := ctx
+	if target.Timeout > 0 {
+		var cancel context.CancelFunc
+		runCtx, cancel = context.WithTimeout(ctx, target.Timeout)
+		defer cancel()
+	}
+	source, _ := target.File(target.Entry)
+	program, err := in.Compile(target.Entry, string(source))
+	if err == nil {
+		_, err = program.Run(runCtx, nil, func(s *eval.Settings) { s.Output, s.Witness = io.Discard, witness })
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+
+	run := &gate.Run{Runtime: "lispy " + release.Version}
+	if c, failed := errors.AsType[*Condition](err); !failed {
+		witness.Fold(string(gate.Success))
+	} else if run.Failure = gate.FailureOf(c); run.Failure == nil {
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a %s failure, which does not show that it ran: %v", target.Entry, c.Category(), c)
+	} else {
+		witness.Fold(string(gate.Failure), run.Failure.Type, run.Failure.Message)
+		for _, f := range run.Failure.Frames {
+			witness.Fold(f.Function, f.Place())
+		}
+	}
+	run.Witness = witness.Sum()
+	return run, nil
+}
+
+func (language) Parse(pasted string) (*gate.Traceback, error) {
+	return lisptrace.ParseAny(lisp.Unmetered{}, pasted)
+}
+
+func (language) Check(ctx context.Context, target *gate.Target, claimed *gate.Traceback) error {
+	in := interpreterFor(target)
+	// The work depends on the operator's files, so the limits of a run do not apply.
+	in.limits.Steps, in.limits.Memory = NoLimit, NoLimit
+	return aside(ctx, in.library, in.limits, func(m *eval.Machine) error { return in.loader(m).Check(m, claimed.Frames, target.Names()) })
+}
+
+func (language) Match(_ context.Context, _ *gate.Target, signature, claimed *gate.Traceback) error {
+	return gate.MatchFrames(signature.Frames, claimed.Frames)
+}

@@ -1,0 +1,148 @@
+// Package lispy runs LisPy programs that a bot does not trust, in the bot's own
+// process. Every run has limits on its steps, memory, depth and output, and
+// reaches nothing that the host has not granted. A failure is a [Condition],
+// whose traceback is data, and which package gate exchanges for a key.
+//
+// Make an [Interpreter] with [New], [Interpreter.Compile] a program once, and
+// [Program.Run] it from any number of goroutines. The examples are the tutorial.
+package lispy
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+
+	"github.com/lispy/lispy/builtins"
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/stdlib"
+)
+
+type (
+	// Condition is the error of a program that failed, met a limit or was cancelled.
+	Condition = eval.Condition
+	// Frame is one line of a traceback.
+	Frame = lisp.Frame
+	// Limits bound each run. The zero Limits has the defaults.
+	Limits = eval.Limits
+	// Usage is what a run spent.
+	Usage = eval.Usage
+	// Doc describes a name.
+	Doc = eval.Doc
+)
+
+// NoLimit lifts one of the [Limits].
+const NoLimit = eval.NoLimit
+
+var baseLibrary = sync.OnceValue(func() *eval.Library { return eval.NewLibrary(builtins.Topics(), stdlib.Files()) })
+
+// An Interpreter holds the limits, grants and host functions that its programs
+// run with. It is safe for concurrent use.
+type Interpreter struct {
+	library *eval.Library
+	limits  Limits
+	grants  builtins.Grants
+	core    bool
+	hosts   map[string]lisp.Value
+	err     error // of the options
+}
+
+// An Option configures an Interpreter.
+type Option func(*Interpreter)
+
+// New returns an interpreter with the default limits and profile, and no grants
+// but those of the options. If an option is wrong, every use returns its error.
+func New(options ...Option) *Interpreter {
+	in := &Interpreter{hosts: map[string]lisp.Value{}}
+	for _, option := range options {
+		option(in)
+	}
+	in.limits, in.library = in.limits.Resolved(), baseLibrary().With(in.core, in.hosts)
+	return in
+}
+
+// WithFunc offers a Go function to programs. It may take a context.Context
+// first, and return a value, an error, or both; see [Value.Decode] for how values
+// convert. An error or a panic becomes a condition. Programs may call it from
+// several goroutines at once, and no limit bounds it unless it calls [Charge].
+//
+// A parameter of func type, which must return an error last, calls the program
+// back. It works until the host function returns, one call at a time.
+func WithFunc(name string, fn any) Option {
+	return func(in *Interpreter) {
+		procedure, err := hostProcedure(name, fn)
+		if err != nil {
+			in.err = errors.Join(in.err, fmt.Errorf("lispy: WithFunc(%q): %w", name, err))
+		}
+		in.hosts[name] = procedure
+	}
+}
+
+// WithLimits sets the limits of each run.
+func WithLimits(limits Limits) Option { return func(in *Interpreter) { in.limits = limits } }
+
+// WithCoreProfile offers the portable core of the language alone.
+func WithCoreProfile() Option { return func(in *Interpreter) { in.core = true } }
+
+// WithSources grants read-source and load the source files of fsys.
+func WithSources(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.Sources = fsys } }
+
+// WithState grants rb-state and the other rb- readers the files of fsys.
+func WithState(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.State = fsys } }
+
+// WithTrusted grants read-file, write-file and file-exists? below a folder.
+func WithTrusted(dir string) Option { return func(in *Interpreter) { in.grants.Trusted = dir } }
+
+// WithPython grants evaluating a .py source with this CPython, or with python3
+// if the name is empty. Python runs in no sandbox.
+func WithPython(interpreter string) Option {
+	return func(in *Interpreter) { in.grants.Python = &python.Runtime{Interpreter: interpreter} }
+}
+
+// WithGate lets grant-key and submit-evidence mint the keys of g. It is for a
+// judge's script: a proposal that holds this grant can give itself a key.
+func WithGate(g *gate.Gate) Option { return func(in *Interpreter) { in.grants.Gate = g } }
+
+// WithSeed sets where random starts in each run.
+func WithSeed(seed int64) Option { return func(in *Interpreter) { in.grants.Seed = uint64(seed) } }
+
+// WithArguments sets what command-line-arguments returns, and a Python source's sys.argv.
+func WithArguments(args ...string) Option { return func(in *Interpreter) { in.grants.Args = args } }
+
+// Dir returns a folder as a file system that, unlike os.DirFS, no link can lead out of.
+func Dir(path string) fs.FS { return files.Dir(path) }
+
+// Compile reads a program. The name is what its frames call the file. The source
+// may be as people save it: with a byte order mark, CRLF, or in UTF-16. If it does
+// not read, the error is a *Condition.
+func (in *Interpreter) Compile(name, source string) (*Program, error) {
+	parsed, err := in.read(name, source)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{in, eval.NewProgram(in.library, parsed)}, nil
+}
+
+func (in *Interpreter) read(name, saved string) (*lisp.Source, error) {
+	if in.err != nil {
+		return nil, in.err
+	}
+	loader := in.loader(lisp.Unmetered{})
+	source, err := loader.Decode(name, []byte(saved))
+	if err == nil {
+		err = loader.Parse(source)
+	}
+	if err != nil {
+		return nil, eval.ConditionOf(err)
+	}
+	return source, nil
+}
+
+func (in *Interpreter) loader(meter lisp.Meter) lisptrace.Loader {
+	return lisptrace.Loader{Root: in.grants.Sources, Limits: in.limits, Core: in.core, Meter: meter}
+}

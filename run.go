@@ -1,0 +1,171 @@
+package lispy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/lispy/lispy/builtins"
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A Program is compiled source. It is safe for concurrent use.
+type Program struct {
+	in       *Interpreter
+	compiled *eval.Program
+}
+
+// Inputs are Go values that a run finds bound to global names.
+type Inputs map[string]any
+
+// Result is what a run did. A run that fails has one too.
+type Result struct {
+	// Value is the last value, or nil after a failure.
+	Value Value
+	// Output is what the run printed, unless that was streamed.
+	Output string
+	// Effects are what the run proposed with rb-post and its kin. A failed run has none.
+	Effects []Effect
+	Usage   Usage
+	// Session holds the globals as the run left them.
+	Session *Session
+}
+
+// An Effect is something that a program would like the host to do.
+type Effect struct {
+	Type    string `json:"type"`
+	Payload Value  `json:"payload"`
+}
+
+// A RunOption configures one run.
+type RunOption func(*eval.Settings)
+
+// StreamTo writes a run's output to w as it is printed. A failed write ends the run.
+func StreamTo(w io.Writer) RunOption { return func(s *eval.Settings) { s.Output = w } }
+
+// Run evaluates the program in fresh globals, with a fresh budget. The result is
+// never nil. The error is a *Condition, also when the last value is one.
+func (p *Program) Run(ctx context.Context, inputs Inputs, options ...RunOption) (*Result, error) {
+	world := builtins.NewWorld(&p.in.grants)
+	session := &Session{in: p.in, world: world, env: p.compiled.NewEnv(world)}
+	return session.Run(ctx, p, inputs, options...)
+}
+
+// OnlyDefines returns the procedures that the program defines, if definitions are all it has.
+func (p *Program) OnlyDefines() []string { return p.compiled.OnlyDefines() }
+
+// A Session is globals that outlive a run. Each run in it has a fresh budget, so
+// the limits do not bound what it gathers over many. It does one thing at a time.
+type Session struct {
+	in    *Interpreter
+	world *builtins.World
+	env   *eval.Env
+	busy  atomic.Bool
+}
+
+// NewSession returns globals that hold only the library and the host functions.
+func (in *Interpreter) NewSession() *Session {
+	world := builtins.NewWorld(&in.grants)
+	return &Session{in: in, world: world, env: eval.NewEnv(in.library, world)}
+}
+
+// Run is [Program.Run] in the session's globals, and with its interpreter's limits and grants.
+func (s *Session) Run(ctx context.Context, p *Program, inputs Inputs, options ...RunOption) (*Result, error) {
+	return s.do(ctx, options, func(m *eval.Machine) lisp.Value {
+		var few [4]string
+		names := slices.AppendSeq(few[:0], maps.Keys(inputs))
+		slices.Sort(names) // so that a limit is met at the same point every time
+		for _, name := range names {
+			m.Define(name, mustEncode(m, name, inputs[name]))
+		}
+		return p.compiled.Run(m)
+	})
+}
+
+// Call calls the procedure that a global holds, such as a proposal's agent-run.
+func (s *Session) Call(ctx context.Context, name string, args ...any) (*Result, error) {
+	return s.do(ctx, nil, func(m *eval.Machine) lisp.Value { return m.Apply(m.Global(name), encodeArguments(m, args)...) })
+}
+
+// Get returns the value of a global.
+func (s *Session) Get(name string) (v Value, bound bool) {
+	data, bound := s.env.Lookup(name)
+	return Value{data, s.in.limits}, bound
+}
+
+// Set gives a global a value.
+func (s *Session) Set(name string, v any) error {
+	_, err := s.do(context.Background(), nil, func(m *eval.Machine) lisp.Value {
+		m.Define(name, mustEncode(m, name, v))
+		return lisp.Nil()
+	})
+	return err
+}
+
+// Names returns every name that means something in the session: the library's in
+// the order of the manual, then the others.
+func (s *Session) Names() []string {
+	names := slices.Collect(s.env.Names())
+	slices.Sort(names[len(s.in.library.Names()):])
+	return names
+}
+
+// Doc describes a name: one of the library's, or a procedure with a docstring.
+func (s *Session) Doc(name string) (doc Doc, known bool) { return s.env.Doc(name) }
+
+var errBusy = errors.New("lispy: the session is running already; a host function calls back with lispy.Call")
+
+// outcome holds what one run allocates for its caller, in one piece.
+type outcome struct {
+	Result
+	printed  strings.Builder
+	settings eval.Settings
+}
+
+func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.Machine) lisp.Value) (*Result, error) {
+	o := &outcome{Result: Result{Session: s}}
+	if s.in.err != nil {
+		return &o.Result, s.in.err
+	}
+	if s.busy.Swap(true) {
+		return &o.Result, errBusy
+	}
+	defer s.busy.Store(false)
+
+	o.settings = eval.Settings{Limits: s.in.limits, Output: &o.printed}
+	for _, option := range options {
+		option(&o.settings)
+	}
+	var last lisp.Value
+	var failure *Condition
+	o.Usage, failure = eval.Run(ctx, s.env, o.settings, func(m *eval.Machine) { last = work(m) })
+	o.Output = o.printed.String()
+	effects := s.world.EndRun()
+	if failure == nil {
+		failure = eval.AsCondition(last)
+	}
+	if failure != nil {
+		return &o.Result, failure
+	}
+	o.Value = Value{last, s.in.limits}
+	for _, effect := range effects {
+		kind, _ := effect.Get(lisp.Unmetered{}, lisp.String("type"))
+		payload, _ := effect.Get(lisp.Unmetered{}, lisp.String("payload"))
+		o.Effects = append(o.Effects, Effect{kind.Text(), Value{payload, s.in.limits}})
+	}
+	return &o.Result, nil
+}
+
+// aside does work for the host, with a budget of its own and no grants.
+func aside(ctx context.Context, library *eval.Library, limits Limits, work func(*eval.Machine) error) (err error) {
+	settings := eval.Settings{Limits: limits.Resolved(), Output: io.Discard}
+	if _, failure := eval.Run(ctx, eval.NewEnv(library, nil), settings, func(m *eval.Machine) { err = work(m) }); failure != nil {
+		return failure
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package lispy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A Value is something that a program made. The zero Value is nil.
+//
+// A few steps can make data that shares so much structure that walking it would
+// never end. So each method works within the limits of the run that made the
+// value, afresh, and returns a *Condition if it meets one.
+type Value struct {
+	data   lisp.Value
+	limits Limits
+}
+
+// Data returns the value itself, for walking it with package lisp.
+func (v Value) Data() lisp.Value { return v.data }
+
+// IsTrue reports whether v is anything but #f and nil.
+func (v Value) IsTrue() bool { return v.data.IsTrue() }
+
+// String returns v as print shows it, cut after a megabyte.
+func (v Value) String() string { return v.data.String() }
+
+// Text returns all of v as print shows it, within the output limit.
+func (v Value) Text() (string, error) {
+	var out []byte
+	err := v.within(func(m *eval.Machine) error {
+		var whole bool
+		out, whole = lisp.Append(m, nil, v.data, m.OutputRoom())
+		m.Print(out, whole)
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	return string(out), nil
+}
+
+// MarshalJSON returns v as plain JSON. A symbol, a dotted pair or a procedure has no such form.
+func (v Value) MarshalJSON() ([]byte, error) { return v.json(lisp.CompactJSON) }
+
+// Wire returns v as lispy-value@1 JSON, which tells all data apart.
+func (v Value) Wire() ([]byte, error) { return v.json(lisp.WireJSON) }
+
+func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
+	err = v.within(func(m *eval.Machine) (err error) {
+		out, err = lisp.AppendJSON(m, nil, v.data, style, m.Limits().ReaderDepth)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// Decode stores v in what into points at. Values convert the same way for
+// inputs, arguments and host functions, in both directions:
+//
+//	bool, string, []byte       #t and #f, a string (or, to Go, a symbol)
+//	any integer type, *big.Int an integer, which must fit
+//	any float type             a finite float (or, to Go, an integer)
+//	slice, array               a list
+//	map                        a dict, from Go in sorted order of its string or integer keys
+//	struct                     a dict, by the fields' json tags
+//	pointer                    what it points at, or nil
+//	time.Time                  an RFC 3339 string
+//	json.RawMessage            the data that it spells
+//	Value                      itself
+//
+// Into an interface go nil, bool, int64, *big.Int, float64, string, []any and
+// map[string]any, and a Value for anything else. An error gives the path to what does not fit.
+func (v Value) Decode(into any) error {
+	target := reflect.ValueOf(into)
+	if target.Kind() != reflect.Pointer || target.IsNil() {
+		return errors.New("lispy: Decode needs a pointer that is not nil")
+	}
+	return v.within(func(m *eval.Machine) error {
+		if err := (&decoder{m: m}).decode(v.data, target.Elem(), 0); err != nil {
+			return fmt.Errorf("lispy: %w", err.from("value"))
+		}
+		return nil
+	})
+}
+
+func (v Value) within(work func(*eval.Machine) error) error {
+	return aside(context.Background(), baseLibrary(), v.limits, work)
+}
