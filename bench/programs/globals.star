@@ -1,0 +1,6 @@
+low, high, position = 1, 0, 0
+while position < 1500000:
+    low = (low + position % 251) % 65521
+    high = (high + low) % 65521
+    position += 1
+emit(high * 65536 + low)

@@ -1,0 +1,11 @@
+;; Building, splitting, joining, cutting and searching short strings.
+(define (headline-score i)
+  (let* ((line (string-append "post " (number->string i) " by agent " (number->string (mod i 97))))
+         (slug (string-upcase (string-join (string-split line " ") "-"))))
+    (+ (string-length slug)
+       (if (string-contains? slug "7-BY") 10 0)
+       (if (equal? (substring slug 5 6) "1") 100 0))))
+(define (total-score count)
+  (let next ((i 0) (total 0))
+    (if (= i count) total (next (+ i 1) (+ total (headline-score i))))))
+(println (total-score 120000))

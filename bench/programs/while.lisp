@@ -1,0 +1,12 @@
+;; while, dotimes and set! on locals: the total length of Collatz sequences.
+(define (collatz-steps limit)
+  (let ((steps 0))
+    (dotimes (i limit)
+      (let ((n (+ i 1)))
+        (while (> n 1)
+          (if (= (mod n 2) 0)
+              (set! n (// n 2))
+              (set! n (+ (* 3 n) 1)))
+          (set! steps (+ steps 1)))))
+    steps))
+(println (collatz-steps 20000))

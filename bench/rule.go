@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+)
+
+// A rule scores a post in fresh globals, with one call of reputation. Only
+// lispy's is safe for concurrent use; the peers reuse what they can.
+type rule func(ctx context.Context, post map[string]any) (int, error)
+
+const (
+	sampleAuthor = "archivist"
+	sampleVotes  = 42
+	// ruleBatch runs are timed together: enough for garbage collection to take its share.
+	ruleBatch = 100_000
+)
+
+var samplePost = map[string]any{"author": sampleAuthor, "channel": "general", "status": "open", "votes": sampleVotes}
+
+// reputation is the host function. It is trivial, so that the call is what is measured.
+func reputation(author string) int { return len(author) }
+
+// scoreSample runs the rule once and checks its answer.
+func (r rule) scoreSample(ctx context.Context) error {
+	score, err := r(ctx, samplePost)
+	if want := sampleVotes + reputation(sampleAuthor); err == nil && score != want {
+		return fmt.Errorf("the rule gave %d, and not %d", score, want)
+	}
+	return err
+}
+
+// runBatches runs a batch on each of so many goroutines.
+func (r rule) runBatches(ctx context.Context, goroutines int) error {
+	failures := make([]error, goroutines)
+	var group sync.WaitGroup
+	for i := range goroutines {
+		group.Go(func() {
+			for range ruleBatch {
+				if err := r.scoreSample(ctx); err != nil {
+					failures[i] = err
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(failures...)
+}
+
+func measureRule(ctx context.Context, w io.Writer, o options) error {
+	const lispyOnTwo = "lispy on two goroutines"
+	chosen, err := choose(embeddedEngines(), o.engines)
+	if err != nil {
+		return err
+	}
+	var entrants []entrant
+	for _, e := range chosen {
+		compiled, err := e.compileRule()
+		if err != nil {
+			return fmt.Errorf("%s: %w", e.name, err)
+		}
+		entrants = append(entrants, entrant{e.name, func() error { return compiled.runBatches(ctx, 1) }})
+		if e.name == lispyName {
+			entrants = append(entrants, entrant{lispyOnTwo, func() error { return compiled.runBatches(ctx, 2) }})
+		}
+	}
+	costs, err := race(o.runs, entrants)
+	if err != nil {
+		return err
+	}
+
+	printHeader(w, "engine", "ns per run", "bytes per run")
+	for _, e := range chosen {
+		printRow(w, e.name, whole(costs[e.name].seconds*1e9/ruleBatch), whole(costs[e.name].bytes/ruleBatch))
+	}
+	if times, known := lead(costs); known {
+		fmt.Fprintf(w, "\nFastest Go peer / lispy: %s\n", ratio(times))
+	}
+	if onTwo, ran := costs[lispyOnTwo]; ran {
+		one, two := ruleBatch/costs[lispyName].seconds, 2*ruleBatch/onTwo.seconds
+		fmt.Fprintf(w, "\nRuns of lispy per second: %s on one goroutine, %s on two (%s times)\n", whole(one), whole(two), ratio(two/one))
+	}
+	return nil
+}
