@@ -164,7 +164,8 @@ func (p *parser) readException(b *block, line string) bool {
 	next := strings.TrimSpace(p.peek(b, 1))
 	likeSource := isCarets(next) || framePrefix(next) == 0 && !isHeader(message)
 	outdented := indent < b.margin.indent && (message != "" || next == "")
-	if !ok || likeSource || !outdented && !looksLikeClass(kind, message) {
+	likeProse := message == "" && b.margin.strip(p.lines[p.at-1]) == ""
+	if !ok || likeSource || likeProse || !outdented && !looksLikeClass(kind, message) {
 		return false
 	}
 	p.at++

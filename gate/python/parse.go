@@ -96,10 +96,8 @@ func (p *parser) readTraceback(headed bool) error {
 		return err
 	case aside:
 		return nil
-	case !headed && !b.startsAtTop() && len(p.chain) > 0 && !p.chained:
+	case !headed && (b.Type == "" || !b.startsAtTop()) && len(p.chain) > 0 && !p.chained:
 		return nil // prose that quotes a frame
-	case b.Type == "" && !headed && len(p.chain) > 0 && !p.chained:
-		return nil
 	case b.Type == "":
 		p.chain, p.fault = nil, cutOff("no exception follows its last frame")
 	case !headed && !b.startsAtTop():

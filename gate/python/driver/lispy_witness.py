@@ -71,6 +71,7 @@ class Witness:
             self._add(function, arguments)
         except RecursionError:
             self.overflowed = True
+            raise
 
     def _add(self, function: str, arguments: tuple[object, ...]) -> None:
         entry = "\n".join([self._nonce, function, *map(self._spell, arguments)])

@@ -1,0 +1,206 @@
+package python_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"html"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/lisp"
+)
+
+const header = "Traceback (most recent call last):\n"
+
+func eachLine(text string, change func(string) string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		out.WriteString(change(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return out.String()
+}
+
+func TestParseRecordedOutput(t *testing.T) {
+	const unpriced = "shop.prices.Unpriced(no price for figs\nask the manager) price:12 %stotal:5 report:10 <module>:13 from KeyError('figs') price:10"
+	for name, want := range map[string]string{
+		"orders-3.8":         fmt.Sprintf(unpriced, "<listcomp>:5 "),
+		"orders-3.13":        fmt.Sprintf(unpriced, ""),
+		"orders-3.14-colour": fmt.Sprintf(unpriced, ""),
+		"group-3.13":         "ExceptionGroup(outer (1 sub-exception)) <module>:16 from ExceptionGroup(several (2 sub-exceptions)) gather:10 <module>:14",
+		"multiline-3.13":     "ValueError(first line\n  é: 3) check:2 build:15 <module>:27",
+		"notes-3.13":         "ValueError(bad row\nwhile reading row 3\nHint: check the header) <module>:5",
+		"recursion-3.13":     "RecursionError(maximum recursion depth exceeded) descend:6" + strings.Repeat(" descend:7", 998) + " <module>:10",
+	} {
+		got, err := python.Parse(read(t, "testdata/pastes/"+name+".txt"))
+		if err != nil || brief(got) != want {
+			t.Errorf("%s: got %.400q, %v; want %.400q", name, brief(got), err, want)
+		}
+	}
+	got, err := python.Parse(read(t, "testdata/pastes/orders-3.13.txt"))
+	check(t, err)
+	if want := (lisp.Frame{Function: "<module>", File: "/srv/orders/main.py", Line: 13}); got.Frames[3] != want || got.Quoted[3] != "report()" {
+		t.Errorf("the outermost frame is %v, quoting %q", got.Frames[3], got.Quoted[3])
+	}
+}
+
+func TestWaysOfPasting(t *testing.T) {
+	prefixed := func(format string) func(string) string {
+		return func(s string) string {
+			n := 7
+			return eachLine(s, func(line string) string {
+				n++
+				return strings.ReplaceAll(format, "N", fmt.Sprintf("%3d", n)) + line
+			})
+		}
+	}
+	around := func(before, after string) func(string) string {
+		return func(s string) string { return before + strings.TrimSuffix(s, "\n") + after }
+	}
+	ways := map[string]func(string) string{
+		"quoted":           prefixed("> "),
+		"quoted twice":     prefixed("> > "),
+		"indented":         prefixed("    "),
+		"commented":        prefixed("# "),
+		"numbered":         prefixed("N\t"),
+		"container log":    prefixed("web-1  | "),
+		"system log":       prefixed("Mar  3 10:00:N host app[41]: "),
+		"fenced":           around("I ran it:\n```python\n", "\n```\nThanks"),
+		"tightly fenced":   around("```", "```"),
+		"terminal":         around("$ python main.py\nloading 50%", "\n(venv) ada@box:~/orders$ ls\n"),
+		"Windows prompt":   around("", "\nPS C:\\orders> "),
+		"quoting a frame":  around("", "\n\nSo File \"main.py\", line 3 is at fault?\nFile \"main.py\", line 3, in f\n"),
+		"after another":    around(header+"  File \"a.py\", line 1, in <module>\nOSError: earlier\n", ""),
+		"before a cleanup": around("", "\nException ignored in: <function A.__del__ at 0x1>\n"+header+"  File \"a.py\", line 1, in __del__\nOSError\n"),
+		"CRLF":             strings.NewReplacer("\n", "\r\n").Replace,
+		"CR":               strings.NewReplacer("\n", "\r").Replace,
+		"double spaced":    strings.NewReplacer("\n", "\n\n").Replace,
+		"no-break spaces":  strings.NewReplacer("  ", "\u00a0 ").Replace,
+		"trailing spaces":  strings.NewReplacer("\n", "   \n").Replace,
+		"tag swallowed":    strings.NewReplacer("<module>", "").Replace,
+		"wrapped frames":   strings.NewReplacer(`File "/srv/`, "File \"/sr\nv/", ", in total", ", in\ntotal").Replace,
+		"PowerShell": func(s string) string {
+			return strings.Replace(s, header, header+"At line:1 char:1\n+ python main.py 2>&1\n+ ~~~~~~\n    + FullyQualifiedErrorId : NativeCommandError\n \n", 1)
+		},
+		"HTML": func(s string) string { return "<pre><code>" + html.EscapeString(s) + "</code></pre>" },
+		"JSON log": func(s string) string {
+			encoded, _ := json.Marshal(map[string]string{"error": s, "level": "fatal"})
+			return string(encoded)
+		},
+		"UTF-16": func(s string) string {
+			var out []byte
+			for _, unit := range utf16.Encode([]rune("\ufeff" + s)) {
+				out = append(out, byte(unit), byte(unit>>8))
+			}
+			return string(out)
+		},
+	}
+	for _, sample := range []string{"orders-3.8", "orders-3.13", "group-3.13", "recursion-3.13"} {
+		original := read(t, "testdata/pastes/"+sample+".txt")
+		want, err := python.Parse(original)
+		check(t, err)
+		for name, paste := range ways {
+			if got, err := python.Parse(paste(original)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s, %s: got %.300q, %v", sample, name, brief(got), err)
+			}
+		}
+	}
+}
+
+func TestParseRefuses(t *testing.T) {
+	const frame = "  File \"main.py\", line 1, in f\n    f()\n"
+	whole := header + frame + "OSError: full\n"
+	for text, words := range map[string]string{
+		"":                                    "holds no Python traceback",
+		"It crashed with a KeyError: really.": "holds no Python traceback",
+		"T\x00r\x00":                          "NUL byte",
+		header:                                "no frame follows",
+		header + frame:                        "no exception follows",
+		header + frame + "\nThanks\n":         "no exception follows",
+		header + frame + `  File "/srv/or`:    "no exception follows",
+		whole + header + frame:                "no exception follows",
+		frame + "OSError: full\n":             "first frames are missing",
+		whole + "\nDuring handling of the above exception, another exception occurred:\n":        "ends before the exception that followed",
+		header + frame + "  [Previous line repeated 100000 more times]\nOSError\n":               "more than 100000 frames",
+		header + frame + "  [Previous line repeated 99999999999999999999 more times]\nOSError":   "more than 100000 frames",
+		strings.Repeat(header+frame+"  [Previous line repeated 60000 more times]\nOSError\n", 2): "more than 100000 frames",
+	} {
+		_, err := python.Parse(text)
+		if wantRefusal(t, err, gate.Malformed, words); err == nil {
+			t.Logf("for %q", text)
+		}
+	}
+}
+
+func TestParseKeepsTheEndOfALongChain(t *testing.T) {
+	var pieces []string
+	for n := range 500 {
+		pieces = append(pieces, fmt.Sprintf("%s  File \"a.py\", line 1, in f\nOSError: %d\n", header, n))
+	}
+	got, err := python.Parse(strings.Join(pieces, "\nThe above exception was the direct cause of the following exception:\n\n"))
+	check(t, err)
+	if line := brief(got); strings.Count(line, "OSError") != 100 || !strings.HasPrefix(line, "OSError(499)") {
+		t.Errorf("got %s", line)
+	}
+}
+
+func TestLocalize(t *testing.T) {
+	root := folder("app/main.py", "", "app/util.py", "", "util.py", "", "__init__.py", "", "json/decoder.py", "")
+	for _, c := range []struct{ entry, paths, want string }{
+		{"app/main.py", "/a/app/main.py /a/app/util.py /a/util.py", "app/main.py app/util.py util.py"},
+		{"app/main.py", `C:\a\app\main.py c:\A\util.py C:\Python312\json\decoder.py`, `app/main.py util.py C:\Python312\json\decoder.py`},
+		{"app/main.py", "main.py /a/app/util.py", "app/main.py app/util.py"},
+		{"app/main.py", "./app/main.py /usr/lib/python3.8/json/__init__.py", "app/main.py /usr/lib/python3.8/json/__init__.py"},
+		{"app/main.py", "/tmp/a/app/main.py /private/tmp/a/app/util.py", "app/main.py app/util.py"},
+		{"app/main.py", "/a/app/main.py /a/app/../util.py", "app/main.py util.py"},
+		{"app/main.py", "/a/app/main.py /a/env/lib/python3.9/site-packages/b/util.py", "app/main.py /a/env/lib/python3.9/site-packages/b/util.py"},
+		{".", "<frozen> /a/app/main.py /a/app/util.py /etc/passwd", "<frozen> app/main.py app/util.py /etc/passwd"},
+	} {
+		claimed := new(gate.Traceback)
+		for _, path := range strings.Fields(c.paths) {
+			claimed.Frames = append([]lisp.Frame{{File: path}}, claimed.Frames...)
+		}
+		var got string
+		for _, f := range python.Localize(pin(t, cpython{}, root, gate.Invocation{Entry: c.entry}), claimed).Frames {
+			got = strings.TrimSpace(f.File + " " + got)
+		}
+		if got != c.want || claimed.Frames[len(claimed.Frames)-1].File != strings.Fields(c.paths)[0] {
+			t.Errorf("%s: got %s, want %s, and the original unchanged", c.paths, got, c.want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	samples, _ := filepath.Glob("testdata/pastes/*.txt")
+	for _, sample := range samples {
+		f.Add(read(f, sample))
+		f.Add(eachLine(read(f, sample), func(line string) string { return "12:00 > " + strings.TrimSpace(line) }))
+	}
+	target, err := gate.Pin(python.Runtime{}, gate.Checkout{Root: folder("main.py", "", "shop/prices.py", "")}, mainPy)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := python.Parse(text)
+		if err != nil {
+			if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Code != gate.Malformed {
+				t.Fatalf("got %v, want malformed", err)
+			}
+			return
+		}
+		frames := 0
+		for e := python.Localize(target, got); e != nil; e = e.Cause {
+			if frames += len(e.Frames); e.Type == "" || len(e.Quoted) != len(e.Frames) {
+				t.Fatalf("got %+v", e)
+			}
+		}
+		if len(got.Frames) == 0 || frames > 100_000 {
+			t.Fatalf("got %d frames, %d in all", len(got.Frames), frames)
+		}
+	})
+}

@@ -1,0 +1,5 @@
+def calculate(formula):
+    return eval(formula)
+
+
+calculate("1 +")

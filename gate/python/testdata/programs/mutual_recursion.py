@@ -1,0 +1,9 @@
+def ping(n):
+    return [pong(n + 1) for _ in "x"]
+
+
+def pong(n):
+    return ping(n)
+
+
+ping(0)

@@ -1,0 +1,10 @@
+class Parser:
+    class Stuck(Exception):
+        pass
+
+
+def parse():
+    raise Parser.Stuck
+
+
+parse()

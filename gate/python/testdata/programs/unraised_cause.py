@@ -1,0 +1,1 @@
+raise RuntimeError("stopped") from ValueError("never raised")
