@@ -37,6 +37,15 @@ type lexical struct {
 	guarded  bool   // inside a try that catches
 }
 
+// compileSite stands for the procedure being compiled, which is the one that was called.
+func (cx lexical) compileSite() *site {
+	fn := cx.fn
+	for fn.parent != nil {
+		fn = fn.parent
+	}
+	return &site{frames: 1, function: fn.template.name, at: cx.at}
+}
+
 func newAnalyzer(m *Machine) *analyzer {
 	return &analyzer{m: m, unit: &unit{program: m.env.program, rebound: m.env.rebound}}
 }
@@ -90,7 +99,7 @@ func (a *analyzer) descend(cx lexical, form value) lexical {
 	cx.place = cx.moveTo(form)
 	a.checker.note(cx, nil)
 	if cx.depth++; cx.depth > max(10_000, 2*a.m.limits.ReaderDepth) {
-		a.m.push(&site{frames: 1, function: cx.fn.template.name, at: cx.at})
+		a.m.push(cx.compileSite())
 		a.m.halt(lisp.ResourceLimit, fmt.Sprintf("code nests more than %d deep, as when a macro expands without end; raise the limit with --max-reader-depth", cx.depth-1), nil)
 	}
 	return cx

@@ -14,10 +14,10 @@ func (m *Machine) call(at *site, f value, base, argc int) value {
 
 // enter runs a procedure whose arguments are in place, and then its tail calls.
 func (m *Machine) enter(at *site, c *closure, p *proc, base int) value {
-	sites, fp := m.sites, m.fp
-	if m.depth >= m.peak || base+p.size > m.room || sites+1 >= len(m.calls) {
-		return m.enterDeeper(at, c, p, base)
+	if (m.depth >= m.peak || base+p.size > m.room || m.sites+1 >= len(m.calls)) && !m.deepen(at, base+p.size) {
+		return m.enterElsewhere(at, c, p, base)
 	}
+	sites, fp := m.sites, m.fp
 	m.calls[sites] = at
 	m.sites = sites + 1
 	if m.fuel -= p.cost; m.fuel < 0 {
@@ -50,8 +50,8 @@ func (m *Machine) makeTailCalls(result value) value {
 	return result
 }
 
-func (m *Machine) enterDeeper(at *site, c *closure, p *proc, base int) value {
-	return m.deepen(at, base+p.size, func() value { return m.enter(at, c, p, base) })
+func (m *Machine) enterElsewhere(at *site, c *closure, p *proc, base int) value {
+	return m.onNewGoroutine(base+p.size, func() value { return m.enter(at, c, p, base) })
 }
 
 // tailCall is call for the last thing a procedure does.
@@ -149,8 +149,8 @@ func (m *Machine) beginBuiltin(at *site, b *native, base, argc int) []value {
 // callNested counts a builtin called by a builtin as a call in progress, since
 // data can nest those without end.
 func (m *Machine) callNested(b *native, base, argc int) value {
-	if m.depth >= m.peak || base+argc > m.room {
-		return m.deepen(fromBuiltin, base+argc, func() value { return m.callNested(b, base, argc) })
+	if (m.depth >= m.peak || base+argc > m.room) && !m.deepen(fromBuiltin, base+argc) {
+		return m.onNewGoroutine(base+argc, func() value { return m.callNested(b, base, argc) })
 	}
 	m.depth++
 	result := m.callBuiltin(fromBuiltin, b, base, argc)

@@ -149,10 +149,10 @@ func meaningOf(name string, v value) value {
 
 // forgetStaleCode has global procedures compiled anew if their assumptions no longer hold.
 func (m *Machine) forgetStaleCode() {
-	m.Spend(len(m.globals)/16, 0)
+	m.Spend(0, len(m.globals)) // like the rest of compiling, this costs memory alone
 	for _, v := range m.globals {
 		if c := asClosure(v); c != nil && c.env == m.env && c.proc != nil && c.proc.unit != nil {
-			m.Spend(len(c.proc.unit.assumptions)/4, 0)
+			m.Spend(0, 4*len(c.proc.unit.assumptions))
 			if !c.proc.unit.holds(m.env) {
 				c.proc, c.arity = nil, -1
 			}

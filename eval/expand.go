@@ -48,7 +48,7 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 func (a *analyzer) expandHere(cx lexical, form value, m *macro) value {
 	const slotsPerLevel = 12 // the analyzer's own Go frames
 	top := a.m.top
-	a.m.suspend(&site{frames: 1, function: cx.fn.template.name, at: cx.at}, top+slotsPerLevel*cx.depth)
+	a.m.suspend(cx.compileSite(), top+slotsPerLevel*cx.depth)
 	expanded := a.m.expandOwn(m, form)
 	a.m.sites, a.m.top = a.m.sites-1, top
 	return expanded

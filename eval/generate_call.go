@@ -85,6 +85,8 @@ func (s *callSite) specialized() code {
 }
 
 // callWith is a call of a fixed number of arguments, with no loop over them.
+//
+//go:noinline
 func callWith[Count fixed](s *callSite) code {
 	first, last := s.args[0], s.args[len(s.args)-1]
 	return func(m *Machine) value {

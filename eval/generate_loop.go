@@ -4,6 +4,7 @@ package eval
 // variables in place. To go round again it stores their new values and returns
 // its marker, which every expression in tail position hands up unseen.
 
+//go:noinline
 func repeating(body code, again value) code {
 	againAfterOr := afterOr(again)
 	return func(m *Machine) value {
@@ -129,6 +130,8 @@ func (g generator) restarting(r *restart, args []node, spare int, values []code)
 }
 
 // restartWith keeps up to three new values in registers. A Count of zero takes any number.
+//
+//go:noinline
 func restartWith[Count fixed](r *restart) code {
 	var values [3]code
 	var slots [3]int

@@ -76,6 +76,9 @@ func (in inlining) generate(s *inlineSite) code {
 // Go compiles a generic function once for each size of array it is given, and
 // there len is a constant. So one body, written once, becomes a closure for each
 // operator and shape of operand, with the untaken branches gone.
+//
+// A function that returns hot code is marked go:noinline, because Go inlines
+// nothing into the copy of a closure that it makes when it inlines its maker.
 type (
 	fixed interface {
 		zero | one | two | three | four | five | six
@@ -151,6 +154,7 @@ func unary[Op fixed](s *inlineSite) code {
 	return unaryOf[Op, computed](s, 0, s.code(0))
 }
 
+//go:noinline
 func unaryOf[Op, Shape fixed](s *inlineSite, slot int, operand code) code {
 	return func(m *Machine) value {
 		if m.rebound {
@@ -197,6 +201,7 @@ func predicate[Op fixed](s *inlineSite) test {
 	return predicateOf[Op, computed](s, 0, s.code(0))
 }
 
+//go:noinline
 func predicateOf[Op, Shape fixed](s *inlineSite, slot int, operand code) test {
 	return func(m *Machine) bool {
 		if m.rebound {

@@ -27,6 +27,7 @@ func arithmetic[Op fixed](s *inlineSite) code {
 	}[left.shape][right.shape](s, left, right)
 }
 
+//go:noinline
 func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) code {
 	return func(m *Machine) value {
 		if m.rebound {
@@ -121,6 +122,7 @@ func comparison[Op fixed](s *inlineSite) test {
 	}[left.shape][right.shape](s, left, right)
 }
 
+//go:noinline
 func comparisonOf[Op, Left, Right fixed](s *inlineSite, left, right operand) test {
 	return func(m *Machine) bool {
 		if m.rebound {

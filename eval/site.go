@@ -30,7 +30,7 @@ func (m *Machine) captureSites() []*site {
 	for _, s := range live {
 		frames += s.frames
 	}
-	m.Spend(1+len(live)/8+frames/8, 8*len(live)+siteBytes*frames)
+	m.Spend(1+frames/8, 8*len(live)+siteBytes*frames)
 	sites := slices.Clone(live)
 	slices.Reverse(sites)
 	return sites

@@ -48,21 +48,23 @@ func (m *Machine) push(at *site) {
 
 func (m *Machine) growCalls() { m.calls = grow(m, m.calls, 0, siteBytes) }
 
-// deepen prepares for one more call, whose slots end at top, and makes it.
-func (m *Machine) deepen(at *site, top int, call func() value) value {
+// deepen prepares for one more call, whose slots end at top. It reports whether
+// this goroutine has room for it.
+func (m *Machine) deepen(at *site, top int) bool {
 	m.push(at)
 	if m.depth >= m.limits.CallDepth {
 		m.exceed("call depth", fmt.Sprint(m.limits.CallDepth), "--max-call-depth")
 	}
 	m.peak = max(m.peak, m.depth+1)
-	m.reserve(top)
-	if top <= m.room {
-		m.sites--
-		return call()
+	if m.reserve(top); top > m.room {
+		m.Spend(segmentSteps, 0)
 	}
-	m.Spend(segmentSteps, 0)
 	m.sites--
-	var result value
+	return top <= m.room
+}
+
+// onNewGoroutine makes a call whose slots end at top.
+func (m *Machine) onNewGoroutine(top int, call func() value) (result value) {
 	segment := m.segment
 	m.segment = top + segmentSlots
 	m.reserve(0)

@@ -26,7 +26,7 @@ var grammar = sync.OnceValue(func() *participle.Parser[datum] {
 // What participle and the forms take for each token, as BenchmarkRead measures it.
 const (
 	stepsPerToken = 64
-	bytesPerToken = 1024
+	bytesPerToken = 1792
 )
 
 // Options bound the reader and choose its dialect.

@@ -1,0 +1,168 @@
+package lisp_test
+
+import (
+	"encoding/json"
+	"flag"
+	"math"
+	"math/big"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lisp/reader"
+)
+
+var free lisp.Unmetered
+
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil { // the command line can give another
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func anyValue(t *rapid.T, depth int, forJSON bool) lisp.Value {
+	switch rapid.IntRange(0, 5+2*min(depth, 1)).Draw(t, "kind") {
+	case 0:
+		return lisp.Int(rapid.Int64().Draw(t, "int"))
+	case 1:
+		return lisp.BigInt(new(big.Int).Lsh(big.NewInt(rapid.Int64().Draw(t, "big")), rapid.UintRange(0, 200).Draw(t, "shift")))
+	case 2:
+		return lisp.Float(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64).Draw(t, "float"))
+	case 3:
+		return lisp.String(rapid.String().Draw(t, "string"))
+	case 4:
+		return lisp.Bool(rapid.Bool().Draw(t, "bool"))
+	case 5:
+		if forJSON {
+			return lisp.Nil()
+		}
+		return lisp.Symbol(rapid.StringMatching(`[a-hé*<][a-z0-9?!.#-]{0,5}`).Draw(t, "symbol"))
+	case 6:
+		items := make([]lisp.Value, rapid.IntRange(0, 4).Draw(t, "length"))
+		for i := range items {
+			items[i] = anyValue(t, depth-1, forJSON)
+		}
+		return lisp.List(items...)
+	}
+	if !forJSON {
+		return lisp.Cons(anyValue(t, depth-1, false), anyValue(t, depth-1, false))
+	}
+	d := lisp.NewDictBuilder(free, 0)
+	for _, key := range rapid.SliceOfN(rapid.String(), 0, 12).Draw(t, "keys") {
+		d.Set(lisp.String(key), anyValue(t, depth-1, true))
+	}
+	return d.Dict()
+}
+
+func TestPrintThenRead(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := anyValue(t, 3, false)
+		forms, err := reader.Read(&lisp.Source{Text: v.String()}, reader.Options{MaxDepth: 10})
+		if err != nil || len(forms) != 1 || !lisp.Equal(free, forms[0], v) || forms[0].String() != v.String() {
+			t.Fatalf("%v read back as %v, %v", v, forms, err)
+		}
+	})
+}
+
+func TestJSONRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		v := anyValue(t, 3, true)
+		for _, style := range []lisp.JSONStyle{lisp.CompactJSON, lisp.IndentedJSON, lisp.WireJSON} {
+			text, err := lisp.AppendJSON(free, nil, v, style, 10)
+			if err != nil || !json.Valid(text) {
+				t.Fatalf("%v gave %s, %v", v, text, err)
+			}
+			if back, err := lisp.ParseJSON(free, string(text), 20); err != nil || style != lisp.WireJSON && back.String() != v.String() {
+				t.Fatalf("%v came back as %v, %v", v, back, err)
+			}
+		}
+	})
+}
+
+// The model is a slice of keys and a map. Every version must stay as it was.
+func TestDictsAgainstAModel(t *testing.T) {
+	type version struct {
+		dict  lisp.Value
+		keys  []lisp.Value
+		items map[string]int
+	}
+	keyOf := func(n int) lisp.Value {
+		return []lisp.Value{lisp.Int(int64(n)), lisp.String(strings.Repeat("é", n/3)), lisp.Symbol(strings.Repeat("é", n/3))}[n%3]
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		versions := []version{{lisp.NewDictBuilder(free, 0).Dict(), nil, map[string]int{}}}
+		span := rapid.SampledFrom([]int{6, 30, 300}).Draw(t, "keys")
+		for step := range rapid.IntRange(1, span).Draw(t, "steps") {
+			old := versions[max(len(versions)-1-rapid.SampledFrom([]int{0, 0, 0, 0, 0, 0, 1}).Draw(t, "back"), 0)]
+			key := keyOf((rapid.IntRange(0, span).Draw(t, "key") + step) % span)
+			next := version{keys: slices.Clone(old.keys), items: map[string]int{}}
+			for name, item := range old.items {
+				next.items[name] = item
+			}
+			at := slices.IndexFunc(next.keys, func(k lisp.Value) bool { return lisp.Equal(free, k, key) })
+			if rapid.IntRange(0, 2).Draw(t, "remove") == 2 && len(old.keys) > 0 {
+				at = step % len(old.keys)
+				next.dict, next.keys = old.dict.Remove(free, old.keys[at]), slices.Delete(next.keys, at, at+1)
+				delete(next.items, old.keys[at].String())
+			} else if next.dict, next.items[key.String()] = old.dict.Set(free, key, lisp.Int(int64(step))), step; at < 0 {
+				next.keys = append(next.keys, key)
+			}
+			versions = append(versions, next)
+		}
+		for _, v := range []version{versions[len(versions)/2], versions[len(versions)-1]} {
+			var keys []lisp.Value
+			for key := range v.dict.Entries() {
+				keys = append(keys, key)
+			}
+			if v.dict.Len() != len(v.keys) || !lisp.Equal(free, lisp.List(keys...), lisp.List(v.keys...)) {
+				t.Fatalf("got the keys %v, want %v", keys, v.keys)
+			}
+			for n := range span {
+				got, found := v.dict.Get(free, keyOf(n))
+				if want, has := v.items[keyOf(n).String()]; found != has || has && got != lisp.Int(int64(want)) {
+					t.Fatalf("%v has %v, %t; want %v, %t", keyOf(n), got, found, want, has)
+				}
+			}
+		}
+	})
+}
+
+func TestSubstringsAgainstRunes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		runes := []rune(strings.Repeat(rapid.String().Draw(t, "text"), 30))
+		from := rapid.IntRange(0, len(runes)).Draw(t, "from")
+		to := rapid.IntRange(from, len(runes)).Draw(t, "to")
+		if got := lisp.String(string(runes)).Substring(free, from, to); got.Text() != string(runes[from:to]) || got.Len() != to-from {
+			t.Fatalf("got %v", got)
+		}
+	})
+}
+
+// We accept what encoding/json does, but for duplicate keys and floats that overflow.
+func FuzzJSON(f *testing.F) {
+	for _, seed := range []string{`{"a":[1,-2.5e3,null,true,"\u00e9\ud83c\n"]}`, `{"a":1,"a":2}`, "[01]", "1e999", `"\x"`, " ", "[[[[[[[]]]]]]]"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, source string) {
+		if !utf8.ValidString(source) {
+			return
+		}
+		v, err := lisp.ParseJSON(free, source, 5000)
+		stricter := err != nil && (strings.Contains(err.Error(), "duplicate") || strings.Contains(err.Error(), "too large") || strings.Contains(err.Error(), "nests"))
+		if !stricter && (err == nil) != json.Valid([]byte(source)) {
+			t.Fatalf("got %v, %v", v, err)
+		}
+		if err == nil {
+			text, _ := lisp.AppendJSON(free, nil, v, lisp.IndentedJSON, 5001)
+			if back, err := lisp.ParseJSON(free, string(text), 5000); err != nil || !lisp.Equal(free, v, back) {
+				t.Fatalf("%v came back as %v, %v", v, back, err)
+			}
+		}
+	})
+}

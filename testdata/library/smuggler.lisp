@@ -1,0 +1,1 @@
+(partial grant-key "eve" (eval (quote (car 5))))

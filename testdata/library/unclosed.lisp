@@ -1,0 +1,2 @@
+(define (f)
+  (car 5)

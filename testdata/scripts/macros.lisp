@@ -1,0 +1,48 @@
+;; The library's macros work whatever a program rebinds.
+(define-macro (unless . x) 0)
+(define list 1) (define cons 2) (define car 3) (define < 4) (define + 5) (define equal? 6) (define append 7)
+(let ((again 'mine) (end 'too) (key 'k) (subject 's) (seen '()))
+  (dotimes (i 2) (set! seen `(,i ,again ,end ,@seen)))
+  `(,seen ,(case 2 ((1) 'one) ((2) key)) ,(match '(1 (2)) ((a (b)) `(,a ,b ,subject))))) ; => ((1 mine too 0 mine too) k (1 2 s))
+---
+;; A macro call expands once, and a new definition reaches procedures that use it.
+(define expansions 0)
+(define-macro (m) (set! expansions (+ expansions 1)) 1)
+(define (f) (m))
+(list (f) (f) expansions) ; => (1 1 1)
+(define-macro (m) 2)
+(f) ; => 2
+---
+;; Macros that can only be expanded when reached.
+(define-macro (my-while test . body) (list 'if test (append (cons 'begin body) (list (cons 'my-while (cons test body))))))
+(define (count-to n) (let ((i 0)) (my-while (< i n) (set! i (+ i 1))) i))
+(count-to 600) ; => 600
+(define (local n) (define (helper x) (list '* x n)) (define-macro (scale x) (helper x)) (scale 3))
+(local 5) ; => 15
+(define (definer) (define-macro (let-it name v) (list 'define name v)) (let-it z 4) (let ((k 1)) ((lambda () (let-it q z) (set! k q))) k))
+(definer) ; => 4
+(define (maker) (let ((n 1)) (lambda () (bump! n) n))) (define made (maker)) (define-macro (bump! v) (list 'set! v (list '+ v 1))) (list (made) (made)) ; => (2 3)
+(define-macro (needs-helper) (later-helper))
+(define (maybe x) (if x (needs-helper) 'skipped))
+(maybe #f) ; => skipped
+(define (later-helper) ''expanded)
+(maybe #t) ; => expanded
+((lambda (w) (w #t 'passed)) when) ; => passed
+---
+(define x 1)
+`(a (b ,x) ,@(list x x) . ,x) ; => (a (b 1) 1 1 . 1)
+`(1 `(2 ,(3 ,x))) ; => (1 (quasiquote (2 (unquote (3 1)))))
+`(,@'()) ; => ()
+`(,@x) ; error: evaluation: ,@ expected a list, got 1
+(macroexpand '(unless a b)) ; => (if a () (begin b))
+---
+(define (tally n) (let ((s 0)) (dotimes (i n) (dotimes (i 2) (set! s (+ s i)))) s))
+(tally 3) ; => 3
+(define (repeat f) (let ((s 0)) (dotimes (f 2) (set! s (+ s 1))) s))
+(list (repeat add1) (repeat 0)) ; => (3 2)
+(dotimes 2.5 1) ; error: evaluation: dotimes: expected an integer count, got 2.5
+(pipe 5 (- 1) (lambda (x) (* x x)) number->string) ; => "16"
+(list (match '() (() 'empty)) (match '(1) ((a . rest) rest)) (match '(x 1) (('y _) 'y) (('x 1.0) 'x)) (match '(1 2) ((a) 1) ((a b c) 3) (_ 0))) ; => (empty () x 0)
+(match 5 ("5" 1)) ; error: evaluation: match: expected a value that some clause fits, got 5
+(case 'a ('a 1)) ; error: evaluation: without a quote mark
+(dict-set! (dict) "a" 1) ; error: evaluation: dict-set!: expected a variable to rebind
