@@ -109,12 +109,13 @@ func (b *block) quote(line string) {
 
 // readFrame also joins a frame that was wrapped onto further lines.
 func (p *parser) readFrame(b *block) bool {
-	const mostPieces = 3
+	// Repeats multiply the work that a frame's length causes.
+	const mostPieces, longest = 3, 4096
 	joined := strings.TrimSpace(p.peek(b, 0))
 	if framePrefix(joined) != 0 {
 		return false
 	}
-	for pieces := 1; pieces <= mostPieces; pieces++ {
+	for pieces := 1; pieces <= mostPieces && len(joined) <= longest; pieces++ {
 		match, next := frameLine().FindStringSubmatch(joined), p.peek(b, pieces)
 		if match != nil && (match[4] != "" || !continuesFrame(match[3], next, b.margin)) {
 			number, _ := strconv.Atoi(match[2]) // the pattern allows only nine digits

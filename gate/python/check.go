@@ -45,8 +45,10 @@ func (s *sources) checkException(t *gate.Traceback, where location) error {
 			}
 			continue
 		}
-		if err := s.checkPlace(t, i); err != nil {
-			return err
+		if !isRepeat(t, i) {
+			if err := s.checkPlace(t, i); err != nil {
+				return err
+			}
 		}
 		if i > 0 {
 			if err := s.checkCall(t, i); err != nil {
@@ -55,6 +57,11 @@ func (s *sources) checkException(t *gate.Traceback, where location) error {
 		}
 	}
 	return nil
+}
+
+// isRepeat spares a long quotation from being read once for each repeat of its frame.
+func isRepeat(t *gate.Traceback, index int) bool {
+	return index > 0 && index < len(t.Quoted) && t.Frames[index] == t.Frames[index-1] && t.Quoted[index] == t.Quoted[index-1]
 }
 
 // checkPlace checks the line, quotation and function of the frame at an index.

@@ -46,7 +46,7 @@ def frame(function: str, path: str, line: int | None, column: int) -> dict[str, 
 
 def column_of(entry: TracebackType) -> int:
     """Counts bytes from 1. Before 3.11 there are no columns, and it is 0."""
-    positions = getattr(entry.tb_frame.f_code, "co_positions", tuple)()
+    positions: Any = getattr(entry.tb_frame.f_code, "co_positions", tuple)()
     for _, _, offset, _ in islice(positions, max(entry.tb_lasti, 0) // 2, None):
         return 0 if offset is None else int(offset) + 1
     return 0
