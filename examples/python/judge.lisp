@@ -5,4 +5,4 @@
     (if (condition? result) (cons candidate (traceback result))
         nil)))
 
-(grant-key "ada")
+(println (grant-key "ada"))

@@ -87,7 +87,7 @@ func (p *parser) readBlock() (*block, error) {
 			return b, nil
 		case isHeader(content) || isChainMarker(content) || content == "" && strings.TrimSpace(p.peek(b, 1)) == "":
 			return b, nil
-		case strings.HasPrefix(content, "```") && b.Quoted[len(b.Quoted)-1] != "" && !b.indented:
+		case strings.HasPrefix(content, "```") && indentOf(line) <= b.margin.indent:
 			return b, nil
 		}
 		b.quote(line)
@@ -165,7 +165,7 @@ func (p *parser) readException(b *block, line string) bool {
 	next := strings.TrimSpace(p.peek(b, 1))
 	likeSource := isCarets(next) || framePrefix(next) == 0 && !isHeader(message)
 	outdented := indent < b.margin.indent && (message != "" || next == "")
-	likeProse := message == "" && b.margin.strip(p.lines[p.at-1]) == ""
+	likeProse := !strings.HasSuffix(kind, "Error") && b.margin.strip(p.lines[p.at-1]) == ""
 	if !ok || likeSource || likeProse || !outdented && !looksLikeClass(kind, message) {
 		return false
 	}

@@ -123,6 +123,8 @@ func TestParseRefuses(t *testing.T) {
 		header + frame:                        "no exception follows",
 		header + frame + "\nThanks\n":         "no exception follows",
 		header + frame + `  File "/srv/or`:    "no exception follows",
+		header + frame + "\nNote: odd\n":      "no exception follows",
+		header + frame + "```\nNote: odd":     "no exception follows",
 		whole + header + frame:                "no exception follows",
 		frame + "OSError: full\n":             "first frames are missing",
 		whole + "\nDuring handling of the above exception, another exception occurred:\n":        "ends before the exception that followed",
