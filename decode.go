@@ -27,27 +27,11 @@ func (d *decoder) decode(v lisp.Value, into reflect.Value, depth int) *misfit {
 	if depth > d.m.Limits().ReaderDepth {
 		return tooDeep(d.m)
 	}
-	switch {
-	case into.CanInt(), into.CanUint():
-		return decodeInteger(v, into)
-	case into.CanFloat():
-		f, ok := v.Float()
-		if !ok || into.OverflowFloat(f) {
-			return expected("a number that fits "+into.Type().String(), v)
-		}
-		into.SetFloat(f)
-		return nil
+	if isScalar(into) {
+		d.chargeText(v)
+		return decodeScalar(v, into)
 	}
 	switch into.Kind() {
-	case reflect.Bool:
-		if v.Kind() != lisp.KindBool {
-			return expected("#t or #f", v)
-		}
-		into.SetBool(v.IsTrue())
-	case reflect.String:
-		s, err := d.text(v)
-		into.SetString(s)
-		return err
 	case reflect.Interface:
 		return d.anything(v, into, depth)
 	case reflect.Pointer:
@@ -62,6 +46,32 @@ func (d *decoder) decode(v lisp.Value, into reflect.Value, depth int) *misfit {
 		return d.callback(v, into)
 	default:
 		return misfitf("no LisPy value converts to %s", into.Type())
+	}
+}
+
+func isScalar(into reflect.Value) bool {
+	return into.CanInt() || into.CanUint() || into.CanFloat() || into.Kind() == reflect.Bool || into.Kind() == reflect.String
+}
+
+func isText(v lisp.Value) bool { return v.Kind() == lisp.KindString || v.Kind() == lisp.KindSymbol }
+
+// decodeScalar takes constant time, so it needs no budget.
+func decodeScalar(v lisp.Value, into reflect.Value) *misfit {
+	switch f, isNumber := v.Float(); {
+	case into.Kind() == reflect.String && isText(v):
+		into.SetString(v.Text() + v.Name())
+	case into.Kind() == reflect.String:
+		return expected("a string", v)
+	case into.Kind() == reflect.Bool && v.Kind() == lisp.KindBool:
+		into.SetBool(v.IsTrue())
+	case into.Kind() == reflect.Bool:
+		return expected("#t or #f", v)
+	case !into.CanFloat():
+		return decodeInteger(v, into)
+	case !isNumber || into.OverflowFloat(f):
+		return expected("a number that fits "+into.Type().String(), v)
+	default:
+		into.SetFloat(f)
 	}
 	return nil
 }
@@ -80,14 +90,10 @@ func decodeInteger(v lisp.Value, into reflect.Value) *misfit {
 	return nil
 }
 
-// text charges for the bytes although they are shared, since the host will go on to copy them.
-func (d *decoder) text(v lisp.Value) (string, *misfit) {
-	if v.Kind() != lisp.KindString && v.Kind() != lisp.KindSymbol {
-		return "", expected("a string", v)
-	}
-	s := v.Text() + v.Name()
-	d.m.Spend(len(s)/32, len(s))
-	return s, nil
+// chargeText charges for bytes that are shared, since the host will go on to copy them.
+func (d *decoder) chargeText(v lisp.Value) {
+	size := len(v.Text()) + len(v.Name())
+	d.m.Spend(size/32, size)
 }
 
 func (d *decoder) anything(v lisp.Value, into reflect.Value, depth int) *misfit {
@@ -115,7 +121,7 @@ func naturalType(v lisp.Value) reflect.Type {
 		return reflect.TypeFor[float64]()
 	case v.Kind() == lisp.KindBool:
 		return reflect.TypeFor[bool]()
-	case v.Kind() == lisp.KindString || v.Kind() == lisp.KindSymbol:
+	case isText(v):
 		return reflect.TypeFor[string]()
 	case v.IsList():
 		return reflect.TypeFor[[]any]()
@@ -151,10 +157,10 @@ func (d *decoder) sequence(v lisp.Value, into reflect.Value, depth int) *misfit 
 		}
 		into.SetBytes(out)
 		return nil
-	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]() && !v.IsList():
-		s, err := d.text(v)
-		into.SetBytes([]byte(s))
-		return err
+	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]() && isText(v):
+		d.chargeText(v)
+		into.SetBytes([]byte(v.Text() + v.Name()))
+		return nil
 	case !v.IsList():
 		return expected("a list", v)
 	case t.Kind() == reflect.Array && v.Len() != t.Len():
@@ -210,7 +216,7 @@ func (d *decoder) mapping(v lisp.Value, into reflect.Value, depth int) *misfit {
 func (d *decoder) record(v lisp.Value, into reflect.Value, depth int) *misfit {
 	switch special := into.Addr().Interface().(type) {
 	case *Value:
-		*special = Value{v, d.m.Limits()}
+		*special = Value{v, new(d.m.Limits())}
 		return nil
 	case *lisp.Value:
 		*special = v

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lispy/lispy/eval"
@@ -84,6 +85,15 @@ func (e *encoder) encode(v any, depth int) (lisp.Value, *misfit) {
 	return e.reflected(reflect.ValueOf(v), depth)
 }
 
+// item is encode for what reflection has reached. It spares a scalar the trip through an interface.
+func (e *encoder) item(v reflect.Value, depth int) (lisp.Value, *misfit) {
+	if isScalar(v) && v.Type() != reflect.TypeFor[json.Number]() {
+		e.m.Spend(1, 0)
+		return e.reflected(v, depth)
+	}
+	return e.encode(v.Interface(), depth)
+}
+
 func (e *encoder) text(s string) lisp.Value {
 	e.m.Spend(len(s)/32, len(s))
 	return lisp.String(s)
@@ -99,21 +109,30 @@ func (e *encoder) json(source string) (lisp.Value, *misfit) {
 }
 
 func (e *encoder) object(fields map[string]any, depth int) (lisp.Value, *misfit) {
-	var few [8]string
-	keys := few[:0]
-	for key := range fields {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	d := lisp.NewDictBuilder(e.m, len(keys))
-	for _, key := range keys {
-		item, err := e.encode(fields[key], depth)
+	var few [8]namedValue
+	d := lisp.NewDictBuilder(e.m, len(fields))
+	for _, f := range sortedByName(few[:0], fields) {
+		item, err := e.encode(f.value, depth)
 		if err != nil {
-			return item, err.atKey(lisp.String(key))
+			return item, err.atKey(lisp.String(f.name))
 		}
-		d.Set(e.text(key), item)
+		d.Set(e.text(f.name), item)
 	}
 	return d.Dict(), nil
+}
+
+type namedValue struct {
+	name  string
+	value any
+}
+
+// sortedByName keeps Go's map order from showing, in a dict or in where a limit is met.
+func sortedByName(sorted []namedValue, fields map[string]any) []namedValue {
+	for name, value := range fields {
+		sorted = append(sorted, namedValue{name, value})
+	}
+	slices.SortFunc(sorted, func(a, b namedValue) int { return strings.Compare(a.name, b.name) })
+	return sorted
 }
 
 func (e *encoder) reflected(v reflect.Value, depth int) (lisp.Value, *misfit) {
@@ -180,7 +199,7 @@ func (e *encoder) container(v reflect.Value, depth int) (lisp.Value, *misfit) {
 	case kind == reflect.Pointer && v.IsNil():
 		return lisp.Nil(), nil
 	case kind == reflect.Pointer:
-		return e.encode(v.Elem().Interface(), depth)
+		return e.item(v.Elem(), depth)
 	case kind == reflect.Map:
 		return e.dict(v, depth)
 	case kind == reflect.Struct:
@@ -190,7 +209,7 @@ func (e *encoder) container(v reflect.Value, depth int) (lisp.Value, *misfit) {
 	}
 	list := lisp.NewListBuilder(e.m, v.Len())
 	for i := range v.Len() {
-		item, err := e.encode(v.Index(i).Interface(), depth)
+		item, err := e.item(v.Index(i), depth)
 		if err != nil {
 			return item, err.atIndex(i)
 		}
@@ -211,7 +230,7 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *misfit) {
 	}
 	entries := make([]entry, 0, v.Len())
 	for goKey, item := range v.Seq2() {
-		key, err := e.encode(goKey.Interface(), depth)
+		key, err := e.item(goKey, depth)
 		if err != nil || !key.IsKey() {
 			return key, misfitf("a %s has keys that are neither strings nor integers", v.Type())
 		}
@@ -225,7 +244,7 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *misfit) {
 	})
 	d := lisp.NewDictBuilder(e.m, len(entries))
 	for _, entry := range entries {
-		item, err := e.encode(entry.item.Interface(), depth)
+		item, err := e.item(entry.item, depth)
 		if err != nil {
 			return item, err.atKey(entry.key)
 		}
@@ -242,7 +261,7 @@ func (e *encoder) record(v reflect.Value, depth int) (lisp.Value, *misfit) {
 		if behindNil != nil || f.omits(goItem) {
 			continue
 		}
-		item, err := e.encode(goItem.Interface(), depth)
+		item, err := e.item(goItem, depth)
 		if err != nil {
 			return item, err.from("." + f.key.Text())
 		}

@@ -72,7 +72,7 @@ func (w *programWriter) expression(s scene) string {
 	}
 	switch w.IntN(6) {
 	case 0:
-		return w.fill(s, w.pick("(+ $ $)", "(- $ $)", "(* $ 3)", "(* 2 $)", "(/ $ 4)", "(mod $ 5)", "(// $ -2)", "(quotient $ 3)", "(abs $)", "(add1 $)", "(+ $ $ $)",
+		return w.fill(s, w.pick("(+ $ $)", "(- $ $)", "(* $ 3)", "(* 2 $)", "(/ $ 4)", "(mod $ 5)", "(// $ -2)", "(quotient $ 3)", "(abs $)", "(add1 $)", "(+ $ $ $)", "(* $ 2 0.5)", "(* 2 3 $)", "(cadr (list $ $))", "(length (string-append $ $))",
 			"(car (cons $ $))", "(car (cdr (list $ $)))", `(get (dict "k" $) "k" $)`, "(mod $ $)"))
 	case 1:
 		test := w.pick("(< $ $)", "(= $ $)", "(>= $ 1)", "(not (> $ $))", "(zero? $)", "(null? $)", "(and (<= $ $) (!= $ 2))", "(or (eq? $ 'y) (pair? $) $)")

@@ -23,6 +23,8 @@ type hostFunc struct {
 	name               string
 	fn                 reflect.Value
 	takesContext       bool
+	reenters           bool           // it can reach the run, through a context or a func in its arguments
+	params             []reflect.Type // those that a program gives
 	hasValue, hasError bool
 }
 
@@ -51,8 +53,12 @@ func hostProcedure(name string, fn any) (lisp.Value, error) {
 			return lisp.Nil(), fmt.Errorf("the parameter %s must return an error last, since calling a program can fail", param)
 		}
 		if i > 0 || !h.takesContext {
-			params = append(params, fmt.Sprint("arg", len(params)+1))
+			if t.IsVariadic() && i == t.NumIn()-1 {
+				param = param.Elem()
+			}
+			params, h.params = append(params, fmt.Sprint("arg", len(params)+1)), append(h.params, param)
 		}
+		h.reenters = h.reenters || !isScalar(reflect.Zero(param))
 	}
 	usage := strings.Join(params, " ")
 	if t.IsVariadic() {
@@ -90,22 +96,29 @@ const hostCallSteps = 8
 func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
-	call := &hostCall{Context: m.Context(), m: m}
+	d := decoder{m: m}
+	if h.reenters {
+		d.call = &hostCall{Context: m.Context(), m: m}
+	}
 	var few [4]reflect.Value
-	out, err := h.invoke(h.arguments(call, args, few[:0]))
-	call.mu.Lock()
+	out, err := h.invoke(h.arguments(&d, args, few[:0]))
+	var calledBack *Condition
+	if d.call != nil {
+		d.call.mu.Lock()
+		calledBack = d.call.failed
+	}
 	m.Poll()
 	if err == nil && h.hasError && !out[len(out)-1].IsNil() {
 		err = out[len(out)-1].Interface().(error)
 	}
 	switch {
-	case err != nil && err == error(call.failed): //nolint:errorlint // only the very condition keeps its traceback
-		m.Raise(call.failed)
+	case err != nil && err == error(calledBack): //nolint:errorlint // only the very condition keeps its traceback
+		m.Raise(calledBack)
 	case err != nil:
 		message := text.Cut(fmt.Sprintf("%s: %v", h.name, err), 4096)
 		m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Err: err}))
 	case h.hasValue:
-		result, err := (&encoder{m: m}).encode(out[0].Interface(), 0)
+		result, err := (&encoder{m: m}).item(out[0], 0)
 		if err != nil {
 			m.Fail(lisp.InvalidData, "%v", err.from("result"))
 		}
@@ -114,20 +127,15 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	return lisp.Nil()
 }
 
-func (h *hostFunc) arguments(call *hostCall, args []lisp.Value, in []reflect.Value) []reflect.Value {
-	t, d := h.fn.Type(), decoder{call.m, call}
+func (h *hostFunc) arguments(d *decoder, args []lisp.Value, in []reflect.Value) []reflect.Value {
 	if h.takesContext {
-		in = append(in, reflect.ValueOf(call))
+		in = append(in, reflect.ValueOf(d.call))
 	}
 	for i, arg := range args {
-		param := t.In(min(len(in), t.NumIn()-1))
-		if t.IsVariadic() && len(in) >= t.NumIn()-1 {
-			param = param.Elem()
-		}
-		target := reflect.New(param).Elem()
+		target := reflect.New(h.params[min(i, len(h.params)-1)]).Elem()
 		if err := d.decode(arg, target, 0); err != nil {
 			message := h.name + ": " + err.from(fmt.Sprint("argument ", i+1)).Error()
-			call.m.Raise(call.m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Cause: eval.AsCondition(arg)}))
+			d.m.Raise(d.m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Cause: eval.AsCondition(arg)}))
 		}
 		in = append(in, target)
 	}
@@ -172,7 +180,7 @@ func hostCallOf(ctx context.Context) *hostCall {
 // The context must be the one that the host function was given.
 func Call(ctx context.Context, procedure Value, args ...any) (result Value, err error) {
 	err = hostCallOf(ctx).reenter(func(m *eval.Machine) error {
-		result = Value{m.ApplyForHost(procedure.data, encodeArguments(m, args)), m.Limits()}
+		result = Value{m.ApplyForHost(procedure.data, encodeArguments(m, args)), new(m.Limits())}
 		return nil
 	})
 	return result, err

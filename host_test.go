@@ -118,8 +118,8 @@ func TestHostFunctionsCallBack(t *testing.T) {
 		t.Error("a callback worked after its host function had returned")
 	}
 	for source, flag := range map[string]string{
-		`(swallow (lambda () (while #t 1))) 'survived`:          "--max-steps",
-		`(define (down) (swallow down)) (down) 'survived`:       "--max-call-depth",
+		`(swallow (lambda () (while #t 1))) 'survived`:           "--max-steps",
+		`(define (down) (swallow down)) (down) 'survived`:        "--max-call-depth",
 		`(dotimes 4 (try (toil) (catch c 'survived))) 'survived`: "--max-steps",
 	} {
 		_, err := run(t, in, source, nil)

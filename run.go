@@ -1,10 +1,10 @@
 package lispy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -43,10 +43,21 @@ type Effect struct {
 }
 
 // A RunOption configures one run.
-type RunOption func(*eval.Settings)
+type RunOption struct {
+	output  io.Writer
+	witness *eval.Witness
+}
+
+func (o RunOption) apply(s eval.Settings) eval.Settings {
+	if o.output != nil {
+		s.Output = o.output
+	}
+	s.Witness = cmp.Or(o.witness, s.Witness)
+	return s
+}
 
 // StreamTo writes a run's output to w as it is printed. A failed write ends the run.
-func StreamTo(w io.Writer) RunOption { return func(s *eval.Settings) { s.Output = w } }
+func StreamTo(w io.Writer) RunOption { return RunOption{output: w} }
 
 // Run evaluates the program in fresh globals, with a fresh budget. The result is
 // never nil. The error is a *Condition, also when the last value is one.
@@ -77,11 +88,9 @@ func (in *Interpreter) NewSession() *Session {
 // Run is [Program.Run] in the session's globals, and with its interpreter's limits and grants.
 func (s *Session) Run(ctx context.Context, p *Program, inputs Inputs, options ...RunOption) (*Result, error) {
 	return s.do(ctx, options, func(m *eval.Machine) lisp.Value {
-		var few [4]string
-		names := slices.AppendSeq(few[:0], maps.Keys(inputs))
-		slices.Sort(names) // so that a limit is met at the same point every time
-		for _, name := range names {
-			m.Define(name, mustEncode(m, name, inputs[name]))
+		var few [4]namedValue
+		for _, input := range sortedByName(few[:0], inputs) {
+			m.Define(input.name, mustEncode(m, input.name, input.value))
 		}
 		return p.compiled.Run(m)
 	})
@@ -95,7 +104,7 @@ func (s *Session) Call(ctx context.Context, name string, args ...any) (*Result, 
 // Get returns the value of a global.
 func (s *Session) Get(name string) (v Value, bound bool) {
 	data, bound := s.env.Lookup(name)
-	return Value{data, s.in.limits}, bound
+	return Value{data, &s.in.limits}, bound
 }
 
 // Set gives a global a value.
@@ -123,8 +132,7 @@ var errBusy = errors.New("lispy: the session is running already; a host function
 // outcome holds what one run allocates for its caller, in one piece.
 type outcome struct {
 	Result
-	printed  strings.Builder
-	settings eval.Settings
+	printed strings.Builder
 }
 
 func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.Machine) lisp.Value) (*Result, error) {
@@ -137,13 +145,13 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	}
 	defer s.busy.Store(false)
 
-	o.settings = eval.Settings{Limits: s.in.limits, Output: &o.printed}
+	settings := eval.Settings{Limits: s.in.limits, Output: &o.printed}
 	for _, option := range options {
-		option(&o.settings)
+		settings = option.apply(settings)
 	}
 	var last lisp.Value
 	var failure *Condition
-	o.Usage, failure = eval.Run(ctx, s.env, o.settings, func(m *eval.Machine) { last = work(m) })
+	o.Usage, failure = eval.Run(ctx, s.env, settings, func(m *eval.Machine) { last = work(m) })
 	o.Output = o.printed.String()
 	effects := s.world.EndRun()
 	if failure == nil {
@@ -152,11 +160,11 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	if failure != nil {
 		return &o.Result, failure
 	}
-	o.Value = Value{last, s.in.limits}
+	o.Value = Value{last, &s.in.limits}
 	for _, effect := range effects {
 		kind, _ := effect.Get(lisp.Unmetered{}, lisp.String("type"))
 		payload, _ := effect.Get(lisp.Unmetered{}, lisp.String("payload"))
-		o.Effects = append(o.Effects, Effect{kind.Text(), Value{payload, s.in.limits}})
+		o.Effects = append(o.Effects, Effect{kind.Text(), Value{payload, &s.in.limits}})
 	}
 	return &o.Result, nil
 }

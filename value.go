@@ -17,7 +17,7 @@ import (
 // value, afresh, and returns a *Condition if it meets one.
 type Value struct {
 	data   lisp.Value
-	limits Limits
+	limits *Limits // nil for the defaults
 }
 
 // Data returns the value itself, for walking it with package lisp.
@@ -82,14 +82,22 @@ func (v Value) Decode(into any) error {
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return errors.New("lispy: Decode needs a pointer that is not nil")
 	}
-	return v.within(func(m *eval.Machine) error {
-		if err := (&decoder{m: m}).decode(v.data, target.Elem(), 0); err != nil {
-			return fmt.Errorf("lispy: %w", err.from("value"))
+	explain := func(err *misfit) error {
+		if err == nil {
+			return nil
 		}
-		return nil
-	})
+		return fmt.Errorf("lispy: %w", err.from("value"))
+	}
+	if isScalar(target.Elem()) {
+		return explain(decodeScalar(v.data, target.Elem()))
+	}
+	return v.within(func(m *eval.Machine) error { return explain((&decoder{m: m}).decode(v.data, target.Elem(), 0)) })
 }
 
 func (v Value) within(work func(*eval.Machine) error) error {
-	return aside(context.Background(), baseLibrary(), v.limits, work)
+	var limits Limits
+	if v.limits != nil {
+		limits = *v.limits
+	}
+	return aside(context.Background(), baseLibrary(), limits, work)
 }

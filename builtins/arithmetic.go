@@ -20,15 +20,15 @@ type operation struct {
 }
 
 func (op *operation) apply(m machine, a, b value) value {
-	if op.divides {
-		checkDivisor(m, b)
-	}
 	x, xSmall := a.Int()
 	y, ySmall := b.Int()
-	if xSmall && ySmall {
+	if xSmall && ySmall && (y != 0 || !op.divides) {
 		if result, fits := op.small(x, y); fits {
 			return lisp.Int(result)
 		}
+	}
+	if op.divides {
+		checkDivisor(m, b)
 	}
 	if a.Kind() == lisp.KindFloat || b.Kind() == lisp.KindFloat {
 		p, q := toFloat(m, a), toFloat(m, b)

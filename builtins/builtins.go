@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io/fs"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -48,6 +49,7 @@ type World struct {
 	judge   *World // whose eval made these globals; nil for the host's own
 	random  *rand.Rand
 	refusal string
+	scratch strings.Builder // where short strings are made, many to an allocation
 
 	// These last for one run, and only the host's own World has them.
 	effects  []value

@@ -42,7 +42,7 @@ func toString(m machine, v value) value {
 	if v.Kind() == lisp.KindString {
 		return v
 	}
-	return newString(m, display(m, v))
+	return joinTexts(m, []value{v}, "")
 }
 
 func stringToNumber(m machine, args []value) value {

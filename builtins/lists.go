@@ -143,6 +143,10 @@ func nth(m machine, args []value) value {
 }
 
 func listOf(m machine, items []value) value {
+	if len(items) <= 16 {
+		m.Spend(len(items), pairBytes*len(items))
+		return lisp.List(items...)
+	}
 	list := lisp.NewListBuilder(m, len(items))
 	for _, item := range items {
 		list.Add(item)
@@ -150,9 +154,18 @@ func listOf(m machine, items []value) value {
 	return list.List()
 }
 
+func newValues(m machine, n int) []value {
+	if valueBytes*n < shortText {
+		m.Spend(0, valueBytes*n)
+		return make([]value, n)
+	}
+	var many []value
+	m.Await(0, valueBytes*n, func() { many = make([]value, n) })
+	return many
+}
+
 func itemsOf(m machine, list value) []value {
-	var items []value
-	m.Await(0, valueBytes*list.Len(), func() { items = make([]value, 0, list.Len()) })
+	items := newValues(m, list.Len())[:0]
 	for item := range list.Items() {
 		if len(items)%8 == 7 {
 			m.Spend(1, 0)

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -186,6 +187,11 @@ func compare(m machine, a, b value) (order int, sameKind bool) {
 // ordered tests that each neighbour compares from least to most.
 func ordered(least, most int) func(machine, []value) value {
 	return func(m machine, args []value) value {
+		a, aSmall := args[0].Int()
+		if b, bSmall := args[1].Int(); aSmall && bSmall && len(args) == 2 {
+			order := cmp.Compare(a, b) // as sort asks, over and over
+			return lisp.Bool(least <= order && order <= most)
+		}
 		holds := true
 		m.Spend(len(args)/4, 0)
 		for i := range args[1:] {

@@ -53,8 +53,7 @@ func orderBy(m machine, less value, keys []value) func(a, b value) bool {
 // mergeSort is our own because a witness records each call of less: the order of
 // those calls must never change, and that of package slices may.
 func mergeSort(m machine, items []value, less func(a, b value) bool) {
-	var spare []value
-	m.Await(0, valueBytes*len(items)/2, func() { spare = make([]value, len(items)/2) })
+	spare := newValues(m, len(items)/2)
 	var sort func(run []value)
 	sort = func(run []value) {
 		if len(run) < 2 {

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -27,8 +28,8 @@ func stringFunctions() eval.Topic {
 			Run: func(m machine, args []value) value { return integer(unsymbol(m, args[0]).Len()) }},
 		{Usage: "substring s:text|list start:int [end:int]", Core: 1, Doc: "The code points from start up to end. A negative index counts from the end, and none is out of range.", Example: `(substring "hello" 1 -1) => "ell"`, Run: substring},
 		{Usage: "string-ref s:text|list i:int", Core: 1, Doc: "The code point at index i, as a string.", Example: `(string-ref "añb" 1) => "ñ"`, Run: stringRef},
-		{Usage: "string-upcase s:text", Core: 1, Doc: "In upper case.", Example: `(string-upcase "éa") => "ÉA"`, Run: changeCase(cases.Upper)},
-		{Usage: "string-downcase s:text", Core: 1, Doc: "In lower case.", Example: `(string-downcase "ÀB") => "àb"`, Run: changeCase(cases.Lower)},
+		{Usage: "string-upcase s:text", Core: 1, Doc: "In upper case.", Example: `(string-upcase "éa") => "ÉA"`, Run: changeCase(strings.ToUpper, cases.Upper)},
+		{Usage: "string-downcase s:text", Core: 1, Doc: "In lower case.", Example: `(string-downcase "ÀB") => "àb"`, Run: changeCase(strings.ToLower, cases.Lower)},
 		{Usage: "string-trim s:text", Core: 1, Doc: "Without white space at either end.", Example: `(string-trim " a ") => "a"`, Run: trim},
 		{Usage: "string-contains? s:text|list|dict part", Core: 1, Doc: "Whether part occurs in s.", Example: `(string-contains? "abc" "bc") => #t`, Run: contains},
 		{Usage: "string-index s:text part:text", Doc: "The index where part first occurs, or -1.", Example: `(string-index "añb" "b") => 2`, Run: stringIndex},
@@ -91,12 +92,53 @@ func newString(m machine, s string) value {
 
 // buildString pays for steps of work that make a string of up to size bytes.
 func buildString(m machine, steps, size int, build func() string) value {
+	steps, bytes := steps+size/8, 16+size+size/4
+	if size < shortText && steps < shortText {
+		m.Spend(steps, bytes)
+		return lisp.String(build())
+	}
 	var v value
-	m.Await(steps+size/8, 64+size+size/4, func() { v = lisp.String(build()) })
+	m.Await(steps, bytes, func() { v = lisp.String(build()) })
 	return v
 }
 
+// joinShort is joinTexts for a few short ASCII strings and integers, at the same price in steps.
+func joinShort(m machine, items []value) (value, bool) {
+	const longest, scratchBytes = bytesPerStep - 1, 256
+	var room [longest + 20]byte
+	out, steps := room[:0], len(items)/2
+	for _, item := range items {
+		if n, small := item.Int(); small {
+			out, steps = strconv.AppendInt(out, n, 10), steps+1
+		} else if s := item.Text(); s != "" && len(out)+len(s) <= longest && item.Len() == len(s) {
+			out = append(out, s...)
+		} else {
+			return lisp.Nil(), false
+		}
+		if len(out) > longest {
+			return lisp.Nil(), false
+		}
+	}
+	m.Spend(steps, len(out))
+	w, hasWorld := m.Env().Host.(*World)
+	if !hasWorld { // as when one of the library's macros runs
+		return lisp.String(string(out)), true
+	}
+	scratch := &w.scratch
+	if scratch.Cap()-scratch.Len() < len(out) {
+		scratch.Reset()
+		scratch.Grow(scratchBytes)
+	}
+	scratch.Write(out)
+	return lisp.String(scratch.String()[scratch.Len()-len(out):]), true
+}
+
 func joinTexts(m machine, items []value, separator string) value {
+	if separator == "" {
+		if joined, ok := joinShort(m, items); ok {
+			return joined
+		}
+	}
 	var few [8]string
 	texts, size := few[:0], times(len(separator), max(len(items)-1, 0))
 	if len(items) > len(few) {
@@ -165,13 +207,13 @@ func stringRef(m machine, args []value) value {
 }
 
 // changeCase uses Unicode's full mappings, as Python does: ß becomes SS.
-func changeCase(caser func(language.Tag, ...cases.Option) cases.Caser) func(machine, []value) value {
+func changeCase(ofASCII func(string) string, caser func(language.Tag, ...cases.Option) cases.Caser) func(machine, []value) value {
 	return func(m machine, args []value) value {
-		s, growth := textOf(args[0]), 3
+		s := textOf(args[0])
 		if args[0].Len() == len(s) {
-			growth = 1
+			return buildString(m, 0, len(s), func() string { return ofASCII(s) })
 		}
-		return buildString(m, 4+len(s)/2, growth*len(s), func() string { return caser(language.Und).String(s) })
+		return buildString(m, 4+len(s)/2, 3*len(s), func() string { return caser(language.Und).String(s) })
 	}
 }
 
@@ -221,8 +263,9 @@ func stringIndex(m machine, args []value) value {
 	if at <= 0 || args[0].Len() == len(s) {
 		return integer(at)
 	}
-	m.Await(at/16, 0, func() { at = utf8.RuneCountInString(s[:at]) })
-	return integer(at)
+	before, count := s[:at], 0
+	m.Await(at/16, 0, func() { count = utf8.RuneCountInString(before) })
+	return integer(count)
 }
 
 func hasAffix(has func(s, affix string) bool, subject int) func(machine, []value) value {

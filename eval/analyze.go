@@ -172,8 +172,8 @@ func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
 func (a *analyzer) call(cx lexical, form value, callee node, builtin *native) node {
 	c := &call{callee: callee, form: form, cx: cx, clock: a.clock}
 	c.args = a.operands(cx, form.Cdr())
-	// Code that runs once gains nothing, and would turn (define first (first xs)) into a rebinding.
-	if builtin != nil && !cx.fn.template.toplevel && builtin.inline.takes(len(c.args)) {
+	// Inlining at top level would make (define first (first xs)) a rebinding, which slows all that follows.
+	if builtin != nil && (!cx.fn.template.toplevel || !a.m.env.expectsRebinding(builtin)) && builtin.inline.takes(len(c.args)) {
 		c.inline = builtin
 		if _, isGlobal := callee.(*globalRef); isGlobal {
 			a.unit.inlined |= builtin.inline.bit

@@ -43,6 +43,7 @@ type native struct {
 type signature struct {
 	params            []parameter
 	min, max, coreMax int
+	kinds             [4]uint16 // those of each parameter, laid out for speed; the last stands for all the rest
 }
 
 type parameter struct {
@@ -96,6 +97,13 @@ func parseSignature(params string, coreMax int) signature {
 		}
 		s.params = append(s.params, p)
 	}
+	for i := range max(len(s.params), len(s.kinds)) {
+		if at := min(i, len(s.kinds)-1); len(s.params) > 0 && i == at {
+			s.kinds[at] = s.param(i).kinds
+		} else if len(s.params) > 0 {
+			s.kinds[at] &= s.param(i).kinds
+		}
+	}
 	s.coreMax = s.max
 	if coreMax > 0 {
 		s.coreMax = coreMax
@@ -125,13 +133,18 @@ func asNative(v value) *native {
 
 func (s *signature) param(i int) *parameter { return &s.params[min(i, len(s.params)-1)] }
 
-func (p *parameter) accepts(v value) bool {
-	kind := v.Kind()
-	if kind == lisp.KindPair && word.Word(v).Size() == 0 {
-		return p.kinds&improperPairs != 0
+func kindBit(v value) uint16 {
+	if w := word.Word(v); w.IsInt() {
+		return 1 << lisp.KindInt
+	} else if w.IsFloat() {
+		return 1 << lisp.KindFloat
+	} else if bits := w.Bits(); bits != uint64(word.Pair) && bits != uint64(word.PlacedPair) {
+		return 1 << (bits & 15)
 	}
-	return p.kinds&(1<<kind) != 0
+	return improperPairs // a pair with no length
 }
+
+func (p *parameter) accepts(v value) bool { return p.kinds&kindBit(v) != 0 }
 
 func (s *signature) accepts(args []value) bool {
 	if len(args) < s.min || len(args) > s.max {
@@ -206,7 +219,8 @@ func (b *native) acceptsReordered(args []value, i int) bool {
 	return false
 }
 
-func (m *Machine) rejectArguments(args []value) {
+// checkArguments raises the error for arguments that the running builtin does not take.
+func (m *Machine) checkArguments(args []value) {
 	b := m.builtin
 	if message := b.wrongCount(len(args), m.env.library.core); message != "" {
 		m.failBecause(firstCondition(args), lisp.Evaluation, message)

@@ -6,10 +6,14 @@ import (
 
 // call applies f to the argc values at base.
 func (m *Machine) call(at *site, f value, base, argc int) value {
-	if c := asClosure(f); c != nil && c.arity == argc && c.env == m.env {
+	switch c := asClosure(f); {
+	case c == nil || c.arity != argc || c.env != m.env:
+		return m.callAnything(at, f, base, argc)
+	case at.tail:
+		return m.jump(at, c, c.proc, base)
+	default:
 		return m.enter(at, c, c.proc, base)
 	}
-	return m.callAnything(at, f, base, argc)
 }
 
 // enter runs a procedure whose arguments are in place, and then its tail calls.
@@ -54,15 +58,7 @@ func (m *Machine) enterElsewhere(at *site, c *closure, p *proc, base int) value 
 	return m.onNewGoroutine(base+p.size, func() value { return m.enter(at, c, p, base) })
 }
 
-// tailCall is call for the last thing a procedure does.
-func (m *Machine) tailCall(at *site, f value, base, argc int) value {
-	if c := asClosure(f); c != nil && c.arity == argc && c.env == m.env {
-		return m.jump(at, c, c.proc, base)
-	}
-	return m.callAnything(at, f, base, argc)
-}
-
-// jump gives the running procedure's slots to another, for enter to run.
+// jump is a tail call. It gives the running procedure's slots to another, for enter to run.
 func (m *Machine) jump(at *site, c *closure, p *proc, base int) value {
 	if m.fuel -= p.cost; m.fuel < 0 {
 		m.settleAt(at, 0)
@@ -129,21 +125,24 @@ func (m *Machine) suspend(at *site, top int) {
 }
 
 func (m *Machine) callBuiltin(at *site, b *native, base, argc int) value {
-	args := m.beginBuiltin(at, b, base, argc)
+	m.calls[m.sites] = at
+	if m.sites++; m.sites == len(m.calls) {
+		m.growCalls()
+	}
+	m.top, m.builtin = base+argc+builtinSlots, b
+	m.Spend(b.cost, 0)
+	args := m.stack[base : base+argc : base+argc]
+	if argc < b.min || argc > b.coreMax {
+		m.checkArguments(args)
+	}
+	for i, arg := range args {
+		if b.kinds[min(i, len(b.kinds)-1)]&kindBit(arg) == 0 {
+			m.checkArguments(args)
+		}
+	}
 	result := b.Run(m, args)
 	m.sites--
 	return result
-}
-
-func (m *Machine) beginBuiltin(at *site, b *native, base, argc int) []value {
-	m.suspend(at, base+argc)
-	m.builtin = b
-	m.Spend(b.cost, 0)
-	args := m.stack[base : base+argc : base+argc]
-	if !b.accepts(args) || m.env.library.core && argc > b.coreMax {
-		m.rejectArguments(args)
-	}
-	return args
 }
 
 // callNested counts a builtin called by a builtin as a call in progress, since
@@ -161,7 +160,11 @@ func (m *Machine) callNested(b *native, base, argc int) value {
 // spread turns the arguments of apply into a procedure and its arguments, so
 // that a call through apply is a call like any other, tail calls included.
 func (m *Machine) spread(at *site, apply *native, base, argc int) (f value, count int) {
-	args := m.beginBuiltin(at, apply, base, argc)
+	m.suspend(at, base+argc)
+	m.builtin = apply
+	m.Spend(apply.cost, 0)
+	args := m.stack[base : base+argc]
+	m.checkArguments(args)
 	f, last := args[0], args[argc-1]
 	if !last.IsList() {
 		m.RejectArgument(args, argc-1, "a list")
@@ -235,6 +238,8 @@ func (m *Machine) Apply(f value, args ...value) value {
 	var result value
 	if c := asClosure(f); c != nil && c.arity == len(args) && c.env == m.env {
 		result = m.enter(fromBuiltin, c, c.proc, base)
+	} else if b := asNative(f); b != nil && b.Run != nil && len(args) < 8 {
+		result = m.callNested(b, base, len(args))
 	} else {
 		m.Spend(len(args)/8, 0)
 		result = m.callAnything(fromBuiltin, f, base, len(args))

@@ -31,7 +31,7 @@ type assumption struct {
 func (u *unit) holds(env *Env) bool {
 	for _, a := range u.assumptions {
 		v := env.values[a.slot]
-		if meaningOf(a.name, v) != a.meaning || a.asked && isProcedure(v) != a.procedure {
+		if v != a.meaning && meaningOf(a.name, v) != a.meaning || a.asked && isProcedure(v) != a.procedure {
 			return false
 		}
 	}
@@ -65,11 +65,9 @@ func (m *Machine) compile(t *template) *proc {
 		if !p.unit.private && env.program != nil && env.macroNames == nil {
 			t.shared.Store(p)
 		}
-	}
-	env.inlined |= p.unit.inlined
-	if !p.unit.holds(env) {
 		m.forgetInlining(p.unit)
 	}
+	env.inlined |= p.unit.inlined
 	return p
 }
 

@@ -24,8 +24,6 @@ func (g generator) call(c *call) code {
 		return func(m *Machine) value { return s.expand(m, s.callee(m)) }
 	case g.tail && g.mayCallItself(c):
 		return g.restartProc(s)
-	case g.tail:
-		return s.tailCall
 	}
 	return s.specialized()
 }
@@ -60,12 +58,12 @@ func (s *callSite) unusual(m *Machine, f value) value {
 	return m.callAnything(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
 }
 
-func (s *callSite) tailCall(m *Machine) value {
+func (s *callSite) general(m *Machine) value {
 	f := s.operator(m)
 	if !isProcedure(f) {
 		return s.unusual(m, f)
 	}
-	return m.tailCall(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
+	return m.call(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
 }
 
 func (s *callSite) specialized() code {
@@ -74,21 +72,17 @@ func (s *callSite) specialized() code {
 		return callWith[one](s)
 	case 2:
 		return callWith[two](s)
+	case 3:
+		return callWith[three](s)
 	}
-	return func(m *Machine) value {
-		f := s.operator(m)
-		if !isProcedure(f) {
-			return s.unusual(m, f)
-		}
-		return m.call(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
-	}
+	return s.general
 }
 
 // callWith is a call of a fixed number of arguments, with no loop over them.
 //
 //go:noinline
 func callWith[Count fixed](s *callSite) code {
-	first, last := s.args[0], s.args[len(s.args)-1]
+	first, middle, last := s.args[0], s.args[len(s.args)/2], s.args[len(s.args)-1]
 	return func(m *Machine) value {
 		var count Count
 		var f value
@@ -103,12 +97,22 @@ func callWith[Count fixed](s *callSite) code {
 		x := first(m)
 		base := m.fp + s.offset
 		m.stack[base] = x
-		if len(count) == 2 {
-			y := last(m)
+		if len(count) == 3 {
+			y := middle(m)
 			m.stack[base+1] = y
 		}
+		if len(count) > 1 {
+			z := last(m)
+			m.stack[base+len(count)-1] = z
+		}
 		if c := asClosure(f); c != nil && c.arity == len(count) && c.env == m.env {
+			if s.tail {
+				return m.jump(s.at, c, c.proc, base)
+			}
 			return m.enter(s.at, c, c.proc, base)
+		}
+		if b := asNative(f); b != nil && b.Run != nil {
+			return m.callBuiltin(s.at, b, base, len(count))
 		}
 		return m.callAnything(s.at, f, base, len(count))
 	}

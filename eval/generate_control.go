@@ -45,12 +45,25 @@ func (g generator) choice(c *choice) code {
 			return otherwise(m)
 		}
 	}
-	holds, then := g.test(c.tests[0]), g.expression(c.results[0])
+	holds, then := g.test(c.tests[0]), g.operandOf(c.results[0])
+	return [3]func(test, operand, code) code{branch[inSlot], branch[literal], branch[computed]}[then.shape](holds, then, otherwise)
+}
+
+// branch is specialized by its first result, which is so often the base case of a recursion.
+//
+//go:noinline
+func branch[Then fixed](holds test, then operand, otherwise code) code {
 	return func(m *Machine) value {
-		if holds(m) {
-			return then(m)
+		var shape Then
+		switch {
+		case !holds(m):
+			return otherwise(m)
+		case len(shape) == len(inSlot{}):
+			return m.stack[m.fp+then.slot]
+		case len(shape) == len(literal{}):
+			return then.value
 		}
-		return otherwise(m)
+		return then.code(m)
 	}
 }
 

@@ -125,23 +125,26 @@ func (g generator) restarting(r *restart, args []node, spare int, values []code)
 		return restartWith[two](r)
 	case 3:
 		return restartWith[three](r)
+	case 4:
+		return restartWith[four](r)
 	}
 	return restartWith[zero](r)
 }
 
-// restartWith keeps up to three new values in registers. A Count of zero takes any number.
+// restartWith keeps up to four new values in registers. A Count of zero takes any number.
 //
 //go:noinline
 func restartWith[Count fixed](r *restart) code {
-	var values [3]code
-	var slots [3]int
+	var values [4]code
+	var slots [4]int
 	copy(values[:], r.values)
 	copy(slots[:], r.slots)
-	a, b, c, aSlot, bSlot, cSlot := values[0], values[1], values[2], slots[0], slots[1], slots[2]
+	a, b, c, d := values[0], values[1], values[2], values[3]
+	aSlot, bSlot, cSlot, dSlot := slots[0], slots[1], slots[2], slots[3]
 	return func(m *Machine) value {
 		if s := r.guard; s != nil {
 			if c := asClosure(m.globals[s.global]); c == nil || c.proc != r.proc || c.env != m.env {
-				return s.tailCall(m)
+				return s.general(m)
 			}
 		}
 		var count Count
@@ -155,6 +158,9 @@ func restartWith[Count fixed](r *restart) code {
 		case 3:
 			x, y, z := a(m), b(m), c(m)
 			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot], m.stack[m.fp+cSlot] = x, y, z
+		case 4:
+			x, y, z, w := a(m), b(m), c(m), d(m)
+			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot], m.stack[m.fp+cSlot], m.stack[m.fp+dSlot] = x, y, z, w
 		default:
 			base := m.evaluateInto(r.spare, r.values)
 			for i, slot := range r.slots {

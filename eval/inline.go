@@ -29,9 +29,9 @@ func init() {
 			inlinings[name] = in
 		}
 	}
-	add(inlining{argc: 2, value: arithmetic[opAdd]}, "+")
+	add(inlining{argc: 2, value: arithmetic[opAdd], optional: 1}, "+")
 	add(inlining{argc: 2, value: arithmetic[opSubtract]}, "-")
-	add(inlining{argc: 2, value: arithmetic[opMultiply]}, "*")
+	add(inlining{argc: 2, value: arithmetic[opMultiply], optional: 1}, "*")
 	add(inlining{argc: 2, value: arithmetic[opDivide]}, "/")
 	add(inlining{argc: 2, value: arithmetic[opFloorDivide]}, "//")
 	add(inlining{argc: 2, value: arithmetic[opModulo]}, "%", "mod", "modulo", "remainder")
@@ -44,6 +44,8 @@ func init() {
 	add(inlining{argc: 2, test: comparison[opAtLeast]}, ">=")
 	add(inlining{argc: 1, value: unary[opCar]}, "car", "first")
 	add(inlining{argc: 1, value: unary[opCdr]}, "cdr", "rest")
+	add(inlining{argc: 1, value: unary[opCadr]}, "cadr")
+	add(inlining{argc: 1, value: unary[opCaddr]}, "caddr")
 	add(inlining{argc: 1, value: unary[opAbs]}, "abs")
 	add(inlining{argc: 1, value: unary[opIncrement]}, "add1", "inc")
 	add(inlining{argc: 1, value: unary[opDecrement]}, "sub1", "dec")
@@ -119,15 +121,16 @@ func (g generator) inlineSite(c *call) *inlineSite {
 	return &inlineSite{g.lateSite(c), c.inline}
 }
 
-func (s *inlineSite) operand(i int) operand {
-	n := s.call.args[i]
-	if slot, ok := s.plainSlot(n); ok {
+func (s *inlineSite) operand(i int) operand { return s.inner().operandOf(s.call.args[i]) }
+
+func (g generator) operandOf(n node) operand {
+	if slot, ok := g.plainSlot(n); ok {
 		return operand{shape: len(inSlot{}), slot: slot}
 	}
 	if c, ok := n.(*constant); ok {
 		return operand{shape: len(literal{}), value: c.value}
 	}
-	return operand{shape: len(computed{}), code: s.code(i)}
+	return operand{shape: len(computed{}), code: g.expression(n)}
 }
 
 func (s *inlineSite) code(i int) code { return s.generator.operand(s.call.args[i]) }
@@ -145,6 +148,8 @@ type (
 	opAbs       = two
 	opIncrement = three
 	opDecrement = four
+	opCadr      = five
+	opCaddr     = six
 )
 
 func unary[Op fixed](s *inlineSite) code {
@@ -175,6 +180,10 @@ func unaryOf[Op, Shape fixed](s *inlineSite, slot int, operand code) code {
 			return x.Car()
 		case len(op) == len(opCdr{}) && x.IsPair():
 			return x.Cdr()
+		case len(op) == len(opCadr{}) && x.Cdr().IsPair():
+			return x.Cdr().Car()
+		case len(op) == len(opCaddr{}) && x.Cdr().Cdr().IsPair():
+			return x.Cdr().Cdr().Car()
 		case len(op) == len(opAbs{}) && isInt && n > -small:
 			return lisp.Int(max(n, -n))
 		case len(op) == len(opIncrement{}) && isInt && n < small:
@@ -254,17 +263,18 @@ func inlineEq(s *inlineSite) test {
 	}
 }
 
+const longestFree = 31
+
 // isShort reports whether comparing or hashing v is free, and so cannot meet a
 // limit at a site that has not been recorded.
 func isShort(v value) bool {
-	const longest = 31
 	switch w := word.Word(v); {
 	case w.IsNumber():
 		return true
 	case w.Tag() == word.ASCIIString:
-		return w.Size() <= longest
+		return w.Size() <= longestFree
 	default:
-		return w.Tag() == word.Symbol && len(v.Name()) <= longest
+		return w.Tag() == word.Symbol && len(v.Name()) <= longestFree
 	}
 }
 
@@ -275,7 +285,9 @@ func inlineCons(s *inlineSite) code {
 			return s.stale(m)
 		}
 		x, y := left(m), right(m)
-		m.allocate(s.at, 2*valueBytes)
+		if m.allowance -= 2 * valueBytes; m.allowance < 0 {
+			m.settleAt(s.at, 2*valueBytes)
+		}
 		return lisp.Cons(x, y)
 	}
 }
@@ -286,12 +298,26 @@ func inlineGet(s *inlineSite) code {
 	if len(s.call.args) == 3 {
 		fallback = s.operand(2)
 	}
+	isQuickKey := func(k value) bool { return isShort(k) && !word.Word(k).IsFloat() }
+	keyIsQuick := key.shape == len(literal{}) && isQuickKey(key.value)
 	return func(m *Machine) value {
 		if m.rebound {
 			return s.stale(m)
 		}
-		d, k, otherwise := collection.fetch(m), key.fetch(m), fallback.fetch(m)
-		if !word.Word(d).Is(word.Dict) || !isShort(k) || word.Word(k).IsFloat() {
+		var d value
+		k, otherwise := key.value, fallback.value
+		if collection.shape == len(inSlot{}) {
+			d = m.stack[m.fp+collection.slot]
+		} else {
+			d = collection.fetch(m)
+		}
+		if !keyIsQuick {
+			k = key.fetch(m)
+		}
+		if fallback.shape != len(literal{}) {
+			otherwise = fallback.fetch(m)
+		}
+		if !word.Word(d).Is(word.Dict) || !keyIsQuick && !isQuickKey(k) {
 			return s.general(m, d, k, otherwise)
 		}
 		if v, found := d.Get(m, k); found {

@@ -19,6 +19,9 @@ type (
 )
 
 func arithmetic[Op fixed](s *inlineSite) code {
+	if len(s.call.args) == 3 {
+		return ofThree[Op](s, s.operand(0), s.code(1), s.code(2))
+	}
 	left, right := s.operand(0), s.operand(1)
 	return [3][3]func(*inlineSite, operand, operand) code{
 		{arithmeticOf[Op, inSlot, inSlot], arithmeticOf[Op, inSlot, literal], arithmeticOf[Op, inSlot, computed]},
@@ -81,7 +84,7 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 			var result float64
 			switch a, b := toFloat(p), toFloat(q); len(op) {
 			case len(opAdd{}):
-				result = a + b
+				result = a + b + 0 // the builtin starts from 0, so its sum is never -0.0
 			case len(opSubtract{}):
 				result = a - b
 			case len(opMultiply{}):
@@ -94,6 +97,37 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 			}
 		}
 		return s.general(m, x, y)
+	}
+}
+
+// ofThree is a sum or a product of three.
+//
+//go:noinline
+func ofThree[Op fixed](s *inlineSite, first operand, second, third code) code {
+	return func(m *Machine) value {
+		if m.rebound {
+			return s.stale(m)
+		}
+		var op Op
+		x, y, z := word.Word(first.fetch(m)), word.Word(second(m)), word.Word(third(m))
+		if x.IsInt() && y.IsInt() && z.IsInt() {
+			a, b, c := x.Int(), y.Int(), z.Int()
+			switch largest := uint64(a^a>>63) | uint64(b^b>>63) | uint64(c^c>>63); {
+			case len(op) == len(opAdd{}) && largest < 1<<61:
+				return lisp.Int(a + b + c)
+			case len(op) == len(opMultiply{}) && largest < 1<<20:
+				return lisp.Int(a * b * c)
+			}
+		} else if x.IsNumber() && y.IsFloat() && z.IsNumber() {
+			result := float64(toFloat(x)*y.Float()) * toFloat(z)
+			if len(op) == len(opAdd{}) {
+				result = toFloat(x) + y.Float() + toFloat(z) + 0
+			}
+			if math.Abs(result) <= math.MaxFloat64 {
+				return lisp.Float(result)
+			}
+		}
+		return s.general(m, value(x), value(y), value(z))
 	}
 }
 
@@ -152,6 +186,8 @@ func comparisonOf[Op, Left, Right fixed](s *inlineSite, left, right operand) tes
 			return compare(len(op), p.Float(), q.Float())
 		case p.IsFloat() && q.IsInt() && q.Int() == int64(int32(q.Int())):
 			return compare(len(op), p.Float(), float64(q.Int()))
+		case len(op) <= len(opUnequal{}) && p.Is(word.ASCIIString) && p.Size() <= longestFree:
+			return (p.Bits() == q.Bits() && !q.IsNumber() && p.Text() == q.Text()) == (len(op) == len(opEqual{}))
 		case len(op) <= len(opUnequal{}) && !p.IsNumber() && isShort(x):
 			return lisp.Identical(m, x, y) == (len(op) == len(opEqual{}))
 		}

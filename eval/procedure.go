@@ -119,9 +119,9 @@ func afterOr(v value) value {
 	case w.IsTrue():
 		return v
 	case w.Tag() == word.Private:
-		return value(w.Resized(w.Size() | 1))
+		return value(word.Falsy(word.Private, w.Size()|1))
 	}
-	return lisp.Bool(false)
+	return value(word.Falsy(word.Bool, 0))
 }
 
 // A box holds a variable that closures share and someone assigns.

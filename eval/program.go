@@ -17,6 +17,7 @@ type Program struct {
 	slots      map[string]int // a global for each symbol in the text
 	initial    []value
 	macroNames map[string]bool
+	rebinds    uint64 // the inlinable builtins whose names the text defines or sets at top level
 }
 
 // NewProgram prepares a source whose Form is (begin form...).
@@ -24,10 +25,15 @@ func NewProgram(library *Library, source *lisp.Source) *Program {
 	p := &Program{library: library, source: source, slots: map[string]int{}}
 	start := place{at: lisp.Position{Source: source, Line: 1, Column: 1}}
 	for form := range source.Form.Cdr().Items() {
-		eachToplevel(lisp.Unmetered{}, form, func(form value) { p.forms = append(p.forms, toplevel(form, start)) })
+		eachToplevel(lisp.Unmetered{}, form, func(form value) {
+			p.forms = append(p.forms, toplevel(form, start))
+			if head := form.Car(); head.IsSymbol("define") || head.IsSymbol("defun") || head.IsSymbol("set!") {
+				p.rebinds |= inlinings[definedName(form).Name()].bit
+			}
+		})
 		p.macroNames = noteMacroNames(form, p.macroNames)
 		eachSymbol(form, func(symbol value) {
-			if _, seen := p.slots[symbol.Name()]; !seen {
+			if _, seen := p.slots[symbol.Name()]; !seen && keywords[symbol.Name()] == nil {
 				p.slots[symbol.Name()] = len(p.initial)
 				p.initial = append(p.initial, library.initial(symbol.Name()))
 			}
@@ -144,6 +150,11 @@ func (env *Env) expectMacro(name string) {
 // expectsMacro reports whether code that has been read defines a macro of this name somewhere.
 func (env *Env) expectsMacro(name string) bool {
 	return env.macroNames[name] || env.program != nil && env.program.macroNames[name]
+}
+
+// expectsRebinding reports whether a builtin's name may yet be given another value at top level.
+func (env *Env) expectsRebinding(b *native) bool {
+	return env.program == nil || env.program.rebinds&b.inline.bit != 0
 }
 
 var capturesNothing closure

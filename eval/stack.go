@@ -9,7 +9,7 @@ import (
 // used or not. So the height of that stack measures Go's stack too, and one
 // check covers both.
 const (
-	freeSlots = 64
+	freeSlots = 32
 	slotBytes = 96 // a value, and the Go frames of one level of nesting
 	siteBytes = 64 // an entry of calls, and the frame it may become
 	callSlots = 2  // the Go frames of a call

@@ -7,6 +7,7 @@ import (
 	"hash/fnv"
 	"math/bits"
 	"strconv"
+	"sync"
 
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
@@ -15,8 +16,10 @@ import (
 // A Witness folds what a run does into a SHA-256. Stored proofs depend on every
 // byte of this encoding, which docs/gate.md sets out: it can never change.
 type Witness struct {
-	hash    hash.Hash
-	pending []byte
+	hash hash.Hash
+	// One batch of events is hashed on another goroutine while the next is gathered.
+	pending, spare []byte
+	hashing        sync.WaitGroup
 }
 
 // The first byte of each event and of each argument.
@@ -37,15 +40,13 @@ const (
 )
 
 const (
-	witnessBatch = 8 << 10
+	witnessBatch = 64 << 10
 	// Only so much of a long argument is folded, so that an entry takes bounded time.
 	witnessedBytes = 32
 )
 
 // NewWitness returns a witness that has seen nothing.
-func NewWitness() *Witness {
-	return &Witness{hash: sha256.New(), pending: make([]byte, 0, 2*witnessBatch)}
-}
+func NewWitness() *Witness { return &Witness{hash: sha256.New()} }
 
 // Fold adds texts from outside the run, such as the nonce and the outcome.
 func (w *Witness) Fold(texts ...string) {
@@ -55,19 +56,23 @@ func (w *Witness) Fold(texts ...string) {
 }
 
 func (w *Witness) event(kind byte, data []byte) {
-	w.pending = binary.LittleEndian.AppendUint64(append(w.pending, kind), uint64(len(data)))
-	w.flush()
-	w.hash.Write(data)
+	w.pending = append(binary.LittleEndian.AppendUint64(append(w.pending, kind), uint64(len(data))), data...)
+	if len(w.pending) >= witnessBatch {
+		w.flush()
+	}
 }
 
 func (w *Witness) flush() {
-	w.hash.Write(w.pending)
-	w.pending = w.pending[:0]
+	w.hashing.Wait()
+	batch := w.pending
+	w.pending, w.spare = w.spare[:0], batch
+	w.hashing.Go(func() { w.hash.Write(batch) })
 }
 
 // Sum returns the hash of all that has been folded.
 func (w *Witness) Sum() []byte {
 	w.flush()
+	w.hashing.Wait()
 	return w.hash.Sum(nil)
 }
 

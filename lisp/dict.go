@@ -3,7 +3,7 @@ package lisp
 import (
 	"iter"
 	"math/bits"
-	"slices"
+	"sync/atomic"
 
 	"github.com/lispy/lispy/internal/word"
 )
@@ -17,7 +17,8 @@ type dict struct {
 	few     []entry
 	entries entryTree
 	index   *indexNode
-	removed int32 // slots of the tree whose key is nil
+	removed int32          // slots of the tree whose key is nil
+	newest  *atomic.Uint32 // the latest version of all the dicts that share histories with this one
 }
 
 const (
@@ -36,7 +37,14 @@ func (v Value) dict() *dict {
 	return &emptyDict
 }
 
-func (d *dict) value() Value { return Value(word.Ref(word.Dict, 0, d)) }
+func (d *dict) atVersion(version int) Value { return Value(word.Ref(word.Dict, version, d)) }
+
+func (v Value) version() int {
+	if v.word().Is(word.Dict) {
+		return v.word().Size()
+	}
+	return 0
+}
 
 func (d *dict) len() int { return len(d.few) + int(d.entries.slots-d.removed) }
 
@@ -48,9 +56,19 @@ func (v Value) IsKey() bool {
 
 // Get returns what a dict holds under key.
 func (v Value) Get(meter Meter, key Value) (Value, bool) {
-	chargeKey(meter, key)
-	if _, found := v.dict().find(key); found != nil {
-		return found.value, true
+	d := v.dict()
+	if isShortText(key) {
+		// A literal key is usually the very string that the dict was made with.
+		for i := range d.few {
+			if d.few[i].key == key {
+				return d.few[i].value, true
+			}
+		}
+	} else {
+		chargeKey(meter, key)
+	}
+	if _, found := d.find(key); found != nil {
+		return resolve(found.value, v.version()), true
 	}
 	return Nil(), false
 }
@@ -72,7 +90,7 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		d := v.dict()
 		for slot := range d.slots() {
-			if e := d.at(slot); e.key.IsTrue() && !yield(e.key, e.value) {
+			if e := d.at(slot); e.key.IsTrue() && !yield(e.key, resolve(e.value, v.version())) {
 				return
 			}
 		}
@@ -98,29 +116,35 @@ func (d *dict) chargePath(meter Meter) {
 // Set returns a dict like v with value under key, which must satisfy IsKey.
 func (v Value) Set(meter Meter, key, value Value) Value {
 	chargeKey(meter, key)
-	d := *v.dict()
-	slot, found := d.find(key)
+	old, version := v.dict(), v.version()
+	slot, found := old.find(key)
 	switch {
-	case d.index != nil:
-		d.chargePath(meter)
-		if found == nil {
-			d.chargePath(meter)
-			slot = int(d.entries.slots)
-			d.index = d.index.with(indexEntry{hashKey(key), int32(slot)}, 0, copyNodes)
-		}
-		d.entries = d.entries.with(slot, entry{key, value}, copyNodes)
-	case slot < smallDict:
-		few := make([]entry, max(len(d.few), slot+1))
-		meter.Spend(1, dictBytes+len(few)*entryBytes)
-		copy(few, d.few)
-		few[slot] = entry{key, value}
-		d.few = few
-	default:
+	case old.index == nil && slot < smallDict:
+		length := max(len(old.few), slot+1)
+		meter.Spend(1, dictBytes+length*entryBytes)
+		d := &dict{few: make([]entry, length)}
+		copy(d.few, old.few)
+		d.few[slot] = entry{key, value}
+		return d.atVersion(0)
+	case old.index == nil:
 		b := v.rebuild(meter, Nil())
 		b.Set(key, value)
 		return b.Dict()
 	}
-	return d.value()
+	old.chargePath(meter)
+	if found != nil && old.replaceInPlace(found.value, version, value) {
+		return old.atVersion(version + 1)
+	}
+	d := *old
+	if found != nil {
+		value = d.startHistory(version, value)
+	} else {
+		d.chargePath(meter)
+		slot = int(d.entries.slots)
+		d.index = d.index.with(indexEntry{hashKey(key), int32(slot)}, 0, copyNodes)
+	}
+	d.entries = d.entries.with(slot, entry{key, value}, copyNodes)
+	return d.atVersion(version)
 }
 
 // Remove returns a dict like v without key.
@@ -140,7 +164,7 @@ func (v Value) Remove(meter Meter, key Value) Value {
 	d.index = d.index.without(indexEntry{hashKey(key), int32(slot)}, 0)
 	d.entries = d.entries.with(slot, entry{}, copyNodes)
 	d.removed++
-	return d.value()
+	return d.atVersion(v.version())
 }
 
 func (v Value) rebuild(meter Meter, except Value) DictBuilder {
@@ -182,14 +206,20 @@ func (b DictBuilder) Set(key, value Value) bool {
 		d.few = append(d.few, entry{key, value})
 		return true
 	}
-	for _, e := range slices.Concat(d.few, []entry{{key, value}}) {
-		b.meter.Spend(4, 3*entryBytes)
-		d.index = d.index.with(indexEntry{hashKey(e.key), d.entries.slots}, 0, inPlace)
-		d.entries = d.entries.with(int(d.entries.slots), e, inPlace)
+	for _, e := range d.few {
+		b.addToTree(e)
 	}
 	d.few = nil
+	b.addToTree(entry{key, value})
 	return true
 }
 
+func (b DictBuilder) addToTree(e entry) {
+	d := b.dict
+	b.meter.Spend(4, 3*entryBytes)
+	d.index = d.index.with(indexEntry{hashKey(e.key), d.entries.slots}, 0, inPlace)
+	d.entries = d.entries.with(int(d.entries.slots), e, inPlace)
+}
+
 // Dict returns the dict. After that, Set must not be called.
-func (b DictBuilder) Dict() Value { return b.dict.value() }
+func (b DictBuilder) Dict() Value { return b.dict.atVersion(0) }

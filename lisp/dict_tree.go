@@ -10,9 +10,10 @@ import (
 // Every node of both trees is about 128 bytes: wider ones cost more to copy,
 // narrower ones make paths longer.
 const (
-	fanBits  = 4
-	fan      = 1 << fanBits
-	leafBits = 2
+	fanBits    = 4
+	fan        = 1 << fanBits
+	leafBits   = 2
+	bucketSize = 32
 )
 
 // A writeMode says whether anyone else can see the nodes being written.
@@ -122,7 +123,7 @@ func (n *indexNode) find(hash uint32, key Value, entries entryTree) (slot int, f
 // with returns the trie with one more entry. Shift counts the bits of the hash that led to n.
 func (n *indexNode) with(e indexEntry, shift int, mode writeMode) *indexNode {
 	n = writable(n, mode)
-	if n.children == nil && (len(n.bucket) < fan || shift == 32) {
+	if n.children == nil && (len(n.bucket) < bucketSize || shift == 32) {
 		if mode == copyNodes {
 			n.bucket = append(make([]indexEntry, 0, len(n.bucket)+1), n.bucket...)
 		}

@@ -69,8 +69,19 @@ func Identical(meter Meter, a, b Value) bool {
 	return sameAtom(a, b)
 }
 
+// isShortText reports whether v is a string that chargeKey charges nothing for.
+func isShortText(v Value) bool {
+	return v.word().Is(word.ASCIIString) && v.word().Size() < bytesPerStep
+}
+
 // chargeKey pays for one pass over an atom that may be long.
 func chargeKey(meter Meter, v Value) {
+	if !isShortText(v) {
+		chargeAtom(meter, v)
+	}
+}
+
+func chargeAtom(meter Meter, v Value) {
 	size := 0
 	switch w := v.word(); {
 	case w.IsKind(word.String):

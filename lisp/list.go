@@ -29,11 +29,14 @@ func Cons(car, cdr Value) Value {
 
 // List returns a list of the items.
 func List(items ...Value) Value {
-	b := NewListBuilder(Unmetered{}, len(items))
-	for _, item := range items {
-		b.Add(item)
+	list, pairs := Empty(), make([]pair, len(items))
+	for i := len(items) - 1; i >= 0; i-- {
+		if pairs[i].car = items[i]; i < len(items)-1 {
+			pairs[i].cdr = list
+		}
+		list = Value(word.Ref(word.Pair, len(items)-i, &pairs[i]))
 	}
-	return b.List()
+	return list
 }
 
 // IsPair reports whether v has a car and a cdr.

@@ -203,5 +203,5 @@ func (p *printer) continueDict(open *openValue) {
 	p.write("(")
 	p.begin(e.key)
 	p.write(" . ")
-	p.begin(e.value)
+	p.begin(resolve(e.value, open.rest.version()))
 }

@@ -22,7 +22,7 @@ const (
 	Procedure
 	Macro
 	Condition
-	Private // the evaluator's markers and boxes, which no program sees
+	Private // markers, boxes and histories, which no program sees
 )
 
 // The layouts of kinds that have more than one.
@@ -33,6 +33,7 @@ const (
 	Closure     = Procedure
 	Builtin     = Procedure | layout
 	Box         = Private | layout
+	History     = Private | 2*layout
 )
 
 // Object is the first field of every procedure, macro and condition, so that
