@@ -1,6 +1,7 @@
 package lispy
 
 import (
+	"encoding"
 	"encoding/json"
 	"math"
 	"math/big"
@@ -27,9 +28,20 @@ func (d *decoder) decode(v lisp.Value, into reflect.Value, depth int) *misfit {
 	if depth > d.m.Limits().ReaderDepth {
 		return tooDeep(d.m)
 	}
+	if into.Type() == reflect.TypeFor[json.Number]() && v.IsNumber() {
+		digits, _ := lisp.Append(d.m, nil, v, math.MaxInt)
+		v = lisp.String(string(digits))
+	}
 	if isScalar(into) {
 		d.chargeText(v)
 		return decodeScalar(v, into)
+	}
+	if parser, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok && isText(v) && into.Type() != reflect.TypeFor[big.Int]() {
+		d.chargeText(v)
+		if parser.UnmarshalText([]byte(v.Text()+v.Name())) != nil {
+			return expected("the text of a "+into.Type().String(), v)
+		}
+		return nil
 	}
 	switch into.Kind() {
 	case reflect.Interface:
@@ -200,7 +212,7 @@ func (d *decoder) mapping(v lisp.Value, into reflect.Value, depth int) *misfit {
 		goKey, goItem := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 		err := d.decode(key, goKey, depth+1)
 		if err == nil && into.MapIndex(goKey).IsValid() {
-			err = misfitf("two keys become the same %s", t.Key())
+			err = sameKey(key)
 		}
 		if err == nil {
 			err = d.decode(item, goItem, depth+1)
@@ -229,10 +241,7 @@ func (d *decoder) record(v lisp.Value, into reflect.Value, depth int) *misfit {
 		special.Set(v.BigInt())
 		return nil
 	case *time.Time:
-		if v.Len() > 64 || special.UnmarshalText([]byte(v.Text())) != nil {
-			return expected("a time such as \"2026-01-31T12:00:00Z\"", v)
-		}
-		return nil
+		return expected("a time as RFC 3339 text", v)
 	}
 	if v.Kind() != lisp.KindDict {
 		return expected("a dict", v)

@@ -2,6 +2,7 @@ package lispy
 
 import (
 	"cmp"
+	"encoding"
 	"encoding/json"
 	"math"
 	"math/big"
@@ -68,8 +69,6 @@ func (e *encoder) encode(v any, depth int) (lisp.Value, *misfit) {
 		return v, nil
 	case *Condition:
 		return eval.ConditionValue(v), nil
-	case time.Time:
-		return e.text(v.Format(time.RFC3339Nano)), nil
 	case big.Int:
 		e.m.Spend(bigcost.Words(&v)/8, bigcost.Bytes(bigcost.Words(&v)))
 		return lisp.BigInt(new(big.Int).Set(&v)), nil
@@ -77,6 +76,15 @@ func (e *encoder) encode(v any, depth int) (lisp.Value, *misfit) {
 		return e.json(string(v))
 	case json.RawMessage:
 		return e.json(cmp.Or(string(v), "null"))
+	case encoding.TextMarshaler:
+		// A named number stays a number, and a pointer is followed first.
+		if r := reflect.ValueOf(v); !isScalar(r) && r.Kind() != reflect.Pointer {
+			spelt, err := v.MarshalText()
+			if err != nil {
+				return lisp.Nil(), misfitf("%v", err)
+			}
+			return e.text(string(spelt)), nil
+		}
 	case map[string]any:
 		if depth < untrackedDepth && depth < e.m.Limits().ReaderDepth {
 			return e.object(v, depth+1)
@@ -116,7 +124,9 @@ func (e *encoder) object(fields map[string]any, depth int) (lisp.Value, *misfit)
 		if err != nil {
 			return item, err.atKey(lisp.String(f.name))
 		}
-		d.Set(e.text(f.name), item)
+		if !d.Set(e.text(f.name), item) {
+			return item, sameKey(lisp.String(f.name))
+		}
 	}
 	return d.Dict(), nil
 }
@@ -218,6 +228,8 @@ func (e *encoder) container(v reflect.Value, depth int) (lisp.Value, *misfit) {
 	return list.List(), nil
 }
 
+func sameKey(key lisp.Value) *misfit { return misfitf("two keys both become %s", lisp.Brief(key)) }
+
 func tooDeep(m *eval.Machine) *misfit {
 	return misfitf("the value nests more than %d deep; raise the limit with --max-reader-depth", m.Limits().ReaderDepth)
 }
@@ -248,7 +260,9 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *misfit) {
 		if err != nil {
 			return item, err.atKey(entry.key)
 		}
-		d.Set(entry.key, item)
+		if !d.Set(entry.key, item) {
+			return item, sameKey(entry.key)
+		}
 	}
 	return d.Dict(), nil
 }

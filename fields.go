@@ -1,6 +1,7 @@
 package lispy
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -52,34 +53,39 @@ func fieldsOf(t reflect.Type) []field {
 	if known, ok := fieldsByType.Load(t); ok {
 		return known.([]field)
 	}
-	var fields []field
-	var closed [][]int // embedded structs whose own fields are not promoted
-	for _, f := range reflect.VisibleFields(t) {
-		if slices.ContainsFunc(closed, func(outer []int) bool { return len(f.Index) > len(outer) && slices.Equal(f.Index[:len(outer)], outer) }) {
-			continue
-		}
-		tag := f.Tag.Get("json")
+	fields := gatherFields(nil, t, nil, nil)
+	fieldsByType.Store(t, fields)
+	return fields
+}
+
+// gatherFields adds the fields of t, which lies at index inside the structs of outer.
+// Of two with one name, the shallower wins.
+func gatherFields(fields []field, t reflect.Type, index []int, outer []reflect.Type) []field {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if slices.Contains(outer, t) {
+		return fields
+	}
+	for f := range t.Fields() {
+		tag, at := f.Tag.Get("json"), slices.Concat(index, f.Index)
 		name, options, _ := strings.Cut(tag, ",")
 		if f.Anonymous && name == "" && isPlainStruct(f.Type) {
+			fields = gatherFields(fields, f.Type, at, append(outer, t))
 			continue
 		}
-		closed = append(closed, f.Index)
 		if tag == "-" || !f.IsExported() {
 			continue
 		}
-		if name == "" {
-			name = f.Name
-		}
 		has := func(option string) bool { return slices.Contains(strings.Split(options, ","), option) }
-		next := field{lisp.String(name), f.Index, has("omitempty"), has("omitzero")}
-		switch rival := slices.IndexFunc(fields, func(other field) bool { return other.key.Text() == name }); {
+		next := field{lisp.String(cmp.Or(name, f.Name)), at, has("omitempty"), has("omitzero")}
+		switch rival := slices.IndexFunc(fields, func(other field) bool { return other.key.Text() == next.key.Text() }); {
 		case rival < 0:
 			fields = append(fields, next)
-		case len(next.index) < len(fields[rival].index):
+		case len(at) < len(fields[rival].index):
 			fields[rival] = next
 		}
 	}
-	fieldsByType.Store(t, fields)
 	return fields
 }
 

@@ -94,6 +94,7 @@ func (c *hostCall) Value(key any) any {
 const hostCallSteps = 8
 
 func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
+	m.Commit()
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
 	d := decoder{m: m}
@@ -112,7 +113,7 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 		err = out[len(out)-1].Interface().(error)
 	}
 	switch {
-	case err != nil && err == error(calledBack): //nolint:errorlint // only the very condition keeps its traceback
+	case calledBack != nil && err == error(calledBack): //nolint:errorlint // only the very condition keeps its traceback
 		m.Raise(calledBack)
 	case err != nil:
 		message := text.Cut(fmt.Sprintf("%s: %v", h.name, err), 4096)

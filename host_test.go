@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"math/big"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -179,4 +180,28 @@ func TestNoPathOrLinkLeavesItsFolder(t *testing.T) {
 	if kept := must(os.ReadFile(secret)); strings.TrimSpace(string(kept)) != "1" {
 		t.Errorf("the file outside now holds %q", kept)
 	}
+}
+
+func TestFieldsAndTextsAsJSONHasThem(t *testing.T) {
+	type first struct {
+		ID int `json:"first_id"`
+	}
+	type second struct {
+		ID int `json:"second_id"`
+	}
+	type both struct {
+		first
+		second
+		Address netip.Addr  `json:"address"`
+		Amount  json.Number `json:"amount"`
+	}
+	given := both{first{1}, second{2}, netip.MustParseAddr("192.0.2.1"), "1.5"}
+	result := wantValue(t, lispy.New(), "x", lispy.Inputs{"x": given}, `(dict ("first_id" . 1) ("second_id" . 2) ("address" . "192.0.2.1") ("amount" . 1.5))`)
+	var back both
+	if err := result.Value.Decode(&back); err != nil || back != given {
+		t.Errorf("got %+v, %v", back, err)
+	}
+	typedNil := lispy.WithFunc("odd", func() error { return (*lispy.Condition)(nil) })
+	_, err := run(t, lispy.New(typedNil), "(odd) 1", nil)
+	wantFailure(t, err, lisp.Evaluation, "odd")
 }

@@ -119,7 +119,7 @@ func (p *plain) size(forms lisp.Value) (n int) {
 			n += p.size(body)
 		case "try":
 			clause := slices.Collect(rest.Cdr().Car().Items())
-			n += p.size(lisp.List(rest.Car(), clause[len(clause)-1]))
+			n += 32 + p.size(lisp.List(rest.Car(), clause[len(clause)-1]))
 		default:
 			n += p.size(form)
 		}

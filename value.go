@@ -2,6 +2,7 @@ package lispy
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -71,8 +72,8 @@ func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 //	map                        a dict, from Go in sorted order of its string or integer keys
 //	struct                     a dict, by the fields' json tags
 //	pointer                    what it points at, or nil
-//	time.Time                  an RFC 3339 string
-//	json.RawMessage            the data that it spells
+//	time.Time                  an RFC 3339 string, as any other TextMarshaler is its text
+//	json.RawMessage, Number    the data that it spells
 //	Value                      itself
 //
 // Into an interface go nil, bool, int64, *big.Int, float64, string, []any and
@@ -88,7 +89,7 @@ func (v Value) Decode(into any) error {
 		}
 		return fmt.Errorf("lispy: %w", err.from("value"))
 	}
-	if isScalar(target.Elem()) {
+	if isScalar(target.Elem()) && target.Type() != reflect.TypeFor[*json.Number]() {
 		return explain(decodeScalar(v.data, target.Elem()))
 	}
 	return v.within(func(m *eval.Machine) error { return explain((&decoder{m: m}).decode(v.data, target.Elem(), 0)) })

@@ -1,6 +1,6 @@
 module github.com/lispy/lispy/bench
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/d5/tengo/v2 v2.17.0

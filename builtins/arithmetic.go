@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
@@ -34,7 +35,7 @@ func (op *operation) apply(m machine, a, b value) value {
 		p, q := toFloat(m, a), toFloat(m, b)
 		if op.divides {
 			// math.Mod goes round once for each bit of the quotient.
-			m.Spend(min(max(math.Ilogb(max(math.Abs(p), math.Abs(q)))-math.Ilogb(q), 0), 2100), 0)
+			m.Spend(2+min(max(math.Ilogb(max(math.Abs(p), math.Abs(q)))-math.Ilogb(q), 0), 2100), 0)
 		}
 		return finite(m, op.float(p, q))
 	}
@@ -161,14 +162,14 @@ func divide(m machine, a, b value) value {
 }
 
 func sign(v value) int {
-	if f, ok := v.Float(); !ok {
-		return v.BigInt().Sign()
-	} else if f < 0 {
-		return -1
-	} else if f > 0 {
-		return 1
+	if n, small := v.Int(); small {
+		return cmp.Compare(n, 0)
 	}
-	return 0
+	if v.Kind() == lisp.KindInt {
+		return v.BigInt().Sign()
+	}
+	f, _ := v.Float()
+	return cmp.Compare(f, 0)
 }
 
 func negate(m machine, v value) value {
@@ -179,6 +180,9 @@ func negate(m machine, v value) value {
 }
 
 func toFloat(m machine, v value) float64 {
+	if _, small := v.Int(); !small && v.Kind() == lisp.KindInt {
+		m.Spend(4, 0)
+	}
 	f, ok := v.Float()
 	if !ok {
 		m.Fail(lisp.Evaluation, "%s is too large for a float", lisp.Brief(v))

@@ -12,11 +12,11 @@ import (
 
 func code() eval.Topic {
 	return eval.Topic{Name: "code as data", Builtins: []eval.Builtin{
-		{Usage: "eval form", Doc: "The value of a form, or the condition if it fails. A whole file from read-source runs in fresh globals, without the gate.", Example: "(eval '(+ 1 2)) => 3", Run: evaluate},
+		{Usage: "eval form", Privileged: true, Doc: "The value of a form, or the condition if it fails. A whole file from read-source runs in fresh globals, without the gate.", Example: "(eval '(+ 1 2)) => 3", Run: evaluate},
 		{Usage: "read-string text:string", Doc: "The form that the text spells; several are wrapped in begin.", Example: `(read-string "(a 1)") => (a 1)`, Run: readString},
 		{Usage: "read-source path:string", Doc: "A source file below the root, as one form that remembers where it came from.", Example: `(read-source "answer.lisp") => (begin (define answer 42))`,
 			Run: func(m machine, args []value) value { return readSource(m, args[0].Text()).Form }},
-		{Usage: "load path:string", Doc: "Runs a source file below the root in the current globals, and returns its last value.", Example: `(begin (load "answer.lisp") answer) => 42`, Run: load},
+		{Usage: "load path:string", Privileged: true, Doc: "Runs a source file below the root in the current globals, and returns its last value.", Example: `(begin (load "answer.lisp") answer) => 42`, Run: load},
 		{Usage: "macroexpand form", Doc: "The form, expanded until it is no macro call.", Example: "(macroexpand '(when a b)) => (if a (begin b))",
 			Run: func(m machine, args []value) value { return m.Expand(args[0]) }},
 		{Usage: "gensym [prefix:text]", Doc: "A new symbol, for a macro's own variables.", Example: "(eq? (gensym) (gensym)) => #f",
@@ -35,7 +35,7 @@ func evaluate(m machine, args []value) value {
 	case files.KindOf(source.Name) == files.Python:
 		failure = evaluatePython(m, source)
 	default:
-		if result, failure = m.EvalSource(source, form, &World{grants: run.grants, judge: run}); failure != nil {
+		if result, failure = m.EvalSource(source, form, &World{grants: run.grants, judge: run}); failure != nil || eval.AsCondition(result) != nil {
 			run.effects = run.effects[:proposed]
 		}
 	}

@@ -18,6 +18,7 @@ func pythonOf(m machine) *python.Runtime {
 	if runtime == nil {
 		m.Fail(lisp.Capability, "Python was not granted; grant it with --allow-python")
 	}
+	m.Commit()
 	m.Spend(pythonSteps, 0)
 	return runtime
 }

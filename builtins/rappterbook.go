@@ -122,6 +122,7 @@ func filled(m machine, args []value, i int) value {
 }
 
 func propose(m machine, kind string, payload ...any) value {
+	m.Commit()
 	effect, run := record(m, "type", lisp.String("rappterbook."+kind), "payload", record(m, payload...)), runOf(m)
 	m.Spend(16, 1024)
 	run.effects = append(run.effects, effect)

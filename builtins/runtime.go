@@ -59,6 +59,7 @@ func runtimeInfo(m machine, _ []value) value {
 
 func manifest(m machine, _ []value) value {
 	var names []string
+	m.Spend(m.Env().Size()/4, 0)
 	for name := range m.Env().Names() {
 		m.Spend(8, 4*valueBytes)
 		names = append(names, name)

@@ -20,7 +20,7 @@ type analyzer struct {
 	loops   []*loop
 
 	assumed  map[int]bool    // slots that unit has an assumption about
-	redefine map[string]bool // globals that this unit has defined so far
+	redefine map[string]bool // globals that this unit has defined or set so far
 	lateHost *function       // for a late expansion, the compiled function that it joins
 	checker  *checker        // for lispy check, which runs nothing
 }

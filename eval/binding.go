@@ -59,20 +59,17 @@ func (a *analyzer) defineProcedure(cx lexical, form, name, params, body value, i
 	}
 	procedure := a.procedure(cx, name.Name(), params, body)
 	if isMacro {
-		procedure = &macroOf{procedure}
+		procedure = &macroOf{procedure, body}
 	}
 	return a.bind(cx, name, procedure)
 }
 
 // bind is a define of a value that has been analyzed.
 func (a *analyzer) bind(cx lexical, name value, init node) node {
-	_, isMacro := init.(*macroOf)
+	definedMacro, isMacro := init.(*macroOf)
 	n := &assignment{value: init, defines: true}
 	if cx.scope == nil {
-		if a.redefine == nil {
-			a.redefine = map[string]bool{}
-		}
-		a.redefine[name.Name()] = true
+		a.noteRedefinition(name)
 		n.target = a.globalRef(cx, name)
 		a.checker.note(cx, n)
 		return n
@@ -88,7 +85,9 @@ func (a *analyzer) bind(cx lexical, name value, init node) node {
 		return a.tooLate(cx, v)
 	}
 	if v.unit == a.unit {
-		v.isMacro = v.isMacro || isMacro
+		if isMacro {
+			v.isMacro, v.macroText = true, definedMacro.text
+		}
 		if cx.certain && v.readyAt == never && v.scope == cx.scope {
 			v.readyAt, v.storedAt = a.tick(), a.clock
 			if fn, ok := init.(*function); ok {
@@ -98,6 +97,13 @@ func (a *analyzer) bind(cx lexical, name value, init node) node {
 	}
 	n.target = &localRef{variable: v}
 	return n
+}
+
+func (a *analyzer) noteRedefinition(name value) {
+	if a.redefine == nil {
+		a.redefine = map[string]bool{}
+	}
+	a.redefine[name.Name()] = true
 }
 
 // definable returns the variable that a define of id in s gives a new value, if there is one.
@@ -113,7 +119,7 @@ func (a *analyzer) set(cx lexical, form value) node {
 	if name.Kind() != lisp.KindSymbol {
 		return a.mistake(cx, "set!: expected a name, got %s", Describe(name))
 	}
-	target := a.resolve(cx, cx.scope, name)
+	target, isGlobal := a.resolve(cx, cx.scope, name), false
 	for link := &target; *link != nil; {
 		switch ref := (*link).(type) {
 		case *constant: // the library is frozen, so this is the program's global of that name
@@ -126,12 +132,15 @@ func (a *analyzer) set(cx lexical, form value) node {
 			}
 			link = &ref.otherwise
 		case *globalRef:
-			link = new(node)
+			link, isGlobal = new(node), true
 		default:
 			return ref
 		}
 	}
 	n := &assignment{target: target, value: a.operand(cx, afterSecond(form).Car())}
+	if isGlobal {
+		a.noteRedefinition(name)
+	}
 	a.checker.note(cx, n)
 	return n
 }

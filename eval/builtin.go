@@ -25,6 +25,9 @@ type Builtin struct {
 	// Core is how many of the names the core profile has, and CoreMax the most
 	// arguments they take there, if that is fewer.
 	Core, CoreMax int
+	// Privileged says that it acts on the globals or the gate. Taken from a source
+	// that eval runs, it acts on that source's, wherever it is called.
+	Privileged bool
 	// Run gets arguments that fit Usage, and must not keep the slice. It is nil
 	// only for apply, which the evaluator performs itself.
 	Run func(m *Machine, args []value) value
@@ -52,7 +55,10 @@ type parameter struct {
 	kinds uint16 // a bit for each lisp.Kind, and improperPairs
 }
 
-const improperPairs = 1 << 15
+const (
+	improperPairs = 1 << 15
+	unknownValue  = 1 << word.Private // what the checker has for a value that only a run can tell
+)
 
 type parameterType struct {
 	kinds   uint16
@@ -85,7 +91,7 @@ func parseSignature(params string, coreMax int) signature {
 			if !known {
 				panic("eval: no parameter type is called " + typeName)
 			}
-			p.kinds |= t.kinds
+			p.kinds |= t.kinds | unknownValue
 		}
 		switch {
 		case strings.HasSuffix(field, "..."):

@@ -75,6 +75,7 @@ type checker struct {
 	findings []Finding
 	globals  map[string]*globalFacts
 	settled  bool
+	foreign  lisp.Position // the latest form of another Lisp's, whose parts would only give more of the same
 
 	open         bool
 	dynamic      bool            // the program has eval or macros, so data may become code
@@ -186,6 +187,9 @@ func (c *checker) noteGlobal(name string, set *assignment) {
 		return
 	}
 	facts.definitions++
+	if alias, ok := set.value.(*globalRef); ok && (asMacro(c.m.globals[alias.slot]) != nil || c.m.env.expectsMacro(alias.name.Name())) {
+		c.m.env.expectMacro(name)
+	}
 	if fn, ok := set.value.(*function); ok {
 		facts.procedure = fn.template
 	}
@@ -199,7 +203,7 @@ func (c *checker) noteMacro(cx lexical, form value, m *macro) {
 
 // report downgrades what a try is there to catch, since a program may fail on purpose.
 func (c *checker) report(cx lexical, at lisp.Position, warning bool, message string) {
-	if at.Source == c.source && (!cx.guarded || warning) {
+	if at.Source == c.source && (!cx.guarded || warning) && !c.foreign.Contains(at) {
 		c.findings = append(c.findings, Finding{at, message, warning})
 	}
 }
@@ -228,6 +232,9 @@ func (c *checker) judgeName(cx lexical, ref *globalRef) {
 	inStdlib := isPrivate(name) && c.m.env.library.entries[name] != nil // only its own files use these
 	if c.m.globals[ref.slot] == marker(unboundMarker) && !c.mayDefine(name) && !inStdlib {
 		c.report(cx, ref.at, cx.guarded, c.m.env.unboundMessage(c.m, ref))
+		if spellings[name] != "" && cx.at.Start+1 == ref.at.Start {
+			c.foreign = cx.at
+		}
 	}
 }
 
@@ -289,7 +296,7 @@ func (c *checker) wrongLiteral(b *native, nodes []node) string {
 		args[i] = c.valueOf(n)
 	}
 	for i, arg := range args {
-		if arg != marker(unboundMarker) && !b.param(i).accepts(arg) {
+		if !b.param(i).accepts(arg) {
 			return b.wrongType(args, i, b.param(i).expected())
 		}
 	}

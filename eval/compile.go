@@ -84,7 +84,7 @@ func (m *Machine) compileAnew(t *template) *proc {
 	a := newAnalyzer(m)
 	fn := a.function(lexical{place: t.place}, t)
 	a.finish()
-	p := generateProc(fn, m.env.rebound)
+	p := generateProc(fn, m.env.rebound, new(int))
 	p.unit = a.unit
 	return p
 }

@@ -33,6 +33,9 @@ func NewEnv(library *Library, host any) *Env {
 	return env
 }
 
+// Size returns how many globals have been named, bound or not.
+func (env *Env) Size() int { return len(env.values) }
+
 // Core reports whether these globals have the core profile.
 func (env *Env) Core() bool { return env.library.core }
 
@@ -57,10 +60,28 @@ func (m *Machine) slot(name string) int {
 		}
 		slot = len(env.values)
 		env.slots[name] = slot
-		env.values = append(env.values, env.library.initial(name))
+		env.values = append(env.values, env.confine(name, env.library.initial(name)))
 		m.use(env)
 	}
 	return slot
+}
+
+// confine keeps a privileged builtin that a source hands to its judge from acting for the judge.
+func (env *Env) confine(name string, v value) value {
+	b, entry := asNative(v), env.library.entries[name]
+	if env.family == env || b == nil || entry == nil || entry.value != v || !entry.builtin.Privileged {
+		return v
+	}
+	return newNative(name, b.signature, func(m *Machine, args []value) value {
+		if env.family != m.env.family {
+			m.Fail(lisp.Capability, "it belongs to another run, and can only be called there")
+		}
+		caller := m.env
+		m.use(env)
+		result := b.Run(m, args)
+		m.use(caller)
+		return result
+	}).value()
 }
 
 // Lookup returns the value of a global.

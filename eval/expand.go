@@ -47,11 +47,22 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 
 func (a *analyzer) expandHere(cx lexical, form value, m *macro) value {
 	const slotsPerLevel = 12 // the analyzer's own Go frames
-	top := a.m.top
+	top, speculating := a.m.top, a.m.speculating
+	a.m.speculating = true
 	a.m.suspend(cx.compileSite(), top+slotsPerLevel*cx.depth)
 	expanded := a.m.expandOwn(m, form)
-	a.m.sites, a.m.top = a.m.sites-1, top
+	a.m.sites, a.m.top, a.m.speculating = a.m.sites-1, top, speculating
 	return expanded
+}
+
+var abandoned = newCondition(lisp.Evaluation, "the expansion must wait until its call is reached")
+
+// Commit comes before anything that shows outside the run. It gives up an
+// expansion ahead of time, so that the macro acts only when its call is reached.
+func (m *Machine) Commit() {
+	if m.speculating {
+		panic(abandoned)
+	}
 }
 
 func (a *analyzer) expanded(cx lexical, form, expanded value) node {
@@ -72,6 +83,9 @@ func (m *Machine) operandsOf(form value) []value {
 // expandOwn runs a macro of the program's. When that happens is the compiler's
 // choice, so the witness does not see it.
 func (m *Machine) expandOwn(mac *macro, form value) value {
+	if mac.expander.env != m.env {
+		m.fail(lisp.Capability, "the macro %s belongs to other globals, and cannot write code for these", mac.expander.template.name)
+	}
 	witness := m.witness
 	m.witness = nil
 	expanded := m.Apply(mac.expander.value(), m.operandsOf(form)...)

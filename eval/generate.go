@@ -13,6 +13,7 @@ type generator struct {
 	next   int  // the first free slot
 	tail   bool // of the procedure, not merely of a loop
 	plain  bool // inline no builtins
+	made   *int // nodes so far, for code that the analyzer has not charged for
 
 	host *function
 	proc *proc // being generated; nil in late code
@@ -72,10 +73,10 @@ func (g generator) inner() generator {
 	return g
 }
 
-func generateProc(fn *function, plain bool) *proc {
+func generateProc(fn *function, plain bool, made *int) *proc {
 	t := fn.template
 	p := &proc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t}
-	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, host: fn, proc: p, name: t.name}
+	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, host: fn, proc: p, name: t.name}
 	var variables []*variable
 	if fn.scope != nil {
 		variables = fn.scope.variables
@@ -114,6 +115,7 @@ func (m *Machine) evaluateInto(offset int, operands []code) (base int) {
 
 func (g generator) expression(n node) code {
 	g = g.above(1)
+	*g.made++
 	switch n := n.(type) {
 	case *constant:
 		v := n.value
@@ -159,7 +161,7 @@ func (g generator) expression(n node) code {
 }
 
 func (g generator) closure(fn *function) code {
-	p, at := generateProc(fn, g.plain), g.site(fn.template.at)
+	p, at := generateProc(fn, g.plain, g.made), g.site(fn.template.at)
 	from := make([]int, len(fn.captures))
 	for i, v := range fn.captures {
 		from[i] = g.layout.slot(v)

@@ -117,6 +117,7 @@ type inlineSite struct {
 func (g generator) inlines(c *call) bool { return c.inline != nil && !g.plain }
 
 func (g generator) inlineSite(c *call) *inlineSite {
+	g = g.above(1) // its Go frame is twice the usual
 	g.above(c.inline.inline.argc + c.inline.inline.optional)
 	return &inlineSite{g.lateSite(c), c.inline}
 }

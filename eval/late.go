@@ -22,20 +22,16 @@ type lateKey struct {
 type lateCode struct {
 	run        code
 	cost, size int
+	closure    *closure
 }
 
 // lateCall leaves a form to be compiled when it is reached.
 func (a *analyzer) lateCall(cx lexical, form value, callee node) node {
 	if cx.scope != nil {
-		// The macro may define a name it is given, for the forms after it to use.
-		for operand := range form.Cdr().Items() {
-			a.m.Spend(0, valueBytes)
-			if operand.IsPair() {
-				operand = operand.Car()
-			}
-			if a.isUnknown(cx, operand) {
-				a.declareDefined(cx.scope, operand)
-			}
+		// The macro may define a name that it is given or has in its text, for the forms after it to use.
+		a.expectDefines(cx, form.Cdr(), 2)
+		if ref, isLocal := callee.(*localRef); isLocal {
+			a.expectDefines(cx, ref.variable.macroText, 8)
 		}
 		a.pending = append(a.pending, func() { a.pin(cx) })
 	}
@@ -44,26 +40,40 @@ func (a *analyzer) lateCall(cx lexical, form value, callee node) node {
 	return c
 }
 
-func (a *analyzer) isUnknown(cx lexical, name value) bool {
-	if name.Kind() != lisp.KindSymbol || keywords[name.Name()] != nil || a.find(cx.scope, name) != nil {
-		return false
+// expectDefines declares the names in forms, down to a depth, that a define could add to the scope.
+func (a *analyzer) expectDefines(cx lexical, forms value, depth int) {
+	for form := range forms.Items() {
+		a.m.Spend(0, valueBytes+len(form.Name()))
+		name := form.Name()
+		if form.IsPair() && depth > 1 {
+			a.expectDefines(cx, form, depth-1)
+		}
+		if form.Kind() != lisp.KindSymbol || keywords[name] != nil || a.m.env.expectsMacro(name) {
+			continue
+		}
+		// Where a variable is in sight already, a second would only slow each use of it.
+		if global, _ := a.m.env.Lookup(name); asMacro(global) == nil && a.find(cx.scope, form) == nil {
+			a.unit.private = true
+			a.declareDefined(cx.scope, form)
+		}
 	}
-	return a.m.env.library.initial(name.Name()) == marker(unboundMarker) && !a.m.env.expectsMacro(name.Name())
 }
 
 func (g generator) lateSite(c *call) *lateSite { return &lateSite{g, c, g.site(c.cx.at)} }
 
-// run runs the site's code for one macro, compiling it the first time.
-func (s *lateSite) run(m *Machine, macro any, compile func() (node, int)) value {
+// run runs the site's code for one macro, compiling it the first time. Closure is
+// the macro's if that has captured variables, since then each may expand otherwise.
+func (s *lateSite) run(m *Machine, macro any, closure *closure, compile func() (node, int)) value {
 	env, key := m.env, lateKey{s, macro}
 	late := env.late[key]
-	if late == nil {
+	if late == nil || late.closure != closure {
 		m.suspend(s.at, m.fp+s.next)
 		n, cost := compile()
 		g := s.generator
-		g.layout, g.proc, g.plain = &layout{outer: g.layout}, nil, m.env.rebound
-		late = &lateCode{g.above(builtinSlots).expression(n), cost, 0}
+		g.layout, g.proc, g.plain, g.made = &layout{outer: g.layout}, nil, m.env.rebound, new(int)
+		late = &lateCode{run: g.above(builtinSlots).expression(n), cost: cost, closure: closure}
 		late.size = g.layout.size
+		m.Spend(0, *g.made*nodeBytes)
 		m.sites--
 		if env.late == nil {
 			env.late = map[lateKey]*lateCode{}
@@ -79,28 +89,28 @@ func (s *lateSite) run(m *Machine, macro any, compile func() (node, int)) value 
 
 // stale makes the call that an inlined builtin stood for.
 func (s *lateSite) stale(m *Machine) value {
-	return s.run(m, nil, func() (node, int) {
-		m.Spend(0, 4*nodeBytes)
-		return s.call, 0
-	})
+	return s.run(m, nil, nil, func() (node, int) { return s.call, 0 })
 }
 
 // expand runs the form, given what its operator has turned out to be.
 func (s *lateSite) expand(m *Machine, operator value) value {
 	var key any = s.call
+	var capturing *closure
 	mac := asMacro(operator)
 	if mac != nil && mac.special != nil {
 		key = mac.special
 	} else if mac != nil {
-		key = mac.expander.template
+		if key = mac.expander.template; len(mac.expander.captured) > 0 || mac.expander.env != m.env {
+			capturing = mac.expander
+		}
 	}
-	return s.run(m, key, func() (node, int) { return s.analyze(m, mac) })
+	return s.run(m, key, capturing, func() (node, int) { return s.analyze(m, mac) })
 }
 
 func (s *lateSite) analyze(m *Machine, mac *macro) (n node, cost int) {
 	a, cx, form := newAnalyzer(m), s.call.cx, s.call.form
 	a.clock, a.lateHost = s.call.clock, cx.fn.host()
-	cx.fn = &function{template: cx.fn.template, parent: cx.fn, createdAt: a.clock, late: true}
+	cx.fn = &function{template: cx.fn.template, parent: cx.fn, createdAt: a.clock, late: true, within: a.lateHost}
 	cx.budget = nil
 	if cx.scope != nil {
 		a.newScope(&cx).extends = true

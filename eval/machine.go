@@ -61,6 +61,8 @@ type registers struct {
 	origin   *lisp.Source // the file being evaluated in these globals
 	witness  *Witness
 	expander *expansion
+	// speculating says that a macro is being expanded ahead of time, for code that may never be reached.
+	speculating bool
 }
 
 // Settings are the terms of one run.

@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/internal/text"
@@ -36,7 +38,11 @@ func (t *template) wrongCount(got int) string {
 	if t.variadic {
 		most = math.MaxInt
 	}
-	return countMessage(t.name, t.required(), most, got, t.usage())
+	message := countMessage(t.name, t.required(), most, got, t.usage())
+	if slices.ContainsFunc(t.params[:min(len(t.params), 16)], func(p value) bool { return strings.HasPrefix(p.Name(), "&") }) {
+		return message + "; a rest parameter is written after a dot, as in (f a . rest)"
+	}
+	return message
 }
 
 func (t *template) usage() string {
@@ -70,6 +76,8 @@ func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	name := ref.name.Name()
 	message := "unbound variable: " + text.Cut(name, longestName)
 	switch {
+	case len(name) > longestName:
+		return message
 	case ref.sibling:
 		return message + "; the values of a let cannot see each other, so use let*"
 	case keywords[name] != nil:
@@ -83,14 +91,19 @@ func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	case strings.ContainsAny(name, "{}"):
 		return message + `; braces are not brackets here, so write a dict as (dict "key" value)`
 	}
-	nearest := text.Nearest(name, func(yield func(string) bool) {
-		offer := func(candidate string) bool {
-			meter.Spend(2+min(len(name), 64)/2, 0)
-			return yield(candidate)
-		}
-		ref.scope.names(offer)
-		env.Names()(offer)
-	})
+	meter.Spend(len(env.values)/4, 0)
+	// The program's own names come first, so that helpr finds helper and not help.
+	nearestAmong := func(own bool) string {
+		return text.Nearest(name, func(yield func(string) bool) {
+			offer := func(candidate string) bool {
+				meter.Spend(1+min(len(name), 64)/4, 0)
+				return env.library.offers(candidate) == own || yield(candidate)
+			}
+			ref.scope.names(offer)
+			env.Names()(offer)
+		})
+	}
+	nearest := cmp.Or(nearestAmong(true), nearestAmong(false))
 	if nearest == "" {
 		return message
 	}
@@ -106,6 +119,8 @@ var spellings = func() map[string]string {
 		"return":        "a procedure returns the value of its last form",
 		"set-car!":      "data is immutable, so build a new pair with cons",
 		"set-cdr!":      "data is immutable, so build a new pair with cons",
+		"exit":          "a program ends after its last form; leave the REPL with :quit or Ctrl-D",
+		"quit":          "leave the REPL with :quit or Ctrl-D",
 		"funcall":       "call a procedure directly, as in (f x)",
 		"recur":         "call the procedure by its name, or use a named let",
 		"loop":          "loop with (let loop ((i 0)) ...), while or dotimes",

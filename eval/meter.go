@@ -114,6 +114,7 @@ func (m *Machine) OutputRoom() int { return m.limits.OutputBytes - m.printed }
 
 // Print writes the program's output. Whole says that text was not cut to OutputRoom.
 func (m *Machine) Print(text []byte, whole bool) {
+	m.Commit()
 	if !whole || len(text) > m.OutputRoom() {
 		m.exceed("output", byteCount(m.limits.OutputBytes), "--max-output-bytes")
 	}

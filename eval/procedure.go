@@ -3,6 +3,7 @@ package eval
 import (
 	"sync/atomic"
 
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -41,7 +42,7 @@ func (t *template) doc() string {
 	if t.body.Len() < 2 {
 		return ""
 	}
-	return t.body.Car().Text()
+	return text.Cut(t.body.Car().Text(), 4096)
 }
 
 // A proc is a compiled template. Its slots hold its parameters, then copies of

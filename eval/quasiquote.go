@@ -57,6 +57,7 @@ func (a *analyzer) quasi(cx lexical, form value, level int) node {
 }
 
 func (g generator) quasi(q *quasi) code {
+	g = g.above(builtinSlots) // for its Go frame
 	items, tail, at := g.operands(q.items), g.above(len(q.items)).operand(q.tail), g.site(q.at)
 	offset := g.next
 	return func(m *Machine) value {

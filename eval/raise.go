@@ -149,9 +149,10 @@ func (m *Machine) attempt(work func()) *Condition {
 	}
 	// Panicking again only now, with the first panic over, keeps a deep unwinding linear.
 	c, ok := thrown.(*Condition)
-	if !ok || m.halted != nil {
+	if !ok || m.halted != nil || c == abandoned && saved.speculating {
 		panic(thrown)
 	}
+	m.Spend(0, 8*max(m.top-saved.fp, 0)) // for the unwinding; in memory, since steps must not depend on slots
 	m.registers = saved
 	m.use(m.env)
 	m.reserve(0)

@@ -50,6 +50,7 @@ type variable struct {
 	readyAt, storedAt int
 	uses              int
 	procedure         *function // that its define gave it
+	macroText         value     // the body of the macro that it holds
 
 	defined  bool // by a define, not on entry
 	isMacro  bool
@@ -74,6 +75,7 @@ type function struct {
 	createdAt int
 	loop      *loop
 	late      bool
+	within    *function // for a late expansion or an inlined loop, its host
 	captures  []*variable
 	capturing map[*variable]bool
 }
@@ -82,8 +84,8 @@ func (f *function) cost() int { return 1 + f.size/expressionsPerStep }
 
 // host returns the function in whose slots f runs.
 func (f *function) host() *function {
-	for f.late || f.loop != nil && f.loop.inlined {
-		f = f.parent
+	if f.within != nil {
+		return f.within
 	}
 	return f
 }
@@ -232,6 +234,11 @@ func (a *analyzer) inlineLoops() {
 			}
 		})
 		l.inlined = jumps == l.self.uses && !l.self.assigned
+	}
+	for _, l := range a.loops {
+		if l.inlined {
+			l.fn.within = l.fn.parent.host()
+		}
 	}
 }
 

@@ -163,6 +163,7 @@ func (a *analyzer) try(cx lexical, form value) node {
 		}
 	}
 	cx.certain = false
+	cx.fn.size += expressionsPerStep // a recover is slow
 	guarded := cx
 	guarded.guarded = cx.guarded || catch.IsPair()
 	t := &attempt{body: a.body(guarded, lisp.List(body...)), at: cx.at}

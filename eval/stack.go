@@ -15,10 +15,10 @@ const (
 	callSlots = 2  // the Go frames of a call
 	// A builtin that calls back has larger frames.
 	builtinSlots = 6
-	// Go kills a process whose goroutine needs a gigabyte of stack, so a deep
-	// recursion moves to a new goroutine after this many slots.
-	segmentSlots = 1 << 20
-	segmentSteps = 256
+	// Go grows a stack by doubling it, and kills the process at a gigabyte. So a
+	// deep recursion moves to a new goroutine after this many slots.
+	segmentSlots = 1 << 17
+	segmentBytes = 256
 )
 
 // reserve makes slots below top usable.
@@ -57,7 +57,7 @@ func (m *Machine) deepen(at *site, top int) bool {
 	}
 	m.peak = max(m.peak, m.depth+1)
 	if m.reserve(top); top > m.room {
-		m.Spend(segmentSteps, 0)
+		m.Spend(0, segmentBytes)
 	}
 	m.sites--
 	return top <= m.room

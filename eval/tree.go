@@ -66,7 +66,10 @@ type (
 	// A deferred is a lambda outside every scope, whose body compiles on its first call.
 	deferred struct{ template *template }
 
-	macroOf struct{ expander node }
+	macroOf struct {
+		expander node
+		text     value
+	}
 
 	call struct {
 		callee node

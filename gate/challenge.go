@@ -84,7 +84,7 @@ func (c *challenge) pin(checkout Checkout, languages []Language) (*Target, error
 	case err != nil:
 		return nil, err
 	case t.digest != c.Target:
-		return nil, Refuse(WrongTarget, "your copy is not the gate's target: %s; get a fresh one", c.Files.difference(t))
+		return nil, Refuse(WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one", c.Files.difference(t))
 	}
 	return t, nil
 }

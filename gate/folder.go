@@ -91,6 +91,10 @@ func (f *folder) create(storage Storage, p *pinned, policy Policy) error {
 	if err := f.writeJSON(secretFile, secret{folderFormat, seed, digestOf(seed)}); err != nil {
 		return err
 	}
+	// A gate often lives in its target's repository, where "git add ." must not find the secret.
+	if err := writeAtomically(filepath.Join(f.dir, ".gitignore"), []byte("*\n")); err != nil {
+		return err
+	}
 	ledger, err := storage(f.dir, true)
 	if err != nil {
 		return err
@@ -101,7 +105,7 @@ func (f *folder) create(storage Storage, p *pinned, policy Policy) error {
 // Open opens a gate's folder. Languages must have that of the target.
 func Open(dir string, storage Storage, languages ...Language) (*Gate, error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no gate at %s; make one with `lispy gate init TARGET`, or name one with --gate: %w", dir, fs.ErrNotExist)
+		return nil, fmt.Errorf("there is no gate at %s; make one with `lispy gate init TARGET`, or name one with --gate (%w)", dir, fs.ErrNotExist)
 	}
 	f := &folder{dir, languages}
 	var s settings

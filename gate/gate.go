@@ -203,7 +203,7 @@ func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
 	if !policy.accepts(first.Failure) {
 		// The target may behave otherwise once it has a challenge.
 		if challenged, err := t.language.Run(ctx, t, rand.Text()); err != nil || !policy.accepts(challenged.Failure) {
-			return nil, Refuse(OutcomeNotAccepted, "%s ends in %s, but the gate accepts only %s, so no one could earn a key; use --accept %[2]s or --accept any",
+			return nil, Refuse(OutcomeNotAccepted, "%s ends in %s, but the gate accepts only %s, so no one could earn a key; make the gate with --accept %[2]s or --accept any",
 				t.Entry, outcomeOf(first.Failure), policy.Accept)
 		}
 	}

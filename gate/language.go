@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -92,7 +93,7 @@ func matchExactly(truth, claimed *Traceback) error {
 		return Refuse(SignatureMismatch, "the target runs clean, but the evidence says it failed; %s", runItAgain)
 	case claimed == nil:
 		return Refuse(SignatureMismatch, "the target fails, but the evidence says it ran clean; %s", runItAgain)
-	case truth.Type != claimed.Type || ownWords(truth) != ownWords(claimed):
+	case truth.Type != claimed.Type || !slices.Equal(strings.Fields(ownWords(truth)), strings.Fields(ownWords(claimed))): // pasting changes spaces
 		return Refuse(SignatureMismatch, "the target fails in another way than the evidence says; %s", runItAgain)
 	}
 	return MatchFrames(truth.Frames, claimed.Frames)

@@ -3,7 +3,9 @@ package gate
 import (
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"html"
 	"regexp"
 	"strings"
 	"sync"
@@ -91,12 +93,16 @@ func findProof(pasted string) (*Proof, error) {
 	if json.Unmarshal([]byte(pasted), &printed) == nil && printed.Proof != "" {
 		pasted = printed.Proof
 	}
-	pasted = text.Unquote(pasted)
-	at := proofStart().FindStringIndex(pasted)
-	if at == nil {
+	if strings.Contains(pasted, "(challenge &quot;") {
+		pasted = html.UnescapeString(pasted)
+	}
+	pasted = text.Unquote(text.Uncolour(pasted))
+	starts := proofStart().FindAllStringIndex(pasted, -1)
+	if starts == nil {
 		return nil, nil
 	}
-	form, err := firstForm(pasted[at[0]:], "proof")
+	// The last counts, since a reply quotes other people's above its own.
+	form, err := firstForm(pasted[starts[len(starts)-1][0]:], "proof")
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +112,9 @@ func findProof(pasted string) (*Proof, error) {
 // firstForm reads the list that the text starts with, whatever prose follows.
 func firstForm(pasted, what string) (lisp.Value, error) {
 	forms, err := reader.Read(&lisp.Source{Name: what, Text: pasted}, reader.Options{MaxDepth: 8, Unplaced: true, FirstOnly: true})
+	if bad, ok := errors.AsType[*lisp.Error](err); ok && bad.Category == lisp.ResourceLimit {
+		err = errors.New("it nests too deep")
+	}
 	if err != nil {
 		return lisp.Nil(), Refuse(Malformed, "the %s is cut off or damaged (%v); send it whole", what, err)
 	}

@@ -100,11 +100,20 @@ func copyFiles(fsys fs.FS, names []string, folder string, wanted func(string) bo
 		}
 		*room -= len(data)
 		if decoded, err := text.Decode(data); err == nil {
-			data = []byte(decoded)
+			if data = []byte(decoded); files.KindOf(name) == files.Other && isGatePaper(decoded) {
+				continue
+			}
 		}
 		copied[name] = data
 	}
 	return copied, nil
+}
+
+// isGatePaper reports whether a file is a challenge, key or proof that someone saved beside the target.
+func isGatePaper(saved string) bool {
+	saved = strings.TrimSpace(saved)
+	isToken := func(kind string) bool { return readToken(saved, kind, new(common)) == nil }
+	return strings.HasPrefix(saved, "(proof\n  (version ") || strings.HasPrefix(saved, "eyJ") && (isToken(keyKind) || isToken(challengeKind))
 }
 
 // inGateFolder keeps a gate that lives inside its target's root, secret and all, out of the target.
@@ -217,7 +226,7 @@ func (m manifest) difference(t *Target) string {
 		}
 	}
 	if len(all) < len(wanted) {
-		return "it lacks " + text.Count(len(wanted)-len(all), "file") + " of the gate's copy (state files are found with --state-dir)"
+		return "it lacks " + text.Count(len(wanted)-len(all), "file") + " of the gate's copy, which its operator can name (any state is found with --state-dir)"
 	}
 	return "a file differs from the gate's copy"
 }

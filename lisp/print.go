@@ -63,6 +63,7 @@ type printer struct {
 	buffer
 	limit    int
 	abridged bool
+	skipped  int         // removed slots of dicts
 	open     []openValue // data may nest deeper than Go's stack
 }
 
@@ -186,7 +187,12 @@ func (p *printer) continueDict(open *openValue) {
 	d := open.rest.dict()
 	for open.slot < d.slots() && !d.at(open.slot).key.IsTrue() {
 		p.meter.Spend(1, 0)
-		open.slot++
+		// Where nothing is charged, the limit on the text bounds these too.
+		if open.slot, p.skipped = open.slot+1, p.skipped+1; p.meter == Meter(Unmetered{}) && p.skipped/8 > p.limit {
+			p.write("…")
+			p.open, p.abridged = nil, true
+			return
+		}
 	}
 	if open.begun {
 		p.write(")")

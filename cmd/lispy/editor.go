@@ -35,13 +35,15 @@ const (
 // An editor reads entries from a terminal. It has data races if shared, so one goroutine uses it.
 type editor struct {
 	*app
+	keys    io.Closer
 	lines   *readline.Instance
 	history *history
 }
 
 func newEditor(a *app, names func() []string) (*editor, error) {
+	keys := readline.NewCancelableStdin(&pasteReader{from: os.Stdin})
 	config := &readline.Config{
-		Stdin: readline.NewCancelableStdin(&pasteReader{from: os.Stdin}), AutoComplete: completer(names),
+		Stdin: keys, AutoComplete: completer(names),
 		HistoryLimit: historyLength, HistorySearchFold: true, DisableAutoSaveHistory: true,
 		InterruptPrompt: "^C", EOFPrompt: "\n", FuncGetWidth: a.err.width,
 		FuncFilterInputRune: func(r rune) (rune, bool) {
@@ -56,7 +58,7 @@ func newEditor(a *app, names func() []string) (*editor, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &editor{app: a, lines: lines}
+	e := &editor{app: a, keys: keys, lines: lines}
 	var earlier []string
 	if e.history, earlier, err = openHistory(); err != nil {
 		a.note("note: the history will not be kept: " + err.Error())
@@ -76,7 +78,7 @@ func (e *editor) tellTerminal(escape string) {
 
 func (e *editor) close() error {
 	e.tellTerminal(stopMarkingPastes)
-	return e.lines.Close()
+	return errors.Join(e.keys.Close(), e.lines.Close()) // in this order, or Close may wait for a key
 }
 
 // readEntry reads lines until they are whole. Ctrl-C drops them, and starts again.
@@ -158,15 +160,16 @@ func (r *pasteReader) Read(into []byte) (int, error) {
 }
 
 func (r *pasteReader) filter(chunk string) {
-	// Where pastes are not marked, several lines that arrive at once are one.
-	severalLines := strings.ContainsAny(strings.TrimRight(chunk, "\r\n"), "\r\n")
+	// Where pastes are not marked, one is several lines that arrive at once, or a tab with a word right after it.
+	_, afterTab, _ := strings.Cut(chunk, "\t")
+	unmarked := strings.ContainsAny(strings.TrimRight(chunk, "\r\n"), "\r\n") || afterTab != "" && afterTab[0] > ' ' && afterTab[0] != ')'
 	for chunk != "" {
 		mark := pasteStart
 		if r.pasting {
 			mark = pasteEnd
 		}
 		piece, rest, marked := strings.Cut(chunk, mark)
-		if r.pasting || severalLines {
+		if r.pasting || unmarked {
 			piece = strings.NewReplacer("\t", tabMark, "\r\n", "\r").Replace(piece)
 		}
 		r.pending.WriteString(piece)

@@ -149,7 +149,8 @@ func (a *app) describeGate(g *gate.Gate) error {
 		return err
 	}
 	policy, next := g.Policy(), "lispy gate challenge ID"
-	if policy.Require == gate.ByTraceback && signature != nil {
+	// Python prints no traceback for sys.exit, so that too takes a proof.
+	if policy.Require == gate.ByTraceback && signature != nil && signature.Type != "SystemExit" {
 		next = "lispy gate grant ID FILE"
 	}
 	if a.GateDir != "" {
@@ -157,8 +158,9 @@ func (a *app) describeGate(g *gate.Gate) error {
 	}
 	lines := []string{
 		fmt.Sprintf("Pinned %s (%s) in %s", target.Entry, text.Count(len(target.Names()), "file"), a.gateDir()),
+		"Files: " + text.SafeLine(text.Cut(strings.Join(target.Names(), ", "), 600)),
 		"Digest: " + target.Digest(),
-		fmt.Sprintf("The gate requires a %s, and accepts %s.", policy.Require, strings.Replace(string(policy.Accept), "any", "any outcome", 1)),
+		fmt.Sprintf("The gate requires a %s, and accepts %s.", strings.Replace(string(policy.Require), "traceback", "traceback or a proof", 1), strings.Replace(string(policy.Accept), "any", "any outcome", 1)),
 	}
 	if signature == nil {
 		lines = append(lines, "Signature: it runs clean")
@@ -184,11 +186,15 @@ type retargetCommand struct {
 }
 
 func (*retargetCommand) Help() string {
-	return "Keys stay valid, and open challenges lapse.\n\nExamples:\n\n\tlispy gate retarget main.lisp"
+	return "Keys stay valid, and open challenges lapse. The arguments, the limits and a state folder below the root stay unless given.\n\nExamples:\n\n\tlispy gate retarget main.lisp"
 }
 
 func (c *retargetCommand) Run(a *app) error {
 	return a.withGate(func(g *gate.Gate) error {
+		// A damaged copy of the old target is one reason to pin a new one.
+		if old, _, err := g.Target(a.ctx); err == nil {
+			c.inherit(a, old.Invocation)
+		}
 		target, err := c.pin(a)
 		if err != nil {
 			return err
@@ -198,6 +204,19 @@ func (c *retargetCommand) Run(a *app) error {
 		}
 		return a.describeGate(g)
 	})
+}
+
+// inherit keeps what the command line does not give anew.
+func (c *retargetCommand) inherit(a *app, old gate.Invocation) {
+	if c.Args == nil && !a.hasSeparator {
+		c.Args = old.Args
+	}
+	if root, _ := rootFor(c.Root, c.Target); c.StateDir == "" && old.StateDir != "" && checkFolder("", filepath.Join(root, old.StateDir)) == nil {
+		c.StateDir = filepath.Join(root, old.StateDir)
+	}
+	if l := old.Limits; c.limitFlags == (limitFlags{}) {
+		c.limitFlags = limitFlags{amount(l.Steps), amount(l.Memory), amount(l.CallDepth), amount(l.ReaderDepth), amount(l.SourceBytes), amount(l.OutputBytes), old.Timeout, false}
+	}
 }
 
 type challengeCommand struct {

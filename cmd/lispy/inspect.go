@@ -149,6 +149,9 @@ func (c *tracebackCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if c.Root != "" && !a.JSON {
+		a.note("consistent with the sources in " + c.Root)
+	}
 	return a.result(describeFailure(t), fields{"type": t.Type, "message": t.Message, "traceback": t.Frames, "cause": t.Cause, "checked": c.Root != ""})
 }
 

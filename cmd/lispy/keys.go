@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -142,6 +143,9 @@ func (c *revokeCommand) Run(a *app) error {
 		}
 		if err := change(a.ctx, c.ID); err != nil {
 			return err
+		}
+		if keys, err := g.Keys(a.ctx); err == nil && !slices.ContainsFunc(keys, func(k gate.Standing) bool { return k.ID == c.ID }) {
+			a.note("note: no key was ever granted to " + c.ID)
 		}
 		return a.result(done+c.ID, fields{"id": c.ID, "revoked": !c.Lift})
 	})

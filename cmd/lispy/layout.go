@@ -43,13 +43,21 @@ func (l *layout) value(v lisp.Value, closers int) {
 		room := max(mostLines-len(l.lines), 1) * l.width
 		out, _ := lisp.Append(lisp.Unmetered{}, nil, v, room)
 		l.write(text.SafeLine(text.Cut(string(out), room)))
-	case l.column() > l.width*3/4:
+	case l.column() > l.width-6:
 		l.write("…")
 	case v.IsPair():
 		l.list(v, closers)
 	default:
 		l.dict(v, closers)
 	}
+}
+
+// closersAfter returns how many brackets follow an item on its line.
+func closersAfter(isLast bool, closers int) int {
+	if isLast {
+		return closers
+	}
+	return 0
 }
 
 // breakLine starts the line of the next item, unless the value has had all its lines.
@@ -82,7 +90,7 @@ func (l *layout) list(v lisp.Value, closers int) {
 			return
 		}
 		l.write(mark)
-		l.value(item, closers+1)
+		l.value(item, closersAfter(rest.Cdr().IsNull(), closers+1))
 		afterAtom = isAtom
 	}
 }
@@ -96,7 +104,7 @@ func (l *layout) dict(v lisp.Value, closers int) {
 			return
 		}
 		l.write("(" + text.SafeLine(lisp.Brief(key)) + " . ")
-		l.value(item, closers+2)
+		l.value(item, 1+closersAfter(left == 1, closers+1))
 		l.write(")")
 		left--
 	}

@@ -95,6 +95,9 @@ func run(args []string) int {
 }
 
 func (a *app) dispatch(args []string) error {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
 	flags := args
 	if end := slices.Index(args, "--"); end >= 0 {
 		flags, a.hasSeparator = args[:end], true
@@ -193,13 +196,19 @@ func (a *app) show(line string) {
 }
 
 func (a *app) printJSON(object any) error {
+	encoded, err := encodeJSON(object)
+	if err == nil {
+		_, err = io.WriteString(a.out, encoded)
+	}
+	return err
+}
+
+// encodeJSON returns one line.
+func encodeJSON(object any) (string, error) {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(object); err != nil {
-		return err
-	}
+	err := encoder.Encode(object)
 	// JSON lets some control characters stand raw, and the way Safe spells them is JSON's too.
-	_, err := io.WriteString(a.out, text.Safe(encoded.String()))
-	return err
+	return text.Safe(encoded.String()), err
 }

@@ -26,7 +26,8 @@ var errNoCode = errors.New("the post has no code to run: no fence is marked lisp
 func codeOfPost(post string) (string, error) {
 	// A no-break space in the indentation or after the backticks would hide a fence.
 	plain := strings.ReplaceAll(post, "\u00a0", " ")
-	source := []byte(plain)
+	// So would <details> with no blank line after it, although its author means it to be seen.
+	source := []byte(strings.NewReplacer("<details", "-details", "</details", "-/details", "<summary", "-summary").Replace(plain))
 	postLines := strings.Split(post, "\n")
 	codeLines := make([]string, len(postLines))
 	line, counted, found := 0, 0, false
@@ -59,7 +60,7 @@ func isLisPy(info string) bool {
 // on as it is, for the reader to refuse in its own words.
 func codeOf(name string, saved []byte, limit int) (string, error) {
 	if files.KindOf(name) == files.Python {
-		return "", errors.New("it is Python; to run it, use --allow-python -e '(eval (read-source \"" + name + "\"))'")
+		return "", errors.New("it is Python; from its folder, run lispy --allow-python -e '(eval (read-source \"" + name + "\"))'")
 	}
 	if files.KindOf(name) == files.Post && len(saved) <= limit {
 		if post, err := text.Decode(saved); err == nil {

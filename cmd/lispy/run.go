@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -249,7 +248,7 @@ func (a *app) reportRun(result *lispy.Result, failure *lispy.Condition) (*lispy.
 		plain, wire, rest.Effects = []byte("null"), []byte("null"), rest.Effects[:0]
 		rest.Error = &errorReport{string(failure.Category()), text.Cut(failure.Message(), 1<<20), failure.Traceback()}
 	}
-	encoded, err := json.Marshal(rest)
+	encoded, err := encodeJSON(rest)
 	if err != nil {
 		return failure, err
 	}
@@ -259,6 +258,6 @@ func (a *app) reportRun(result *lispy.Result, failure *lispy.Condition) (*lispy.
 			return failure, err
 		}
 	}
-	_, err = fmt.Fprintln(a.out, text.Safe(string(encoded[1:])))
+	_, err = fmt.Fprint(a.out, encoded[1:])
 	return failure, err
 }

@@ -26,7 +26,6 @@ var (
 	})
 	shownFrame = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^in (.+) at (.+?):(\d{1,9})(?::(\d{1,9}))?$`) })
 	shownGap   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^… \d+ more frames`) })
-	colour     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
 )
 
 // Parse finds a LisPy traceback in pasted text: the list of frames, the JSON of
@@ -58,7 +57,7 @@ func parseText(pasted string) (t *gate.Traceback, list string, err error) {
 	if json.Unmarshal([]byte(pasted), &run) == nil && len(run.Error.Traceback) > 0 {
 		return &gate.Traceback{Frames: run.Error.Traceback}, "", nil
 	}
-	pasted = text.Unquote(colour().ReplaceAllString(pasted, ""))
+	pasted = text.Unquote(text.Uncolour(pasted))
 	if t, err = parseShown(pasted); t != nil || err != nil {
 		return t, "", err
 	}

@@ -2,7 +2,9 @@ package text
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -70,6 +72,11 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+var colour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
+
+// Uncolour removes the escapes that coloured text in a terminal.
+func Uncolour(pasted string) string { return colour().ReplaceAllString(pasted, "") }
 
 // Unquote removes the indentation of each line, and the marks with which Markdown and mail quote it.
 func Unquote(pasted string) string {

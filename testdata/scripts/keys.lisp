@@ -18,6 +18,7 @@
 (list (condition? verdict) (condition-message verdict) (car '(1 2)) (= first-roll (random 1000000)) (last-refusal)) ; => (#t "capability" 1 #t ())
 (condition-category (eval '((eval (read-source "smuggler.lisp"))))) ; => "capability"
 (begin (eval (read-source "answer.lisp")) (condition? (eval 'answer))) ; => #t
+(map (lambda (gift) (try (gift "eve" (eval '(car 5))) (catch c (condition-category c)))) (eval (read-source "gifts.lisp"))) ; => ("capability" "capability")
 ;; An altered form is no longer that file.
 (begin (eval (append (read-source "answer.lisp") '())) answer) ; => 42
 (car (traceback (eval '(load "unclosed.lisp")))) ; => (toplevel "unclosed.lisp" 1 1)

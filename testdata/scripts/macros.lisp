@@ -46,3 +46,17 @@
 (match 5 ("5" 1)) ; error: evaluation: match: expected a value that some clause fits, got 5
 (case 'a ('a 1)) ; error: evaluation: without a quote mark
 (dict-set! (dict) "a" 1) ; error: evaluation: dict-set!: expected a variable to rebind
+---
+;; A local macro is each definition's own, and may define any name.
+(define (mk k) (define-macro (m) k) (m))
+(list (mk 1) (mk 2)) ; => (1 2)
+(define x 0)
+(define (f) (define-macro (def n v) (list 'define n v)) (define-macro (defx) '(define x 1)) (def count 1) (defx) (list count x))
+(list (f) x) ; => ((1 1) 0)
+(define (g) (set! when (lambda (a b) 9)) (when 1 2))
+(g) ; => 9
+;; A macro that does something that shows does it when its call is reached.
+(define reached '())
+(define-macro (noisy) (display "") (set! reached (cons 'expanded reached)) 1)
+(define (h go?) (if go? (noisy) 0))
+(list (h #f) reached (h #t) (h #t) reached) ; => (0 () 1 1 (expanded))

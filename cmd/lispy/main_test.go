@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// binDir holds the command as users get it: without the race detector, whose
+// memory and speed are not ours, and which readline does not pass.
+var binDir string
+
+func TestMain(m *testing.M) {
+	binDir = must(os.MkdirTemp("", "lispy-test-"))
+	status := 1
+	if out, err := exec.Command("go", "build", "-o", binDir, ".").CombinedOutput(); err != nil {
+		fmt.Printf("%s%v\n", out, err)
+	} else if err = os.Setenv("PATH", binDir+string(os.PathListSeparator)+os.Getenv("PATH")); err == nil {
+		status = m.Run()
+	}
+	_ = os.RemoveAll(binDir)
+	os.Exit(status)
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func lispyIn(t *testing.T, dir string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), "lispy", args...)
+	command.Dir = dir
+	return command
+}
+
+func hasPython() bool {
+	return os.Getenv("CI") != "" || exec.Command("python3", "--version").Run() == nil
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:       "testdata",
+		Condition: func(string) (bool, error) { return hasPython(), nil }, // [python] is the only one of ours
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("HOME", os.Getenv("HOME")) // where python3 may be a shim that looks there
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "resave": resave},
+	})
+}
+
+// status N ARG... runs lispy, which must exit with N.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	if failed, ok := errors.AsType[*exec.ExitError](ts.Exec("lispy", args[1:]...)); ok {
+		got = failed.ExitCode()
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("lispy exited with %d", got)
+	}
+}
+
+// resave HOW FROM TO copies a file as another program would have saved it.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[1])
+	crlf := "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
+	var wide []byte
+	for _, unit := range utf16.Encode([]rune(crlf)) {
+		wide = append(wide, byte(unit), byte(unit>>8))
+	}
+	saved := map[string]string{
+		"crlf": crlf, "utf16": string(wide), "cr": strings.TrimSuffix(strings.ReplaceAll(text, "\n", "\r"), "\r"),
+		"nbsp": strings.ReplaceAll(text, "  ", "\u00a0\u00a0"), "latin1": strings.ReplaceAll(text, "é", "\xe9"),
+	}[args[0]]
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(saved), 0o600))
+}
+
+// In a console block, a line that starts with "$ " is a command, and the lines
+// after it are what it prints. There, "..." stands for anything.
+func TestTheManualsCommands(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip(err)
+	}
+	for _, page := range append(must(filepath.Glob("../../docs/*.md")), "../../README.md") {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			if filepath.Base(page) == "python.md" && !hasPython() {
+				t.Skip("there is no python3")
+			}
+			dir := t.TempDir()
+			if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")); err != nil {
+				t.Fatal(err)
+			}
+			text := strings.ReplaceAll(string(must(os.ReadFile(page))), "\r\n", "\n")
+			for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(text, -1) {
+				for _, exchange := range strings.Split(block[1], "\n$ ")[1:] {
+					line, want, _ := strings.Cut(exchange, "\n")
+					if into, moves := strings.CutPrefix(line, "cd "); moves {
+						dir = filepath.Join(dir, into)
+						continue
+					}
+					command := exec.CommandContext(t.Context(), "bash", "-c", line)
+					command.Dir = dir
+					got, _ := command.CombinedOutput()
+					pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*") + "\n?$"
+					if !regexp.MustCompile(pattern).Match(got) {
+						t.Errorf("$ %s\n%s\nwant\n%s", line, got, want)
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestTheReadmesFirstCommand(t *testing.T) {
+	line := regexp.MustCompile(`(?m)^go run [^#]*`).FindString(string(must(os.ReadFile("../../README.md"))))
+	command := exec.CommandContext(t.Context(), "go", strings.Fields(line)[1:]...)
+	command.Dir = "../.."
+	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "earns a key: #t") || strings.Count(string(out), "earns: nil") != 2 {
+		t.Errorf("%s: %v\n%s", line, err, out)
+	}
+}

@@ -1,0 +1,126 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func newGate(t *testing.T) (dir string, prove func(id string) []byte) {
+	dir = t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.lisp"), []byte("(car 5)"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	must(lispyIn(t, dir, "gate", "init", "main.lisp").Output())
+	return dir, func(id string) []byte {
+		prover := lispyIn(t, dir, "prove", "--challenge", "-")
+		prover.Stdin = bytes.NewReader(must(lispyIn(t, dir, "gate", "challenge", id).Output()))
+		return must(prover.Output())
+	}
+}
+
+func TestAGateIsPrivate(t *testing.T) {
+	dir, _ := newGate(t)
+	err := filepath.Walk(filepath.Join(dir, ".lispy-gate"), func(path string, info os.FileInfo, err error) error {
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has the mode %v", path, info.Mode())
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestSixteenProcessesGetOneKey(t *testing.T) {
+	dir, prove := newGate(t)
+	proof, keys := prove("ada"), make([]string, 16)
+	var group sync.WaitGroup
+	for i := range keys {
+		group.Go(func() {
+			grant := lispyIn(t, dir, "gate", "grant", "ada", "-")
+			grant.Stdin = bytes.NewReader(proof)
+			out, _ := grant.CombinedOutput()
+			keys[i] = string(out)
+		})
+	}
+	group.Wait()
+	if !strings.HasPrefix(keys[0], "eyJ") || strings.Join(keys, "") != strings.Repeat(keys[0], 16) {
+		t.Errorf("got %q", keys)
+	}
+}
+
+func TestKillingAGrantLosesNoKeyThatWasShown(t *testing.T) {
+	dir, prove := newGate(t)
+	// Each try lives a little longer than the last, until three have lived long enough.
+	for shown, delay := 0, time.Millisecond; shown < 3; delay += delay / 12 {
+		var out bytes.Buffer
+		grant := lispyIn(t, dir, "gate", "grant", "ada", "-")
+		grant.Stdin, grant.Stdout = bytes.NewReader(prove("ada")), &out
+		if err := grant.Start(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(delay)
+		_ = errors.Join(grant.Process.Kill(), grant.Wait()) // it may have ended by itself
+		ledger, err := lispyIn(t, dir, "gate", "list", "--json").CombinedOutput()
+		if err != nil || !bytes.Contains(ledger, bytes.TrimSpace(out.Bytes())) || delay > time.Minute {
+			t.Fatalf("after a kill at %v, with %q shown: %v\n%s", delay, &out, err, ledger)
+		}
+		if out.Len() > 0 {
+			shown++
+		}
+	}
+}
+
+func TestAClosedPipeEndsQuietly(t *testing.T) {
+	var complaints bytes.Buffer
+	chatter := lispyIn(t, ".", "--unlimited", "-e", `(while #t (println "more"))`)
+	chatter.Stderr = &complaints
+	pipe := must(chatter.StdoutPipe())
+	if err := errors.Join(chatter.Start(), pipe.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if _ = chatter.Wait(); complaints.Len() > 0 {
+		t.Errorf("it said %q", &complaints)
+	}
+}
+
+func TestRunawaysUnderTheDefaultLimits(t *testing.T) {
+	if testing.Short() || runtime.GOOS != "linux" {
+		t.Skip("this takes half a minute, and weighs processes as Linux does")
+	}
+	const prelude = `(define (dag) (fold-left (lambda (x _) (list x x)) 1 (range 60)))
+		(define (nest) (fold-left (lambda (x _) (list x)) 1 (range 100000))) `
+	for line := range strings.Lines(string(must(os.ReadFile("../../testdata/runaways.txt")))) {
+		limit, source, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if limit == "#" {
+			continue
+		}
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			for _, c := range []struct {
+				flags     []string
+				megabytes int64
+				says      string
+			}{{nil, 512, "--max-" + limit}, {[]string{"--max-memory", "32MiB", "--max-steps", "5e6"}, 32, "--max-"}} {
+				run := lispyIn(t, ".", append(c.flags, "-e", prelude+source)...)
+				var complaints bytes.Buffer
+				run.Stderr = &complaints
+				_ = run.Run() // its status is looked at below
+				held := run.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+				if first, _, _ := strings.Cut(complaints.String(), "\n"); run.ProcessState.ExitCode() != 1 || !strings.Contains(first, c.says) || held > 3*c.megabytes+50 {
+					t.Errorf("%s %v\nheld %d MB, and said %s", source, c.flags, held, first)
+				}
+			}
+		})
+	}
+}

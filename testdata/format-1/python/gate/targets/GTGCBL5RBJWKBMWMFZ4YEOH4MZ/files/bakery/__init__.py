@@ -1,0 +1,1 @@
+"""A bakery small enough to read in a minute."""

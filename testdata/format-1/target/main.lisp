@@ -1,0 +1,10 @@
+;; Every kind of event and argument that a witness folds. Never change this file.
+(load "parts.lisp")
+(defmacro twice (x) (note 'expanding) `(begin ,x ,x))
+(define (float-bits x) (note (sin x) (cos (* x 1e22)) (tan x) (exp x) (ln x) (expt x 0.3) (+ (* x x) 0.1)))
+(note 0 -1 300 -9223372036854775808 (expt -7 41) 1.5 "é" (string-repeat "long " 20) 'symbol #t #f nil '() '(1) (dict) car)
+(twice (float-bits 0.7))
+(dotimes (i 2) (for-each (partial note i) (rb-state "days.json")))
+(println (sort '(5 3 9 1 7) (lambda (a b) (< a b))) (random 1000) (random) (random-shuffle '(1 2 3 4)))
+(note (string-length (or (challenge-nonce) "")))
+(let count ((n 3)) (if (= n 0) (apply give-up (command-line-arguments)) (count (- n 1))))
