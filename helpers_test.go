@@ -37,13 +37,12 @@ func wantValue(t testing.TB, in *lispy.Interpreter, source string, inputs lispy.
 	return result
 }
 
-func wantFailure(t testing.TB, err error, category lisp.Category, part string) *lispy.Condition {
+func wantFailure(t testing.TB, err error, category lisp.Category, part string) {
 	t.Helper()
 	c, ok := errors.AsType[*lispy.Condition](err)
 	if !ok || c.Category() != category || !strings.Contains(c.Message(), part) {
 		t.Fatalf("got %v, want a failure of category %s that says %q", err, category, part)
 	}
-	return c
 }
 
 // granted has the sources and state of testdata/library, and a gate.

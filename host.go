@@ -41,7 +41,8 @@ func hostProcedure(name string, fn any) (lisp.Value, error) {
 	if h.fn.Kind() != reflect.Func || h.fn.IsNil() {
 		return lisp.Nil(), fmt.Errorf("expected a func, got %T", fn)
 	}
-	t, ok := h.fn.Type(), false
+	t := h.fn.Type()
+	var ok bool
 	if h.hasValue, h.hasError, ok = resultsOf(t); !ok {
 		return lisp.Nil(), fmt.Errorf("a %s must return at most a value and an error", t)
 	}

@@ -25,9 +25,9 @@ func TestRunawaysEndAtALimit(t *testing.T) {
 		if _, source, _ := strings.Cut(line, " "); line[0] != '#' {
 			program := must(in.Compile("test.lisp", runawayPrelude+source))
 			first, err := program.Run(t.Context(), nil)
-			stop := wantFailure(t, err, lisp.ResourceLimit, "--max-")
-			if second, again := program.Run(t.Context(), nil); second.Usage != first.Usage || again.Error() != stop.Error() {
-				t.Errorf("%s stopped at %v, %+v, and then at %v, %+v", source, stop, first.Usage, again, second.Usage)
+			wantFailure(t, err, lisp.ResourceLimit, "--max-")
+			if second, again := program.Run(t.Context(), nil); second.Usage != first.Usage || again.Error() != err.Error() {
+				t.Errorf("%s stopped at %v, %+v, and then at %v, %+v", source, err, first.Usage, again, second.Usage)
 			}
 			wantValue(t, in, "(+ 1 2)", nil, "3")
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -29,6 +30,23 @@ func runTengo(ctx context.Context, _, source string) (string, error) {
 }
 
 const tengoRule = `score = post.status == "open" && post.votes > 10 ? post.votes + reputation(post.author) : 0`
+
+// compileTengoRuleByCloning is the way that Tengo documents, and the one that is safe for concurrent use.
+func compileTengoRuleByCloning() (rule, error) {
+	script := tengo.NewScript([]byte(tengoRule))
+	if err := errors.Join(script.Add("post", nil), script.Add("score", nil), script.Add("reputation", &tengo.UserFunction{Value: tengoReputation})); err != nil {
+		return nil, err
+	}
+	compiled, err := script.Compile()
+	return func(_ context.Context, post map[string]any) (int, error) {
+		fresh := compiled.Clone()
+		if err := fresh.Set("post", post); err != nil {
+			return 0, err
+		}
+		err := fresh.Run()
+		return fresh.Get("score").Int(), err
+	}, err
+}
 
 // compileTengoRule keeps one VM and clears its globals. Compiled.Clone is the
 // usual way, but Compiled.Run allocates a whole stack each time.

@@ -57,6 +57,9 @@ func measureRule(ctx context.Context, w io.Writer, o options) error {
 	if err != nil {
 		return err
 	}
+	if len(chosen) == len(embeddedEngines()) {
+		chosen = append(chosen, engine{name: "tengo, by Clone", compileRule: compileTengoRuleByCloning})
+	}
 	var entrants []entrant
 	for _, e := range chosen {
 		compiled, err := e.compileRule()

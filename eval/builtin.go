@@ -30,7 +30,7 @@ type Builtin struct {
 	Privileged bool
 	// Run gets arguments that fit Usage, and must not keep the slice. It is nil
 	// only for apply, which the evaluator performs itself.
-	Run func(m *Machine, args []value) value
+	Run func(m *Machine, args []lisp.Value) lisp.Value
 }
 
 // A native is one name of a Builtin.
@@ -118,7 +118,7 @@ func parseSignature(params string, coreMax int) signature {
 }
 
 // NewProcedure returns a builtin of the host's, with exactly this name.
-func NewProcedure(name, params string, run func(m *Machine, args []value) value) value {
+func NewProcedure(name, params string, run func(m *Machine, args []lisp.Value) lisp.Value) lisp.Value {
 	return newNative(name, parseSignature(params, 0), run).value()
 }
 
@@ -239,6 +239,6 @@ func (m *Machine) checkArguments(args []value) {
 }
 
 // RejectArgument raises the running builtin's type error for argument i.
-func (m *Machine) RejectArgument(args []value, i int, expected string) {
+func (m *Machine) RejectArgument(args []lisp.Value, i int, expected string) {
 	m.failBecause(AsCondition(args[i]), lisp.Evaluation, m.builtin.wrongType(args, i, expected))
 }

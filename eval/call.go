@@ -70,8 +70,8 @@ func (m *Machine) jump(at *site, c *closure, p *proc, base int) value {
 		m.reserve(m.fp + p.size)
 	}
 	slots := m.stack[m.fp:]
-	for i, v := range m.stack[base : base+p.params] {
-		slots[i] = v
+	for i := range p.params { // quicker than copy, for so few
+		slots[i] = m.stack[base+i]
 	}
 	for i, v := range c.captured {
 		slots[p.params+i] = v
@@ -227,7 +227,7 @@ func (m *Machine) callable(f value, base, argc int) *closure {
 }
 
 // Apply calls a procedure from Go.
-func (m *Machine) Apply(f value, args ...value) value {
+func (m *Machine) Apply(f lisp.Value, args ...value) lisp.Value {
 	base, builtin := m.top, m.builtin
 	if base+len(args) > len(m.stack) {
 		m.reserve(base + len(args))
@@ -249,7 +249,7 @@ func (m *Machine) Apply(f value, args ...value) value {
 }
 
 // ApplyForHost is Apply from inside a host function, whose Go frames are large.
-func (m *Machine) ApplyForHost(f value, args []value) value {
+func (m *Machine) ApplyForHost(f lisp.Value, args []lisp.Value) lisp.Value {
 	const hostSlots = 48
 	m.Spend(4*builtinSlots, 0)
 	m.top += hostSlots

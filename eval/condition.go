@@ -65,7 +65,7 @@ func ConditionOf(err error) *Condition {
 }
 
 // AsCondition returns the condition that v is, or nil.
-func AsCondition(v value) *Condition {
+func AsCondition(v lisp.Value) *Condition {
 	if word.Word(v).Is(word.Condition) {
 		return word.Deref[Condition](word.Word(v))
 	}
@@ -73,7 +73,7 @@ func AsCondition(v value) *Condition {
 }
 
 // ConditionValue returns c as a value, or nil for no condition.
-func ConditionValue(c *Condition) value {
+func ConditionValue(c *Condition) lisp.Value {
 	if c == nil {
 		return lisp.Nil()
 	}
@@ -84,7 +84,7 @@ func ConditionValue(c *Condition) value {
 }
 
 // ConditionData returns the irritants of error, or the value given to raise.
-func ConditionData(c *Condition) value { return c.data }
+func ConditionData(c *Condition) lisp.Value { return c.data }
 
 func firstCondition(values []value) *Condition {
 	if i := slices.IndexFunc(values, func(v value) bool { return AsCondition(v) != nil }); i >= 0 {

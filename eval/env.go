@@ -85,7 +85,7 @@ func (env *Env) confine(name string, v value) value {
 }
 
 // Lookup returns the value of a global.
-func (env *Env) Lookup(name string) (value, bool) {
+func (env *Env) Lookup(name string) (lisp.Value, bool) {
 	var v value
 	if slot, found := env.findSlot(name); found {
 		v = env.values[slot]
@@ -99,7 +99,7 @@ func (env *Env) Lookup(name string) (value, bool) {
 }
 
 // Global returns the value of a global, or fails as a program that named it would.
-func (m *Machine) Global(name string) value {
+func (m *Machine) Global(name string) lisp.Value {
 	v, bound := m.env.Lookup(name)
 	if !bound {
 		m.failUnbound(&globalRef{name: lisp.Symbol(name)})
@@ -146,7 +146,7 @@ func (env *Env) Doc(name string) (Doc, bool) {
 }
 
 // Define gives a global a value.
-func (m *Machine) Define(name string, v value) { m.setGlobal(m.slot(name), name, v) }
+func (m *Machine) Define(name string, v lisp.Value) { m.setGlobal(m.slot(name), name, v) }
 
 // setGlobal also tells compiled code when a name no longer means what it assumed.
 func (m *Machine) setGlobal(slot int, name string, v value) {
@@ -182,7 +182,7 @@ func (m *Machine) forgetStaleCode() {
 }
 
 // Gensym returns a symbol that no other call in these globals returns.
-func (m *Machine) Gensym(prefix string) value {
+func (m *Machine) Gensym(prefix string) lisp.Value {
 	m.Spend(4+len(prefix)/32, 96+len(prefix))
 	m.env.gensyms++
 	return lisp.Symbol(fmt.Sprintf("#:%s%d", prefix, m.env.gensyms))

@@ -39,7 +39,7 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 		*cx.budget--
 	}
 	var expanded value
-	if *cx.budget < 0 || a.m.Catch(func() { expanded = a.expandHere(cx, form, m) }) != nil {
+	if *cx.budget < 0 || a.m.catch(func() { expanded = a.expandHere(cx, form, m) }) != nil {
 		return a.lateCall(cx, form, a.operand(cx, form.Car()))
 	}
 	return a.expanded(cx, form, expanded)
@@ -116,7 +116,7 @@ func (m *Machine) expandApart(mac *macro, form value, e *expansion) (expanded va
 }
 
 // Expand expands a form until it is no call of a global macro.
-func (m *Machine) Expand(form value) value {
+func (m *Machine) Expand(form lisp.Value) lisp.Value {
 	for form.IsList() && keywords[form.Car().Name()] == nil {
 		m.Spend(8+len(form.Car().Name())/32, 0)
 		v, _ := m.env.Lookup(form.Car().Name())

@@ -187,7 +187,7 @@ func (g generator) attempt(t *attempt) code {
 //go:noinline
 func catching(body code, slot int, catch code) code {
 	return func(m *Machine) (result value) {
-		failure := m.Catch(func() { result = body(m) })
+		failure := m.catch(func() { result = body(m) })
 		if failure == nil {
 			return result
 		}

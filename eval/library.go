@@ -31,7 +31,7 @@ type Topic struct {
 // A Constant is a name for a value.
 type Constant struct {
 	Name, Doc string
-	Value     value
+	Value     lisp.Value
 	Core      bool
 }
 
@@ -145,7 +145,7 @@ func readLibraryFile(source *lisp.Source) map[string]value {
 }
 
 // With returns l in the core profile or the default one, and with a host's own names added.
-func (l *Library) With(core bool, hosts map[string]value) *Library {
+func (l *Library) With(core bool, hosts map[string]lisp.Value) *Library {
 	return &Library{l.entries, l.order, core, hosts}
 }
 

@@ -22,7 +22,7 @@ type Limits struct {
 	OutputBytes int `json:"output_bytes,omitempty"`
 }
 
-// NoLimit, or any negative number, lifts a limit.
+// NoLimit lifts a limit, as does any negative number.
 const NoLimit = 1 << 60
 
 // The grammar recurses, and Go's stack must hold this many levels of it.

@@ -15,7 +15,7 @@ import (
 const longestName = 200
 
 // Describe returns v as a message shows it: briefly, and with nil told from the empty list.
-func Describe(v value) string {
+func Describe(v lisp.Value) string {
 	if v == lisp.Nil() {
 		return "nil"
 	}

@@ -124,7 +124,7 @@ func (p *Program) NewEnv(host any) *Env {
 }
 
 // Run evaluates p in the machine's globals, and returns its last value.
-func (p *Program) Run(m *Machine) value {
+func (p *Program) Run(m *Machine) lisp.Value {
 	if m.env.program != p {
 		for name := range p.macroNames {
 			m.env.expectMacro(name)
@@ -167,7 +167,7 @@ func (m *Machine) runToplevel(t *template) value {
 }
 
 // Load evaluates a form in the current globals. FromReader promises that the form is as it was read.
-func (m *Machine) Load(form value, fromReader bool) value {
+func (m *Machine) Load(form lisp.Value, fromReader bool) lisp.Value {
 	if fromReader {
 		for name := range noteMacroNames(form, nil) {
 			m.env.expectMacro(name)
@@ -180,12 +180,12 @@ func (m *Machine) Load(form value, fromReader bool) value {
 }
 
 // Eval is Load that returns a failure, whose traceback ends here.
-func (m *Machine) Eval(form value) (value, *Condition) {
+func (m *Machine) Eval(form lisp.Value) (lisp.Value, *Condition) {
 	return m.evalApart(func() value { return m.Load(form, false) })
 }
 
 // EvalSource is Eval for the whole of a source, in fresh globals.
-func (m *Machine) EvalSource(source *lisp.Source, form value, host any) (value, *Condition) {
+func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (lisp.Value, *Condition) {
 	m.Spend(0, 1024)
 	caller, origin := m.env, m.origin
 	result, failure := m.evalApart(func() value {
@@ -202,7 +202,7 @@ func (m *Machine) evalApart(work func() value) (result value, failure *Condition
 	floor, handling := m.floor, m.handling
 	m.floor, m.handling = m.sites, nil
 	m.top += builtinSlots
-	failure = m.Catch(func() { result = work() })
+	failure = m.catch(func() { result = work() })
 	m.top -= builtinSlots
 	m.floor, m.handling = floor, handling
 	return result, failure

@@ -11,7 +11,7 @@ import (
 type Failure struct {
 	Category   lisp.Category
 	Message    string
-	Data       value
+	Data       lisp.Value
 	Cause      *Condition // by default, the condition being handled
 	Err        error      // for errors.Is and errors.As
 	Deliberate bool       // the program worded the message
@@ -91,7 +91,7 @@ func (m *Machine) Raise(c *Condition) {
 }
 
 // RaiseContinuable returns what the innermost handler makes of c. Without a handler it is Raise.
-func (m *Machine) RaiseContinuable(c *Condition) value {
+func (m *Machine) RaiseContinuable(c *Condition) lisp.Value {
 	innermost := m.handler
 	if innermost == nil {
 		m.Raise(c)
@@ -111,7 +111,7 @@ func (m *Machine) offer(c *Condition) value {
 }
 
 // WithHandler calls thunk with a handler in place.
-func (m *Machine) WithHandler(procedure, thunk value) value {
+func (m *Machine) WithHandler(procedure, thunk lisp.Value) lisp.Value {
 	m.Spend(0, 2*valueBytes)
 	outer := m.handler
 	m.handler = &handler{procedure, outer}
@@ -120,9 +120,9 @@ func (m *Machine) WithHandler(procedure, thunk value) value {
 	return result
 }
 
-// Catch runs work, and returns the condition if it fails. Handlers outside do
+// catch runs work, and returns the condition if it fails. Handlers outside do
 // not see that condition. A limit or a cancellation is not caught.
-func (m *Machine) Catch(work func()) *Condition {
+func (m *Machine) catch(work func()) *Condition {
 	outer := m.handler
 	m.handler = nil
 	c := m.attempt(work)
@@ -130,17 +130,17 @@ func (m *Machine) Catch(work func()) *Condition {
 	return c
 }
 
-// Shield is Catch for a host function's calls: it also returns a limit or a
+// Shield is catch for a host function's calls: it also returns a limit or a
 // cancellation, which the next Poll raises again.
 func (m *Machine) Shield(work func()) *Condition {
 	var caught *Condition
-	if stopped := m.guard(func(*Machine) { caught = m.Catch(work) }); stopped != nil {
+	if stopped := m.guard(func(*Machine) { caught = m.catch(work) }); stopped != nil {
 		return stopped
 	}
 	return caught
 }
 
-// attempt is Catch with the handlers left in place.
+// attempt is catch with the handlers left in place.
 func (m *Machine) attempt(work func()) *Condition {
 	saved := m.registers
 	thrown := recovering(work)

@@ -37,6 +37,27 @@ func (v Value) dict() *dict {
 	return &emptyDict
 }
 
+// newSmallDict allocates a dict and the room for its entries in one piece.
+func newSmallDict(size int) *dict {
+	type withRoom[Room any] struct {
+		dict
+		room Room
+	}
+	switch {
+	case size <= 2:
+		d := new(withRoom[[2]entry])
+		d.few = d.room[:0]
+		return &d.dict
+	case size <= 4:
+		d := new(withRoom[[4]entry])
+		d.few = d.room[:0]
+		return &d.dict
+	}
+	d := new(withRoom[[smallDict]entry])
+	d.few = d.room[:0]
+	return &d.dict
+}
+
 func (d *dict) atVersion(version int) Value { return Value(word.Ref(word.Dict, version, d)) }
 
 func (v Value) version() int {
@@ -122,7 +143,8 @@ func (v Value) Set(meter Meter, key, value Value) Value {
 	case old.index == nil && slot < smallDict:
 		length := max(len(old.few), slot+1)
 		meter.Spend(1, dictBytes+length*entryBytes)
-		d := &dict{few: make([]entry, length)}
+		d := newSmallDict(length)
+		d.few = d.few[:length]
 		copy(d.few, old.few)
 		d.few[slot] = entry{key, value}
 		return d.atVersion(0)
@@ -185,8 +207,8 @@ type DictBuilder struct {
 
 // NewDictBuilder starts a dict that is expected to get about size entries.
 func NewDictBuilder(meter Meter, size int) DictBuilder {
-	meter.Spend(1, dictBytes)
-	return DictBuilder{meter, &dict{few: make([]entry, 0, min(size, smallDict))}}
+	meter.Spend(1, dictBytes+entryBytes)
+	return DictBuilder{meter, newSmallDict(size)}
 }
 
 // Get returns what has been set under key.

@@ -122,7 +122,11 @@ func (s *scanner) next() error {
 }
 
 func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at lisp.Position) {
-	s.Meter.Spend(0, bytesPerToken)
+	if n := len(s.tokens); kind == atomToken && n > 1 && s.tokens[n-1].kind == atomToken && s.tokens[n-2].kind != prefixToken {
+		s.Meter.Spend(0, bytesPerFurtherAtom)
+	} else {
+		s.Meter.Spend(0, bytesPerToken)
+	}
 	at.End = s.here.Start
 	s.nesting.noteIndentation(at, kind == closeToken, s.here.Line)
 	s.tokens = append(s.tokens, token{kind, value, at})

@@ -14,7 +14,7 @@ import (
 // a string could imitate. The lexer has paired the brackets and bounded the depth.
 type datum struct {
 	Pos    lexer.Position
-	Atom   bool     `parser:"  @Atom"`
+	Atoms  bool     `parser:"  @Atoms"`
 	Items  []*datum `parser:"| Open @@* Close"`
 	Quoted *datum   `parser:"| Prefix @@"`
 }
@@ -23,10 +23,11 @@ var grammar = sync.OnceValue(func() *participle.Parser[datum] {
 	return participle.MustBuild[datum](participle.Lexer(definition{}))
 })
 
-// What participle and the forms take for each token, as BenchmarkRead measures it.
+// What participle and the forms take for each token at worst, as BenchmarkRead measures it.
 const (
-	stepsPerToken = 64
-	bytesPerToken = 1792
+	stepsPerToken       = 64
+	bytesPerToken       = 1792
+	bytesPerFurtherAtom = 384 // of a run
 )
 
 // Options bound the reader and choose its dialect.
@@ -78,21 +79,29 @@ func (b builder) parse() ([]lisp.Value, error) {
 		if err != nil {
 			return nil, &lisp.Error{Category: lisp.Syntax, Message: err.Error(), At: first.at}
 		}
-		forms = append(forms, b.form(parsed))
+		forms = b.appendForms(forms, parsed)
 	}
 	return forms, nil
 }
 
-func (b builder) form(d *datum) lisp.Value {
+// appendForms adds one form, or each of a run of atoms.
+func (b builder) appendForms(forms []lisp.Value, d *datum) []lisp.Value {
 	first := b.tokens[d.Pos.Offset]
-	form := first.value
 	switch {
+	case d.Atoms:
+		for _, atom := range b.tokens[d.Pos.Offset:endOfRun(b.tokens, d.Pos.Offset)] {
+			forms = append(forms, b.place(atom.value, atom.at))
+		}
+		return forms
 	case d.Quoted != nil:
-		form = lisp.List(b.place(first.value, first.at), b.form(d.Quoted))
-	case !d.Atom:
-		form = b.list(d.Items)
+		return append(forms, b.place(lisp.List(b.appendForms([]lisp.Value{b.place(first.value, first.at)}, d.Quoted)...), first.at))
 	}
-	return b.place(form, first.at)
+	// The items wait past the end of forms, which saves a slice for each list.
+	start := len(forms)
+	for _, item := range d.Items {
+		forms = b.appendForms(forms, item)
+	}
+	return append(forms[:start], b.place(listOf(forms[start:]), first.at))
 }
 
 func (b builder) place(form lisp.Value, at lisp.Position) lisp.Value {
@@ -102,16 +111,16 @@ func (b builder) place(form lisp.Value, at lisp.Position) lisp.Value {
 	return form.At(at)
 }
 
-// list takes a dot before the last item as a dotted tail. Any other dot is a
+// listOf takes a dot before the last item as a dotted tail. Any other dot is a
 // symbol, as it is for the reference.
-func (b builder) list(items []*datum) lisp.Value {
+func listOf(items []lisp.Value) lisp.Value {
 	tail := lisp.Empty()
-	if n := len(items); n >= 3 && b.tokens[items[n-2].Pos.Offset].value.IsSymbol(".") {
-		items, tail = items[:n-2], b.form(items[n-1])
+	if n := len(items); n >= 3 && items[n-2].IsSymbol(".") {
+		items, tail = items[:n-2], items[n-1]
 	}
 	list := lisp.NewListBuilder(lisp.Unmetered{}, len(items))
 	for _, item := range items {
-		list.Add(b.form(item))
+		list.Add(item)
 	}
 	return list.Onto(tail)
 }

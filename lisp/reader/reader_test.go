@@ -60,9 +60,9 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-// Its B/op, over the 15,000 tokens, is what bytesPerToken must cover.
+// Its B/op, over the 15,000 tokens, is what bytesPerToken must cover. No two atoms are neighbours, which is the worst case.
 func BenchmarkRead(b *testing.B) {
-	text := strings.Repeat("(define (f x) (list 'x \"y\" 1.5 z))\n", 1000)
+	text := strings.Repeat("(f (x) ('y (1.5)) 'z)\n", 1000)
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()
 	for b.Loop() {

@@ -27,7 +27,7 @@ type definition struct{}
 
 func (definition) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
-		"EOF": lexer.EOF, "Atom": atomToken, "Open": openToken, "Close": closeToken, "Prefix": prefixToken,
+		"EOF": lexer.EOF, "Atoms": atomToken, "Open": openToken, "Close": closeToken, "Prefix": prefixToken,
 	}
 }
 
@@ -38,6 +38,18 @@ func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
 	}
 	tokens, err := scan(&lisp.Source{Name: name, Text: string(text)}, Options{MaxDepth: math.MaxInt16, Meter: lisp.Unmetered{}})
 	return &tokenStream{tokens: tokens}, err
+}
+
+// endOfRun returns the index after the tokens that the grammar sees as one. It
+// spends over a kilobyte on each, so it gets neighbouring atoms together.
+func endOfRun(tokens []token, start int) int {
+	end := start + 1
+	if tokens[start].kind == atomToken && (start == 0 || tokens[start-1].kind != prefixToken) {
+		for end < len(tokens) && tokens[end].kind == atomToken {
+			end++
+		}
+	}
+	return end
 }
 
 // A tokenStream gives each token its index as its offset, which leads from a
@@ -52,6 +64,6 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 	if s.next == len(s.tokens) {
 		return lexer.EOFToken(at), nil
 	}
-	s.next++
+	s.next = endOfRun(s.tokens, s.next)
 	return lexer.Token{Type: s.tokens[at.Offset].kind, Pos: at}, nil
 }
