@@ -184,7 +184,9 @@ func compare(m machine, a, b value) (order int, sameKind bool) {
 	return 0, false
 }
 
-// ordered tests that each neighbour compares from least to most.
+// ordered tests that each neighbour compares from least to most. Were it inlined, nothing in its closure would be.
+//
+//go:noinline
 func ordered(least, most int) func(machine, []value) value {
 	return func(m machine, args []value) value {
 		a, aSmall := args[0].Int()
