@@ -137,7 +137,7 @@ func anyCostsMoreWhenLarger(t *testing.T, in *lispy.Interpreter, name string, ca
 func TestResultsCannotHurtTheHost(t *testing.T) {
 	in := lispy.New(lispy.WithLimits(lispy.Limits{Memory: 8 << 20, OutputBytes: 1 << 20}))
 	dag := must(run(t, in, runawayPrelude+"(dag)", nil)).Value
-	_, textErr := dag.Text()
+	_, textErr := dag.Printed()
 	_, jsonErr := dag.MarshalJSON()
 	_, wireErr := dag.Wire()
 	for _, err := range []error{textErr, jsonErr, wireErr, dag.Decode(new(any))} {
@@ -147,7 +147,7 @@ func TestResultsCannotHurtTheHost(t *testing.T) {
 		t.Errorf("String gave all of %d bytes", len(shown))
 	}
 	nest := must(run(t, in, runawayPrelude+"(define a (nest)) (and (equal? a (nest)) a)", nil)).Value
-	if err := nest.Decode(new(any)); err == nil || len(must(nest.Text())) != 40001 {
+	if err := nest.Decode(new(any)); err == nil || len(must(nest.Printed())) != 40001 {
 		t.Errorf("decoding a deep list: %v", err)
 	}
 }

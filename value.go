@@ -30,8 +30,8 @@ func (v Value) IsTrue() bool { return v.data.IsTrue() }
 // String returns v as print shows it, cut after a megabyte.
 func (v Value) String() string { return v.data.String() }
 
-// Text returns all of v as print shows it, within the output limit.
-func (v Value) Text() (string, error) {
+// Printed returns all of v as print shows it, within the output limit.
+func (v Value) Printed() (string, error) {
 	var out []byte
 	err := v.within(func(m *eval.Machine) error {
 		var whole bool

@@ -3,6 +3,7 @@ package builtins
 import (
 	"bytes"
 	"errors"
+	"time"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -39,6 +40,9 @@ func failInPython(m machine, err error) {
 func evaluatePython(m machine, source *lisp.Source) *eval.Condition {
 	runtime, grants := pythonOf(m), worldOf(m).grants
 	invocation := gate.Invocation{Entry: source.Name, Args: grants.Args, Limits: eval.Limits{OutputBytes: max(m.OutputRoom(), 1)}}
+	if deadline, has := m.Context().Deadline(); has {
+		invocation.Timeout = time.Until(deadline) + time.Second // the run's own limit, in place of Python's default
+	}
 	target, err := gate.Pin(runtime, gate.Checkout{Root: grants.Sources}, invocation)
 	if err != nil {
 		failInPython(m, err)

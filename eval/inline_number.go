@@ -39,7 +39,7 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 		var op Op
 		var leftShape Left
 		var rightShape Right
-		x, y := left.value, right.value
+		x, y := left.value, right.value // fetched here, since Go will not inline a helper that calls
 		switch len(leftShape) {
 		case len(inSlot{}):
 			x = m.stack[m.fp+left.slot]

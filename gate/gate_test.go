@@ -77,6 +77,7 @@ func TestAnHonestProofEarnsOneKeyHoweverItIsSent(t *testing.T) {
 
 		pastes := []string{
 			proof, strings.ReplaceAll(proof, "\n", "\r"), strings.ReplaceAll(proof, "\n", " "), strings.ReplaceAll(proof, "  ", "\u00a0\u00a0"),
+			strings.Replace(proof, "no ", "no\n", 1), strings.ReplaceAll(proof, `"`, "&quot;"), "> " + prove(t, g, "bo") + "\n\nMine:\n" + proof,
 			"Ran it (proof below):\n\n> ```lisp\n> " + strings.ReplaceAll(proof, "\n", "\n> ") + "\n> ```\n\n\"thanks :)",
 		}
 		keys := make([]string, 3*len(pastes))

@@ -190,7 +190,7 @@ func (a *app) noteOnlyDefines(procedures []string) {
 func (c *runCommand) showRun(a *app, result *lispy.Result, failure *lispy.Condition) *lispy.Condition {
 	isNil, isFile := result.Value.Data() == lisp.Nil(), c.Eval == nil && c.File != "-"
 	if failure == nil && (c.PrintResult || !isNil && (!isFile || !a.out.written)) {
-		shown, err := result.Value.Text()
+		shown, err := result.Value.Printed()
 		if failure, _ = errors.AsType[*lispy.Condition](err); failure == nil {
 			a.out.endLine()
 			fmt.Fprintln(a.out, shown)
