@@ -64,7 +64,7 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 	if c, failed := errors.AsType[*Condition](err); !failed {
 		witness.Fold(string(gate.Success))
 	} else if run.Failure = gate.FailureOf(c); run.Failure == nil {
-		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a %s failure, which does not show that it ran: %v", target.Entry, c.Category(), c)
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a failure (%s) that does not show that it ran: %v", target.Entry, c.Category(), c)
 	} else {
 		witness.Fold(string(gate.Failure), run.Failure.Type, run.Failure.Message)
 		for _, f := range run.Failure.Frames {

@@ -40,8 +40,7 @@ func orderBy(m machine, less value, keys []value) func(a, b value) bool {
 	for _, key := range keys {
 		m.Spend(1, 0)
 		if _, sameKind := compare(m, keys[0], key); !sameKind {
-			m.Fail(lisp.Evaluation, "expected all numbers or all strings, got %s and %s; give a less? procedure for anything else",
-				eval.Describe(keys[0]), eval.Describe(key))
+			m.Fail(lisp.Evaluation, "expected all numbers or all strings, but met %s; give a less? procedure for anything else", eval.Describe(key))
 		}
 	}
 	return func(a, b value) bool {

@@ -188,6 +188,7 @@ func (a *analyzer) body(cx lexical, forms value) node {
 	for form := range forms.Items() {
 		steps = append(steps, a.expression(cx, form))
 	}
+	a.checker.noteBody(cx, steps)
 	switch len(steps) {
 	case 0:
 		return &constant{lisp.Nil()}

@@ -32,7 +32,7 @@ func (a *analyzer) define(cx lexical, form value) node {
 }
 
 func (a *analyzer) defun(cx lexical, form value) node {
-	return a.defineProcedure(cx, form, second(form), afterSecond(form).Car(), afterSecond(form).Cdr(), false)
+	return a.defineProcedure(cx, form, second(form), a.withRest(afterSecond(form).Car()), afterSecond(form).Cdr(), false)
 }
 
 func (a *analyzer) defineMacro(cx lexical, form value) node {
@@ -47,7 +47,20 @@ func (a *analyzer) defmacro(cx lexical, form value) node {
 	if second(form).IsPair() {
 		return a.defineMacro(cx, form)
 	}
-	return a.defineProcedure(cx, form, second(form), afterSecond(form).Car(), afterSecond(form).Cdr(), true)
+	return a.defineProcedure(cx, form, second(form), a.withRest(afterSecond(form).Car()), afterSecond(form).Cdr(), true)
+}
+
+// withRest reads Common Lisp's (a &rest b) as (a . b), for the forms that come from there.
+func (a *analyzer) withRest(params value) value {
+	a.m.Spend(0, 2*valueBytes*params.Len())
+	required := lisp.NewListBuilder(lisp.Unmetered{}, 0)
+	for rest := params; rest.Len() >= 2; rest = rest.Cdr() {
+		if rest.Len() == 2 && (rest.Car().IsSymbol("&rest") || rest.Car().IsSymbol("&body")) {
+			return required.Onto(second(rest))
+		}
+		required.Add(rest.Car())
+	}
+	return params
 }
 
 func (a *analyzer) defineProcedure(cx lexical, form, name, params, body value, isMacro bool) node {

@@ -70,6 +70,9 @@ func newAtlas(c *checker, program Outline) *atlas {
 			hidden[n.cx.at] = true
 		}
 	}
+	for _, at := range c.ambiguous {
+		hidden[at] = true
+	}
 	if c.dynamic || c.open {
 		for _, at := range c.quotations {
 			hidden[at] = true
@@ -129,7 +132,7 @@ func (a *atlas) hidesCode(c *call) bool {
 
 // callsBack reports whether a procedure of the library may run the program's code.
 func callsBack(b *native) bool {
-	return b == nil || b.name == "load" || slices.ContainsFunc(b.params, func(p parameter) bool { return strings.Contains(p.types, "proc") })
+	return b == nil || b.name == "load" || b.name == "macroexpand" || slices.ContainsFunc(b.params, func(p parameter) bool { return strings.Contains(p.types, "proc") })
 }
 
 // framed returns the procedure whose frame shows code that stands in fn.

@@ -121,6 +121,7 @@ var spellings = func() map[string]string {
 		"set-cdr!":      "data is immutable, so build a new pair with cons",
 		"exit":          "a program ends after its last form; leave the REPL with :quit or Ctrl-D",
 		"quit":          "leave the REPL with :quit or Ctrl-D",
+		"=>":            "cond has no =>; bind the value with let",
 		"funcall":       "call a procedure directly, as in (f x)",
 		"recur":         "call the procedure by its name, or use a named let",
 		"loop":          "loop with (let loop ((i 0)) ...), while or dotimes",

@@ -112,6 +112,17 @@ func (p *pinned) signature(ctx context.Context) (*Traceback, error) {
 	return p.learned.Failure, nil
 }
 
+// check spares the analysis for a traceback that the target is known to give.
+func (p *pinned) check(ctx context.Context, claimed *Traceback) error {
+	p.mu.Lock()
+	known := p.learned
+	p.mu.Unlock()
+	if known != nil && claimed.Quoted == nil && matchExactly(known.Failure, claimed) == nil {
+		return nil
+	}
+	return p.target.language.Check(ctx, p.target, claimed)
+}
+
 // New returns a gate in memory, whose keys die with the process. Without a
 // target it takes any condition that the evaluator made, and no other evidence.
 func New(target *Target, policy Policy) (*Gate, error) {

@@ -202,7 +202,7 @@ func (g *Gate) judgeTraceback(ctx context.Context, p *pinned, pasted string) (ve
 	if err := g.checkOutcome(claimed); err != nil {
 		return v, err
 	}
-	if err := t.language.Check(ctx, t, claimed); err != nil {
+	if err := p.check(ctx, claimed); err != nil {
 		return v, err
 	}
 	if v.failure, err = p.signature(ctx); err != nil {
@@ -224,7 +224,7 @@ func (g *Gate) judgeProof(ctx context.Context, id string, p *pinned, proof *Proo
 		return v, err
 	}
 	if proof.failure != nil {
-		if err := t.language.Check(ctx, t, proof.failure); err != nil {
+		if err := p.check(ctx, proof.failure); err != nil {
 			return v, err
 		}
 	}

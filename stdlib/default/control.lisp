@@ -30,9 +30,16 @@
   (unless (and (list? clause) (> (length clause) 1))
     (%reject "case" "a clause ((datum...) body...)" clause))
   (let ((data (car clause)))
-    (cond ((eq? data 'else) clause)
+    (cond ((member data '(else otherwise t)) `(else ,@(cdr clause)))
           ((and (list? data) (= (length data) 2) (eq? (car data) 'quote))
            (%reject "case" "data without a quote mark, as in ((a b) body...)" clause))
-          (else `((or ,@(map (lambda (datum) `(equal? key ',datum))
+          (else `((or ,@(map (lambda (datum) `(equal? key ',(%literal datum)))
                              (if (list? data) data (list data))))
                   ,@(cdr clause))))))
+
+;; Among data, the names of the constants stand for their values.
+(define (%literal datum)
+  (cond ((eq? datum 'true) #t)
+        ((eq? datum 'false) #f)
+        ((eq? datum 'null) nil)
+        (else datum)))

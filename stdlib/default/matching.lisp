@@ -16,17 +16,19 @@
 
 ;; Both walk a pattern beside the expression for the part of the value it stands for.
 (define (%match-tests pattern part)
-  (cond ((symbol? pattern) '())
+  (cond ((member pattern '(... quasiquote unquote))
+         (%reject "match" "a pattern such as ('tag x . rest)" pattern))
+        ((%variable? pattern) '())
         ((%quoted? pattern) (%match-datum (cadr pattern) part))
         ((pair? pattern)
          `((pair? ,part)
            ,@(%match-tests (car pattern) `(car ,part))
            ,@(%match-tests (cdr pattern) `(cdr ,part))))
-        (else (%match-datum pattern part))))
+        (else (%match-datum (%literal pattern) part))))
 
 (define (%match-bindings pattern part)
   (cond ((or (eq? pattern '_) (%quoted? pattern)) '())
-        ((symbol? pattern) `((,pattern ,part)))
+        ((%variable? pattern) `((,pattern ,part)))
         ((pair? pattern)
          (append (%match-bindings (car pattern) `(car ,part))
                  (%match-bindings (cdr pattern)
@@ -35,6 +37,9 @@
 
 (define (%match-datum datum part)
   (if (null? datum) `((null? ,part)) `((equal? ,part ',datum))))
+
+(define (%variable? pattern)
+  (symbol? (%literal pattern)))
 
 (define (%quoted? pattern)
   (and (list? pattern) (= (length pattern) 2) (eq? (car pattern) 'quote)))

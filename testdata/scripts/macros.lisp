@@ -60,3 +60,9 @@
 (define-macro (noisy) (display "") (set! reached (cons 'expanded reached)) 1)
 (define (h go?) (if go? (noisy) 0))
 (list (h #f) reached (h #t) (h #t) reached) ; => (0 () 1 1 (expanded))
+---
+;; Habits from other Lisps have their plain meaning, or are errors.
+(list (match #f (true 'yes) (false 'no)) (case #t ((true) 'yes) (else 'no)) (case 5 (1 'a) (otherwise 'b))) ; => (no yes b)
+(defun f (a &rest b) (list a b)) (defmacro m (&body forms) (length forms))
+(list (f 1 2 3) (m a b)) ; => ((1 (2 3)) 2)
+(match '(add 1) (`(add ,x) x)) ; error: evaluation: match: expected a pattern such as
