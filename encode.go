@@ -241,12 +241,12 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *misfit) {
 		item reflect.Value
 	}
 	entries := make([]entry, 0, v.Len())
-	for goKey, item := range v.Seq2() {
-		key, err := e.item(goKey, depth)
+	for next := v.MapRange(); next.Next(); {
+		key, err := e.item(next.Key(), depth)
 		if err != nil || !key.IsKey() {
 			return key, misfitf("a %s has keys that are neither strings nor integers", v.Type())
 		}
-		entries = append(entries, entry{key, item})
+		entries = append(entries, entry{key, next.Value()})
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		if a.key.IsNumber() && b.key.IsNumber() {

@@ -22,6 +22,7 @@ var (
 type hostFunc struct {
 	name               string
 	fn                 reflect.Value
+	direct             directCall // may be nil
 	takesContext       bool
 	reenters           bool           // it can reach the run, through a context or a func in its arguments
 	params             []reflect.Type // those that a program gives
@@ -37,7 +38,7 @@ func resultsOf(t reflect.Type) (hasValue, hasError, ok bool) {
 }
 
 func hostProcedure(name string, fn any) (lisp.Value, error) {
-	h := &hostFunc{name: name, fn: reflect.ValueOf(fn)}
+	h := &hostFunc{name: name, fn: reflect.ValueOf(fn), direct: directCallOf(fn)}
 	if h.fn.Kind() != reflect.Func || h.fn.IsNil() {
 		return lisp.Nil(), fmt.Errorf("expected a func, got %T", fn)
 	}
@@ -99,11 +100,20 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
 	d := decoder{m: m}
+	if h.direct != nil {
+		d.chargeText(args[0])
+		if result, called, err := h.direct(args[0]); called {
+			if m.Poll(); err != nil {
+				h.fail(m, err)
+			}
+			d.chargeText(result)
+			return result
+		}
+	}
 	if h.reenters {
 		d.call = &hostCall{Context: m.Context(), m: m}
 	}
-	var few [4]reflect.Value
-	out, err := h.invoke(h.arguments(&d, args, few[:0]))
+	out, err := h.invoke(h.arguments(&d, args))
 	var calledBack *Condition
 	if d.call != nil {
 		d.call.mu.Lock()
@@ -117,8 +127,7 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	case calledBack != nil && err == error(calledBack): //nolint:errorlint // only the very condition keeps its traceback
 		m.Raise(calledBack)
 	case err != nil:
-		message := text.Cut(fmt.Sprintf("%s: %v", h.name, err), 4096)
-		m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Err: err}))
+		h.fail(m, err)
 	case h.hasValue:
 		result, err := (&encoder{m: m}).item(out[0], 0)
 		if err != nil {
@@ -129,7 +138,13 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	return lisp.Nil()
 }
 
-func (h *hostFunc) arguments(d *decoder, args []lisp.Value, in []reflect.Value) []reflect.Value {
+func (h *hostFunc) fail(m *eval.Machine, err error) {
+	message := text.Cut(fmt.Sprintf("%s: %v", h.name, err), 4096)
+	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Err: err}))
+}
+
+func (h *hostFunc) arguments(d *decoder, args []lisp.Value) []reflect.Value {
+	in := make([]reflect.Value, 0, len(args)+1)
 	if h.takesContext {
 		in = append(in, reflect.ValueOf(d.call))
 	}
@@ -144,18 +159,20 @@ func (h *hostFunc) arguments(d *decoder, args []lisp.Value, in []reflect.Value) 
 	return in
 }
 
-// invoke returns a panic as an error.
 func (h *hostFunc) invoke(in []reflect.Value) (out []reflect.Value, err error) {
-	defer func() {
-		switch thrown := recover().(type) {
-		case nil:
-		case error:
-			err = fmt.Errorf("panic: %w", thrown)
-		default:
-			err = fmt.Errorf("panic: %v", thrown)
-		}
-	}()
+	defer returnPanic(&err)
 	return h.fn.Call(in), nil
+}
+
+// returnPanic, when deferred, makes a host function's panic its error.
+func returnPanic(err *error) {
+	switch thrown := recover().(type) {
+	case nil:
+	case error:
+		*err = fmt.Errorf("panic: %w", thrown)
+	default:
+		*err = fmt.Errorf("panic: %v", thrown)
+	}
 }
 
 var errNotInHostCall = errors.New("lispy: a program can be called back only while the host function runs, and one call at a time")

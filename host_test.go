@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math"
 	"math/big"
@@ -204,4 +205,23 @@ func TestFieldsAndTextsAsJSONHasThem(t *testing.T) {
 	typedNil := lispy.WithFunc("odd", func() error { return (*lispy.Condition)(nil) })
 	_, err := run(t, lispy.New(typedNil), "(odd) 1", nil)
 	wantFailure(t, err, lisp.Evaluation, "odd")
+}
+
+func TestDirectCallsBehaveAsReflectedOnes(t *testing.T) {
+	type name string // not a string to the direct path
+	karma := func(member string) (int, error) {
+		if member == "" {
+			return 0, fs.ErrNotExist
+		}
+		return 10 / (len(member) - 1), nil
+	}
+	direct := lispy.New(lispy.WithFunc("karma", karma))
+	reflected := lispy.New(lispy.WithFunc("karma", func(member name) (int, error) { return karma(string(member)) }))
+	for _, source := range []string{`(karma "ada")`, `(karma 'ada)`, `(karma "")`, `(karma "x")`, `(karma 5)`, `(karma)`} {
+		got, err := run(t, direct, source, nil)
+		want, wantErr := run(t, reflected, source, nil)
+		if got.Value.String() != want.Value.String() || fmt.Sprint(err) != fmt.Sprint(wantErr) || errors.Is(err, fs.ErrNotExist) != errors.Is(wantErr, fs.ErrNotExist) {
+			t.Errorf("%s: got %v, %v; want %v, %v", source, got.Value, err, want.Value, wantErr)
+		}
+	}
 }

@@ -62,9 +62,9 @@ func StreamTo(w io.Writer) RunOption { return RunOption{output: w} }
 // Run evaluates the program in fresh globals, with a fresh budget. The result is
 // never nil. The error is a *Condition, also when the last value is one.
 func (p *Program) Run(ctx context.Context, inputs Inputs, options ...RunOption) (*Result, error) {
-	world := builtins.NewWorld(&p.in.grants)
-	session := &Session{in: p.in, world: world, env: p.compiled.NewEnv(world)}
-	return session.Run(ctx, p, inputs, options...)
+	s := &Session{in: p.in, world: builtins.NewWorld(&p.in.grants)}
+	s.env = p.compiled.NewEnv(&s.world)
+	return s.Run(ctx, p, inputs, options...)
 }
 
 // OnlyDefines returns the procedures that the program defines, if definitions are all it has.
@@ -74,15 +74,16 @@ func (p *Program) OnlyDefines() []string { return p.compiled.OnlyDefines() }
 // the limits do not bound what it gathers over many. It does one thing at a time.
 type Session struct {
 	in    *Interpreter
-	world *builtins.World
+	world builtins.World
 	env   *eval.Env
 	busy  atomic.Bool
 }
 
 // NewSession returns globals that hold only the library and the host functions.
 func (in *Interpreter) NewSession() *Session {
-	world := builtins.NewWorld(&in.grants)
-	return &Session{in: in, world: world, env: eval.NewEnv(in.library, world)}
+	s := &Session{in: in, world: builtins.NewWorld(&in.grants)}
+	s.env = eval.NewEnv(in.library, &s.world)
+	return s
 }
 
 // Run is [Program.Run] in the session's globals, and with its interpreter's limits and grants.

@@ -43,7 +43,7 @@ type Grants struct {
 	Args  []string
 }
 
-// A World is what the builtins keep for one set of globals: its eval.Env's Host.
+// A World is what the builtins keep for one set of globals: its eval.Env's Host points at one.
 type World struct {
 	grants  *Grants
 	judge   *World // whose eval made these globals; nil for the host's own
@@ -58,7 +58,7 @@ type World struct {
 }
 
 // NewWorld returns the state for fresh globals.
-func NewWorld(grants *Grants) *World { return &World{grants: grants} }
+func NewWorld(grants *Grants) World { return World{grants: grants} }
 
 // EndRun returns the effects that the run proposed, and forgets what it read.
 func (w *World) EndRun() []lisp.Value {
