@@ -5,8 +5,8 @@ import "github.com/lispy/lispy/lisp"
 // Most host functions look one thing up. Calling those without reflection takes a quarter off the run of a small rule.
 
 // A directCall calls a host function of one argument. If the argument is not
-// plainly of the right type it calls nothing, and leaves that to reflection.
-type directCall func(arg lisp.Value) (result lisp.Value, called bool, err error)
+// plainly of the right type it declines, and leaves the call to reflection.
+type directCall func(arg lisp.Value) (result lisp.Value, declined bool, err error)
 
 // directCallOf returns nil unless fn takes a string or an int, and returns a string, an int or a bool.
 func directCallOf(fn any) directCall {
@@ -28,20 +28,21 @@ func directCallOf(fn any) directCall {
 }
 
 func direct[Arg, Result any](fn any, from func(lisp.Value) (Arg, bool), to func(Result) lisp.Value) directCall {
-	call, matches := fn.(func(Arg) (Result, error))
-	if infallible, ok := fn.(func(Arg) Result); ok {
-		call = func(arg Arg) (Result, error) { return infallible(arg), nil }
-	} else if !matches {
+	infallible, _ := fn.(func(Arg) Result)
+	fallible, _ := fn.(func(Arg) (Result, error))
+	if infallible == nil && fallible == nil {
 		return nil
 	}
-	return func(v lisp.Value) (result lisp.Value, called bool, err error) {
+	return func(v lisp.Value) (result lisp.Value, declined bool, err error) {
 		arg, fits := from(v)
 		if !fits {
-			return result, false, nil
+			return result, true, nil
 		}
 		defer returnPanic(&err)
-		called = true // also if it panics
-		goResult, err := call(arg)
-		return to(goResult), true, err
+		if infallible != nil {
+			return to(infallible(arg)), false, nil
+		}
+		goResult, err := fallible(arg)
+		return to(goResult), false, err
 	}
 }

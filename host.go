@@ -102,7 +102,7 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	d := decoder{m: m}
 	if h.direct != nil {
 		d.chargeText(args[0])
-		if result, called, err := h.direct(args[0]); called {
+		if result, declined, err := h.direct(args[0]); !declined {
 			if m.Poll(); err != nil {
 				h.fail(m, err)
 			}
