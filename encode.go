@@ -38,15 +38,22 @@ type visit struct {
 func mustEncode(m *eval.Machine, name string, v any) lisp.Value {
 	data, err := (&encoder{m: m}).encode(v, 0)
 	if err != nil {
-		m.Raise(m.NewCondition(eval.Failure{Category: lisp.InvalidData, Message: err.from(name).Error(), Unread: true}))
+		raiseMisfit(m, err.from(name))
 	}
 	return data
+}
+
+func raiseMisfit(m *eval.Machine, err *misfit) {
+	m.Raise(m.NewCondition(eval.Failure{Category: lisp.InvalidData, Message: err.Error(), Unread: true}))
 }
 
 func encodeArguments(m *eval.Machine, args []any) []lisp.Value {
 	data := make([]lisp.Value, len(args))
 	for i, arg := range args {
-		data[i] = mustEncode(m, "argument "+strconv.Itoa(i+1), arg)
+		var err *misfit
+		if data[i], err = (&encoder{m: m}).encode(arg, 0); err != nil {
+			raiseMisfit(m, err.from("argument "+strconv.Itoa(i+1)))
+		}
 	}
 	return data
 }

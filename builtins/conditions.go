@@ -27,7 +27,7 @@ func conditions() eval.Topic {
 		{Usage: "condition-cause c:condition", Doc: "The condition that was being handled, or was used as an operand; or nil.", Example: `(condition-message (condition-cause (eval '(+ 1 (eval '(error "first")))))) => "first"`,
 			Run: ofCondition(func(_ machine, c *eval.Condition) value { return eval.ConditionValue(c.Cause()) })},
 		{Usage: "traceback c:condition", Doc: "A list of (function file line column): the frame that failed, then its callers.", Example: "(map car (traceback (eval '((lambda () (car 5)))))) => (lambda toplevel)",
-			Run: ofCondition(func(m machine, c *eval.Condition) value { return lisp.Traceback(m, c.Traceback()) })},
+			Run: func(m machine, args []value) value { return framesOrSelf(m, args[0]) }},
 		{Usage: "current-traceback", Doc: "The live stack, as a traceback. It is no evidence.", Example: "(map car (current-traceback)) => (toplevel)",
 			Run: func(m machine, _ []value) value { return lisp.Traceback(m, m.Traceback()) }},
 	}}
@@ -35,6 +35,14 @@ func conditions() eval.Topic {
 
 func ofCondition(part func(machine, *eval.Condition) value) func(machine, []value) value {
 	return func(m machine, args []value) value { return part(m, eval.AsCondition(args[0])) }
+}
+
+// framesOrSelf returns the traceback of a condition, and any other value as it is.
+func framesOrSelf(m machine, v value) value {
+	if c := eval.AsCondition(v); c != nil {
+		return lisp.Traceback(m, c.Traceback())
+	}
+	return v
 }
 
 func signalError(m machine, args []value) value {

@@ -13,7 +13,7 @@ func json() eval.Topic {
 }
 
 func jsonParse(m machine, args []value) value {
-	if args[0].Kind() != lisp.KindString && args[0].Kind() != lisp.KindSymbol {
+	if !isText(args[0]) {
 		m.Fail(lisp.InvalidData, "expected a string of JSON, got %s", eval.Describe(args[0]))
 	}
 	v, err := lisp.ParseJSON(m, textOf(args[0]), m.Limits().ReaderDepth)

@@ -70,21 +70,16 @@ func grantKey(m machine, args []value) value {
 		m.Spend(replaySteps, 4096)
 		holder, err = g.GrantByRunning(m.Context(), id)
 	} else {
-		c := eval.AsCondition(args[1])
-		if m.Spend(grantSteps, 4096); c != nil {
-			lisp.Traceback(m, c.Traceback()) // pays for the copy in the ledger
-		}
-		holder, err = g.Grant(m.Context(), id, c)
+		m.Spend(grantSteps, 4096)
+		framesOrSelf(m, args[1]) // pays for the copy in the ledger
+		holder, err = g.Grant(m.Context(), id, eval.AsCondition(args[1]))
 	}
 	return keyholderIf(m, holder, err)
 }
 
 func submitEvidence(m machine, args []value) value {
-	g, evidence := gateOf(m), args[1]
-	if c := eval.AsCondition(evidence); c != nil {
-		evidence = lisp.Traceback(m, c.Traceback())
-	}
-	pasted := display(m, evidence)
+	g := gateOf(m)
+	pasted := display(m, framesOrSelf(m, args[1]))
 	pasted = pasted[:min(len(pasted), gate.MaxEvidence+1)]
 	m.Spend(replaySteps+16*len(pasted), 4096+8*len(pasted))
 	holder, err := g.Submit(m.Context(), textOf(args[0]), []byte(pasted))
@@ -119,10 +114,7 @@ func challengeNonce(m machine, _ []value) value {
 }
 
 func parseTraceback(m machine, v value) (*gate.Traceback, error) {
-	if c := eval.AsCondition(v); c != nil {
-		v = lisp.Traceback(m, c.Traceback())
-	}
-	if v.Kind() == lisp.KindString {
+	if v = framesOrSelf(m, v); v.Kind() == lisp.KindString {
 		return lisptrace.ParseAny(m, v.Text())
 	}
 	frames, err := lisp.Frames(m, v)

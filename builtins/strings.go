@@ -54,6 +54,8 @@ func stringFunctions() eval.Topic {
 	}}
 }
 
+func isText(v value) bool { return v.Kind() == lisp.KindString || v.Kind() == lisp.KindSymbol }
+
 // textOf takes a symbol for a string, as the reference does.
 func textOf(v value) string {
 	if v.Kind() == lisp.KindSymbol {
@@ -255,7 +257,7 @@ func indexOfLong(m machine, s, part string) (at int) {
 }
 
 func stringIndex(m machine, args []value) value {
-	if args[1].Kind() != lisp.KindString && args[1].Kind() != lisp.KindSymbol {
+	if !isText(args[1]) {
 		m.RejectArgument(args, 1, "a string")
 	}
 	s := textOf(args[0])

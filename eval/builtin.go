@@ -103,11 +103,12 @@ func parseSignature(params string, coreMax int) signature {
 		}
 		s.params = append(s.params, p)
 	}
-	for i := range max(len(s.params), len(s.kinds)) {
-		if at := min(i, len(s.kinds)-1); len(s.params) > 0 && i == at {
-			s.kinds[at] = s.param(i).kinds
-		} else if len(s.params) > 0 {
-			s.kinds[at] &= s.param(i).kinds
+	if len(s.params) > 0 {
+		for i := range s.kinds {
+			s.kinds[i] = s.param(i).kinds
+		}
+		for _, p := range s.params[min(len(s.kinds), len(s.params)):] {
+			s.kinds[len(s.kinds)-1] &= p.kinds
 		}
 	}
 	s.coreMax = s.max

@@ -125,7 +125,7 @@ func (m *Machine) suspend(at *site, top int) {
 }
 
 func (m *Machine) callBuiltin(at *site, b *native, base, argc int) value {
-	m.calls[m.sites] = at
+	m.calls[m.sites] = at // suspend, spelt out because Go will not inline it
 	if m.sites++; m.sites == len(m.calls) {
 		m.growCalls()
 	}
@@ -227,7 +227,7 @@ func (m *Machine) callable(f value, base, argc int) *closure {
 }
 
 // Apply calls a procedure from Go.
-func (m *Machine) Apply(f lisp.Value, args ...value) lisp.Value {
+func (m *Machine) Apply(f lisp.Value, args ...lisp.Value) lisp.Value {
 	base, builtin := m.top, m.builtin
 	if base+len(args) > len(m.stack) {
 		m.reserve(base + len(args))

@@ -112,9 +112,6 @@ func (l *Library) apart(ctx context.Context, limits Limits, work func(*Machine))
 func newTemplate(meter lisp.Meter, name string, params, body value, p place) (t *template, problem string) {
 	t = &template{name: cutName(name), body: body, place: p}
 	t.id = placeID(t.name, p.at)
-	if params.Len() == 2 && params.Car().IsSymbol(".") {
-		params = params.Cdr().Car()
-	}
 	for ; params.IsPair(); params = params.Cdr() {
 		meter.Spend(0, nodeBytes)
 		t.params = append(t.params, params.Car())

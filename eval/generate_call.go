@@ -85,12 +85,7 @@ func callWith[Count fixed](s *callSite) code {
 	first, middle, last := s.args[0], s.args[len(s.args)/2], s.args[len(s.args)-1]
 	return func(m *Machine) value {
 		var count Count
-		var f value
-		if s.global >= 0 {
-			f = m.globals[s.global]
-		} else {
-			f = s.callee(m)
-		}
+		f := s.operator(m)
 		if !isProcedure(f) {
 			return s.unusual(m, f)
 		}
