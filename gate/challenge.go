@@ -45,7 +45,11 @@ func (g *Gate) Challenge(ctx context.Context, id string) (string, error) {
 // Prove is the candidate's part. It checks that a checkout has the target that a
 // challenge names, and runs it. Files that the gate did not pin are ignored.
 func Prove(ctx context.Context, saved []byte, checkout Checkout, languages ...Language) (*Proof, error) {
-	token, err := findToken(saved, challengeKind)
+	lines, err := savedLines(saved)
+	if err != nil {
+		return nil, err
+	}
+	token, err := findToken(lines, challengeKind)
 	if err != nil {
 		return nil, err
 	}

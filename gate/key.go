@@ -9,7 +9,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -109,17 +109,22 @@ func (g *Gate) checkLedger(ctx context.Context, holder *Keyholder) error {
 }
 
 func verifySaved(saved []byte, verifier jwt.Keyfunc) (*Keyholder, error) {
-	token, err := findToken(saved, keyKind)
+	lines, err := savedLines(saved)
 	if err != nil {
 		return nil, err
 	}
-	pasted, _ := text.Decode(saved)
-	if at := strings.Index(pasted, "(keyholder (id "); at >= 0 {
-		v, err := firstForm(text.Unquote(pasted[at:]), "keyholder")
-		if err != nil {
-			return nil, err
+	token, err := findToken(lines, keyKind)
+	if err != nil {
+		return nil, err
+	}
+	for i, line := range lines {
+		if column := strings.Index(line, "(keyholder (id "); column >= 0 {
+			v, err := firstForm(paste.From(lines[i:], column), "keyholder")
+			if err != nil {
+				return nil, err
+			}
+			return verifyValue(lisp.Unmetered{}, v, verifier)
 		}
-		return verifyValue(lisp.Unmetered{}, v, verifier)
 	}
 	c, err := verifyKey(token, verifier)
 	if err != nil {

@@ -2,18 +2,13 @@ package gate
 
 import (
 	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"html"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
+	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
-	"github.com/lispy/lispy/lisp/reader"
 )
 
 const proofVersion = 1
@@ -26,7 +21,7 @@ type Proof struct {
 	environment environment
 }
 
-// environment is the candidate's word.
+// environment is reported by the candidate and is not verified.
 type environment struct{ system, architecture, runtime string }
 
 func (p *Proof) String() string {
@@ -65,7 +60,7 @@ func quote(s string) string {
 	return string(append(out, '"'))
 }
 
-var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_<*][\w<>*/!?=+-]*$`) })
+var plainName = text.Pattern(`^[A-Za-z_<*][\w<>*/!?=+-]*$`)
 
 // writeFrames writes a traceback as the reader reads it. Keys hold a digest of this text.
 func writeFrames(frames []lisp.Frame, separator string) string {
@@ -85,40 +80,44 @@ func writeFrames(frames []lisp.Frame, separator string) string {
 	return "(" + strings.Join(written, separator) + ")"
 }
 
-var proofStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\(proof[\s\pZ]+\(version\b`) })
+var proofStart = text.Pattern(`\(proof[\s\pZ]+\(version\b`)
 
 // findProof returns nil if the text holds nothing that starts like a proof.
 func findProof(pasted string) (*Proof, error) {
-	var printed struct{ Proof string } // by lispy prove --json
-	if json.Unmarshal([]byte(pasted), &printed) == nil && printed.Proof != "" {
-		pasted = printed.Proof
-	}
-	if strings.Contains(pasted, "(challenge &quot;") {
-		pasted = html.UnescapeString(pasted)
-	}
-	pasted = text.Unquote(text.Uncolour(pasted))
-	starts := proofStart().FindAllStringIndex(pasted, -1)
-	if starts == nil {
+	if !strings.Contains(pasted, "(proof") {
 		return nil, nil
 	}
 	// The last counts, since a reply quotes other people's above its own.
-	form, err := firstForm(pasted[starts[len(starts)-1][0]:], "proof")
-	if err != nil {
-		return nil, err
+	// Prose may mention one, and so may a proof's own message.
+	const mostTries = 8
+	lines, tries := paste.Clean(pasted, "(proof\n"), 0
+	for i := len(lines) - 1; i >= 0 && tries < mostTries; i-- {
+		for line := lines[i]; tries < mostTries && strings.Contains(line, "(proof"); tries++ {
+			column := strings.LastIndex(line, "(proof")
+			start := paste.From(lines[i:min(i+3, len(lines))], column)
+			if at := proofStart().FindStringIndex(start[:min(len(start), 64)]); at == nil || at[0] > 0 {
+				line = line[:column]
+				continue
+			}
+			// A proof is ASCII, so any curly quote in it was a straight one.
+			form, err := firstForm(paste.StraightQuotes(paste.From(lines[i:], column)), "proof")
+			if err != nil {
+				return nil, err
+			}
+			return proofOf(form)
+		}
 	}
-	return proofOf(form)
+	return nil, nil
 }
 
-// firstForm reads the list that the text starts with, whatever prose follows.
+// firstForm reads the proof or keyholder that the text starts with, whatever prose follows.
 func firstForm(pasted, what string) (lisp.Value, error) {
-	forms, err := reader.Read(&lisp.Source{Name: what, Text: pasted}, reader.Options{MaxDepth: 8, Unplaced: true, FirstOnly: true})
-	if bad, ok := errors.AsType[*lisp.Error](err); ok && bad.Category == lisp.ResourceLimit {
-		err = errors.New("it nests too deep")
-	}
+	const depthOfFrames = 4
+	form, err := paste.Form(pasted, depthOfFrames)
 	if err != nil {
 		return lisp.Nil(), Refuse(Malformed, "the %s is cut off or damaged (%v); send it whole", what, err)
 	}
-	return forms[0], nil
+	return form, nil
 }
 
 // field returns the values of (name value...) among the first few items of a list.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/sha256"
@@ -8,13 +9,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -114,25 +115,55 @@ func verifyToken(token, kind string, into claims, verifier jwt.Keyfunc) error {
 	return nil
 }
 
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`eyJ[\w-]*\.[\w-]+\.[\w-]*`) })
+var tokenPattern = text.Pattern(`eyJ[\w-]*\.[\w-]+\.[\w-]*`)
 
-// findToken picks a token out of whatever it was pasted into.
-func findToken(saved []byte, kind string) (string, error) {
-	pasted, err := ReadEvidence(saved)
-	if err != nil {
-		return "", err
+// findToken picks the first token of a kind out of cleaned text. Failing that it
+// returns any token, so that the refusal can say what is wrong with it.
+func findToken(lines []string, kind string) (string, error) {
+	const mostTokens, signatureLength = 32, 86
+	var margin paste.Margin
+	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "eyJ") }); i >= 0 {
+		margin, lines = paste.MarginOf(lines[i][:strings.Index(lines[i], "eyJ")]), lines[i:]
 	}
-	const signatureLength = 86
-	token := tokenPattern().FindString(pasted)
-	if signature := token[strings.LastIndexByte(token, '.')+1:]; len(signature) < signatureLength {
-		// Mail and terminals break long lines.
-		joined := tokenPattern().FindString(strings.Join(strings.Fields(text.Unquote(pasted)), ""))
-		token = joined[:min(len(joined), strings.LastIndexByte(joined, '.')+1+signatureLength)]
+	other := ""
+	isWanted := func(token string) bool {
+		c := new(common)
+		_, _, err := tokenParser().ParseUnverified(token, c)
+		other = cmp.Or(other, token)
+		return err == nil && c.Kind == kind
 	}
-	if token == "" {
+	signatureOf := func(token string) int { return strings.LastIndexByte(token, '.') + 1 }
+	for _, token := range tokenPattern().FindAllString(strings.Join(lines, "\n"), mostTokens) {
+		if len(token) >= signatureOf(token)+signatureLength && isWanted(token) {
+			return token, nil
+		}
+	}
+	// Mail and terminals break long lines. Joined again, a token runs into the text after it.
+	joined := strings.Join(strings.Fields(paste.Flow(lines, margin)), "")
+	for range mostTokens {
+		at := tokenPattern().FindStringIndex(joined)
+		if at == nil {
+			break
+		}
+		token := joined[at[0]:at[1]]
+		if token = token[:min(len(token), signatureOf(token)+signatureLength)]; isWanted(token) {
+			return token, nil
+		}
+		joined = joined[at[0]+len(token):]
+	}
+	if other == "" {
 		return "", Refuse(Malformed, "there is no %s in this text; one starts with eyJ", kind)
 	}
-	return token, nil
+	return other, nil
+}
+
+// savedLines decodes and cleans the text around a token.
+func savedLines(saved []byte) ([]string, error) {
+	pasted, err := ReadEvidence(saved)
+	if err != nil {
+		return nil, err
+	}
+	return paste.Clean(pasted, "\neyJ"), nil
 }
 
 type jwk struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/text"
 )
 
 // ignoreRules are the lines of .gitignore files, the outermost file first.
@@ -65,7 +66,7 @@ func parseIgnoreRule(line, dir string) (rule ignoreRule, ok bool) {
 	return rule, err == nil
 }
 
-var globToken = pattern(`(?s)\\.|\[[!^]?\]?(\[:\w+:\]|\\.|[^\]])*\]|.`)
+var globToken = text.Pattern(`(?s)\\.|\[[!^]?\]?(\[:\w+:\]|\\.|[^\]])*\]|.`)
 
 func translateGlob(glob string) string {
 	var out strings.Builder

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/text"
 )
 
 // Localize returns a traceback with the paths of the target's own files made
@@ -52,7 +53,7 @@ func pathsOf(failure *gate.Traceback) []string {
 }
 
 // libraryFolder matches the places where interpreters, packages and tools are installed.
-var libraryFolder = pattern(`(^|/)((site|dist)-packages|lib(64)?/python\d[\d.]*t?|[Pp]ython\d{2,3}(-\w+)?|Lib|\w*conda\d*/(envs/[^/]+/)?lib|\.(venv|vscode[\w-]*))/`)
+var libraryFolder = text.Pattern(`(^|/)((site|dist)-packages|lib(64)?/python\d[\d.]*t?|[Pp]ython\d{2,3}(-\w+)?|Lib|\w*conda\d*/(envs/[^/]+/)?lib|\.(venv|vscode[\w-]*))/`)
 
 func cleanPath(written string) string { return path.Clean(forwardSlashes(written)) }
 

@@ -2,24 +2,20 @@ package python
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 )
 
 // mask stands in a signature's message for any text. text.Cut ends with it too.
 const mask = "…"
 
-// A pattern is compiled when it is first used, to keep start-up fast.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	address      = pattern(`(\bat )0x[[:xdigit:]]+|\b0x[[:xdigit:]]{9,16}\b`)
-	absolutePath = pattern(`(^|[\s'"(\[=,])(?:[A-Za-z]:|/[^\s'"/]+)/[^\s'"),\]]*`)
+	address      = text.Pattern(`(\bat )0x[[:xdigit:]]+|\b0x[[:xdigit:]]{9,16}\b`)
+	absolutePath = text.Pattern(`(^|[\s'"(\[=,])(?:[A-Za-z]:|/[^\s'"/]+)/[^\s'"),\]]*`)
 )
 
 func maskAddresses(s string) string {
@@ -38,9 +34,9 @@ func maskMessage(message string, borrowed []string) string {
 			message = strings.ReplaceAll(message, quoted, mask)
 		}
 	}
-	lines := cleanLines(message)
+	lines := paste.Lines(message)
 	end := 1
-	for end < len(lines) && !endsMessage(lines[end]) {
+	for end < len(lines) && !endsParagraph(lines[end]) {
 		end++
 	}
 	message = absolutePath().ReplaceAllString(maskAddresses(strings.Join(lines[:end], "\n")), "${1}"+mask)
@@ -48,36 +44,39 @@ func maskMessage(message string, borrowed []string) string {
 }
 
 // sameMessage reports whether a pasted message starts with the lines of a
-// signature's. What follows them may be notes, a prompt or prose.
+// signature's, however they were wrapped. What follows them may be notes, a prompt or prose.
 func sameMessage(signature, claimed string) bool {
-	if signature == "" {
+	lines := strings.Split(signature, "\n")
+	if end := slices.IndexFunc(lines[1:], endsMessage); end >= 0 {
+		lines = lines[:end+1] // Parse stops there
+	}
+	var expression strings.Builder
+	for _, r := range squeeze(strings.Join(lines, "")) {
+		expression.WriteString(`\s*` + strings.ReplaceAll(regexp.QuoteMeta(string(r)), mask, ".*"))
+	}
+	if expression.Len() == 0 {
 		return true
 	}
-	words := strings.Fields(plainQuotes(signature))
-	for i, word := range words {
-		words[i] = strings.ReplaceAll(regexp.QuoteMeta(word), mask, ".*")
-	}
-	expression := `(?s)^\s*` + strings.Join(words, `[\s\pZ]+`) + `(\.? Did you .*)?(\n|$)`
-	matched, err := regexp.MatchString(expression, plainQuotes(forwardSlashes(text.Cut(claimed, 64<<10))))
+	claimed = paste.StraightQuotes(forwardSlashes(text.Cut(claimed, 16<<10)))
+	matched, err := regexp.MatchString(`(?s)^`+expression.String()+`(\.?\s+Did\s+you\s.*)?(\n|$)`, claimed)
 	return matched && err == nil
 }
 
+// squeeze leaves out what pasting changes: spaces, and the shape of quotation marks.
+func squeeze(s string) string { return strings.Join(strings.Fields(paste.StraightQuotes(s)), "") }
+
 // sameSource reports whether pasted text quotes a line of source.
 func sameSource(source, quoted string) bool {
-	const narrowestWrap = 60
-	squeeze := func(s string) string { return strings.Join(strings.Fields(plainQuotes(s)), "") }
-	mayBeWrapped := len(quoted) >= narrowestWrap
-	source, quoted = squeeze(strings.TrimRight(source, "`\r\n")), squeeze(quoted)
+	const narrowestWrap = 20
+	source = strings.TrimSpace(strings.TrimRight(source, "`\r\n"))
+	mayBeWrapped := len(quoted) >= narrowestWrap || strings.HasPrefix(source, quoted+" ")
+	// In a paste that was flattened, the further lines of a statement follow its first.
+	mayGoOn := strings.Count(source, "(")+strings.Count(source, "[")+strings.Count(source, "{") >
+		strings.Count(source, ")")+strings.Count(source, "]")+strings.Count(source, "}") || strings.HasSuffix(source, `\`)
+	source, quoted = squeeze(source), strings.TrimSuffix(squeeze(quoted), mask)
 	// A console that is not UTF-8 garbles the line from here on.
-	if at := strings.IndexFunc(source, func(r rune) bool { return r >= utf8.RuneSelf }); at >= 0 {
-		return strings.HasPrefix(quoted, source[:at]) || mayBeWrapped && strings.HasPrefix(source, quoted)
+	if at := strings.IndexFunc(source, func(r rune) bool { return r >= utf8.RuneSelf }); at >= 0 && strings.HasPrefix(quoted, source[:at]) {
+		return true
 	}
-	return source == quoted || mayBeWrapped && strings.HasPrefix(source, quoted)
+	return source == quoted || mayBeWrapped && strings.HasPrefix(source, quoted) || mayGoOn && strings.HasPrefix(quoted, source)
 }
-
-var straightener = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'")
-})
-
-// plainQuotes undoes what forums and word processors do to quotation marks.
-func plainQuotes(s string) string { return straightener().Replace(s) }

@@ -2,38 +2,39 @@ package python
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/paste"
+	"github.com/lispy/lispy/internal/text"
 )
 
-const (
-	mostFrames   = 100_000
-	longestChain = 100
-)
+const longestChain = 100
 
 // Parse finds the last traceback in pasted text, or refuses the text as
 // gate.Malformed. It needs no Python, and takes time in proportion to the text.
+// It reads the formats of CPython, IPython, pytest, rich, loguru and AWS Lambda.
 //
 // Frames keep their paths as written. The message, with any notes, ends at an
 // empty line. An exception group is read without its members, and of a chain
 // the last 100 exceptions are kept.
-func Parse(text string) (*gate.Traceback, error) {
-	lines, err := pastedLines(text)
+func Parse(pasted string) (*gate.Traceback, error) {
+	lines, err := pastedLines(pasted)
 	if err != nil {
 		return nil, err
 	}
-	p := parser{lines: lines, room: mostFrames}
+	p := parser{pasted: pasted, lines: lines, frames: paste.MostFrames, bytes: paste.MostFrameBytes, end: -1}
 	for p.at < len(lines) {
 		if err := p.step(); err != nil {
 			return nil, err
 		}
 	}
 	switch {
-	case p.chained:
+	case p.chained && !p.inAside:
 		return nil, cutOff("it ends before the exception that followed")
 	case p.fault != nil:
-		return nil, p.fault
+		return nil, p.fault()
 	case len(p.chain) == 0:
 		return nil, gate.Refuse(gate.Malformed, "the text holds no Python traceback; send what Python printed, from %q to the exception's message", header)
 	}
@@ -47,13 +48,23 @@ func cutOff(how string) error {
 }
 
 type parser struct {
-	lines []string
-	at    int // the next line
-	room  int // for more frames
+	pasted        string
+	lines         []string
+	at            int // the next line
+	frames, bytes int // that there is still room for
 
 	chain   []*gate.Traceback // the latest so far, from its first exception on
-	fault   error             // why the latest traceback is not whole
+	fault   func() error      // why the latest traceback is not whole
+	damaged bool              // whether that is because of a damaged frame
 	chained bool              // whether the next traceback continues the chain
+	fromTop bool              // whether the chain's last exception starts where a program does
+	end     int               // the line after that exception's message
+	inAside bool              // whether the traceback just read was passed over
+	aside   []*gate.Traceback // that traceback's chain
+}
+
+func (p *parser) cutOff(how string) {
+	p.chain, p.fault = nil, func() error { return cutOff(how) }
 }
 
 // step reads one traceback, or one line of what lies around them.
@@ -61,10 +72,13 @@ func (p *parser) step() error {
 	line := p.lines[p.at]
 	switch {
 	case isChainMarker(line):
-		if len(p.chain) == 0 {
+		if len(p.chain) == 0 && p.fault == nil {
 			p.readUnraised(line)
 		}
-		p.chained = true
+		// A quoted traceback ends with a line break of its own, so two empty lines follow it.
+		if p.chained = true; p.at >= 2 && p.lines[p.at-2] == "" {
+			p.aside = nil
+		}
 	case isHeader(line):
 		return p.readTraceback(true)
 	case framePrefix(line) >= 0:
@@ -77,67 +91,121 @@ func (p *parser) step() error {
 // readUnraised finds above a marker a cause that was never raised, and so has no frames.
 func (p *parser) readUnraised(marker string) {
 	if p.at >= 2 {
-		m := marginOf(marker[:max(0, strings.Index(marker, "The above"))])
-		if kind, message, ok := exceptionLine(strings.TrimSpace(m.strip(p.lines[p.at-2]))); ok && looksLikeClass(kind, message) {
+		m := paste.MarginOf(marker[:max(0, strings.Index(marker, "The above"))])
+		if kind, message, ok := exceptionLine(strings.TrimSpace(m.Strip(p.lines[p.at-2]))); ok && looksLikeClass(kind, message) {
 			p.chain = []*gate.Traceback{{Type: kind, Message: message}}
 		}
 	}
 }
 
 func (p *parser) readTraceback(headed bool) error {
-	aside := headed && p.at > 0 && p.isAside(p.lines[p.at-1])
-	if headed && !p.skipToFrames() {
-		p.fault = cutOff("no frame follows its first line")
-		return nil
-	}
-	b, err := p.readBlock()
-	switch {
-	case err != nil:
+	start := p.at
+	b, err := p.readBlock(headed)
+	if err != nil {
 		return err
-	case aside:
-		return nil
-	case !headed && (b.Type == "" || !b.startsAtTop()) && len(p.chain) > 0 && !p.chained:
-		return nil // prose that quotes a frame
-	case b.Type == "":
-		p.chain, p.fault = nil, cutOff("no exception follows its last frame")
-	case !headed && !b.startsAtTop():
-		p.chain, p.fault = nil, cutOff("its first frames are missing")
-	case p.chained:
-		p.chain, p.fault = append(p.chain, b.traceback()), nil
-	default:
-		p.chain, p.fault = []*gate.Traceback{b.traceback()}, nil
 	}
-	p.chained = false
+	if b.Type == "" && headed {
+		p.readExceptionAbove(b, start)
+	}
+	chained, aside := p.chained, p.aside
+	p.chained, p.inAside, p.aside = false, headed && p.isAside(b, start, chained), nil
+	switch {
+	case p.inAside:
+		if b.Type != "" && (chained && aside != nil || start == p.end && p.introduction(b, start) == "") {
+			p.aside = append(aside, b.traceback())
+		}
+	case !headed && (b.Type == "" || !b.startsAtTop()) && (len(p.chain) > 0 || p.fault != nil) && !chained:
+		// Prose that quotes a frame.
+	case b.damage != "" && (headed || len(b.Frames) > 0):
+		p.chain, p.fault, p.damaged = nil, func() error { return p.refuseDamage(b.damage) }, true
+	case len(b.Frames) == 0 && headed:
+		p.cutOff("no frame follows its first line")
+	case b.Type == "":
+		p.cutOff("no exception follows its last frame")
+	case !headed && !b.startsAtTop():
+		p.cutOff("its first frames are missing")
+	case chained && p.damaged:
+		// The chain is not whole without its damaged part.
+	default:
+		if !chained {
+			p.chain = nil
+		} else if aside != nil {
+			p.chain = aside // it was no quotation, but the cause in another run's traceback
+		}
+		p.fromTop, p.end = b.startsAtTop(), p.at
+		p.chain, p.fault, p.damaged = append(p.chain, b.traceback()), nil, false
+	}
 	return nil
 }
 
-// isAside reports whether the line above a header shows that this traceback did not end
-// the program: it is quoted from a worker process, or Python printed it while shutting down.
-func (p *parser) isAside(above string) bool {
-	if strings.HasSuffix(above, `"""`) && p.at > 1 && strings.HasSuffix(p.lines[p.at-2], "RemoteTraceback:") {
+// isAside reports whether a traceback did not end the program: it is quoted in a
+// message, or Python printed it for a thread, a task or a finalizer.
+func (p *parser) isAside(b *block, start int, chained bool) bool {
+	if start > 1 && strings.HasSuffix(p.lines[start-1], `"""`) && strings.HasSuffix(p.lines[start-2], "RemoteTraceback:") {
 		return true
 	}
-	return len(p.chain) > 0 && (strings.Contains(above, "Exception ignored") || strings.Contains(above, "Exception in thread"))
+	if len(p.chain) == 0 {
+		return false
+	}
+	fromElsewhere := p.fromTop && !b.startsAtTop()
+	if chained {
+		return p.inAside && fromElsewhere
+	}
+	const longestAnnouncement = 4
+	if slices.ContainsFunc(p.lines[max(p.end, start-longestAnnouncement):start], announcesAside) {
+		return true
+	}
+	return start == p.end && (fromElsewhere || p.introduction(b, start) != "")
 }
 
-// skipToFrames moves past a header, and past the lines that PowerShell puts after it.
-func (p *parser) skipToFrames() bool {
-	const mostSkipped = 12
-	p.at++
-	for i := p.at; i < min(len(p.lines), p.at+mostSkipped) && !isHeader(p.lines[i]); i++ {
-		if framePrefix(p.lines[i]) >= 0 {
-			p.at = i
-			return true
-		}
+// introduction returns the words with which a message leads up to a traceback that it quotes.
+func (p *parser) introduction(b *block, start int) string {
+	words := strings.TrimSpace(strings.TrimSuffix(b.margin.Strip(p.lines[start]), header))
+	switch {
+	case strings.HasSuffix(p.lines[start-1], ":"):
+		return p.lines[start-1]
+	case paste.IsLogLine(words) || paste.IsPrompt(words) || strings.HasSuffix(words, "Exception Group"):
+		return ""
 	}
-	return false
+	return words
+}
+
+// readExceptionAbove reads the exception that AWS Lambda logs before the frames.
+func (p *parser) readExceptionAbove(b *block, start int) {
+	const longestMessage = 20
+	for i := start - 1; i >= max(p.end, start-longestMessage, 0) && len(b.Frames) > 0; i-- {
+		_, logged, found := strings.Cut(p.lines[i], "[ERROR] ")
+		if !found {
+			continue
+		}
+		if kind, message, ok := exceptionLine(logged); ok && looksLikeClass(kind, message) {
+			for _, line := range p.lines[i+1 : start] {
+				message += "\n" + inside(paste.MarginOf(strings.TrimSuffix(p.lines[start], header)), line)
+			}
+			b.Type, b.Message = kind, strings.TrimSpace(message)
+		}
+		return
+	}
+}
+
+func (p *parser) refuseDamage(line string) error {
+	const advice = "send what `python` itself prints, unedited"
+	shown, hidden := strings.CutPrefix(line, leftOut)
+	place := "a line"
+	if number := paste.LineNumber(p.pasted, shown); number > 0 {
+		place = "line " + strconv.Itoa(number)
+	}
+	if hidden {
+		return gate.Refuse(gate.Malformed, "frames are left out of the traceback: %s of the text says `%s`; %s", place, text.Cut(shown, 200), advice)
+	}
+	return gate.Refuse(gate.Malformed, "a frame is damaged: %s of the text reads `%s`; %s", place, text.Cut(shown, 200), advice)
 }
 
 // skipMembers moves past the members of an exception group, which have tracebacks of their own.
-func (p *parser) skipMembers(group margin) {
-	outer := marginOf(strings.TrimSuffix(group.marks, "|"))
+func (p *parser) skipMembers(group paste.Margin) {
+	outer := paste.MarginOf(strings.TrimSuffix(group.Marks, "|"))
 	for ; p.at < len(p.lines); p.at++ {
-		line := strings.TrimSpace(outer.strip(p.lines[p.at]))
+		line := strings.TrimSpace(outer.Strip(p.lines[p.at]))
 		if !strings.HasPrefix(line, "|") && !strings.HasPrefix(line, "+") {
 			return
 		}

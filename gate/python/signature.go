@@ -82,14 +82,14 @@ func modernType(name string) string {
 	return name
 }
 
-// sameType allows for versions before 3.11, which print the module __main__, and
-// leave out the classes and functions that a class is nested in.
+// sameType allows for versions before 3.11, which print the module __main__, and leave out
+// the classes and functions that a class is nested in; and for tools that print the bare name.
 func sameType(truth, claimed string) bool {
 	dot := strings.LastIndexByte(claimed, '.')
 	if truth == modernType(strings.TrimPrefix(claimed, "__main__.")) {
 		return true
 	} else if dot < 0 {
-		return false
+		return strings.HasSuffix(truth, "."+claimed)
 	}
 	module, class := claimed[:dot+1], claimed[dot:]
 	return strings.HasSuffix(truth, class) && (module == "__main__." || strings.HasPrefix(truth, module))

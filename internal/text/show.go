@@ -2,9 +2,7 @@ package text
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -71,18 +69,4 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-var colour = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*m") })
-
-// Uncolour removes the escapes that coloured text in a terminal.
-func Uncolour(pasted string) string { return colour().ReplaceAllString(pasted, "") }
-
-// Unquote removes the indentation of each line, and the marks with which Markdown and mail quote it.
-func Unquote(pasted string) string {
-	var out strings.Builder
-	for line := range strings.Lines(pasted) {
-		out.WriteString(strings.TrimLeftFunc(line, func(r rune) bool { return r == '>' || r != '\n' && unicode.IsSpace(r) }))
-	}
-	return out.String()
 }

@@ -2,26 +2,13 @@
 package reader
 
 import (
-	"sync"
+	"cmp"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/lispy/lispy/lisp"
 )
-
-// datum is the grammar. It matches the types of tokens, never their text, which
-// a string could imitate. The lexer has paired the brackets and bounded the depth.
-type datum struct {
-	Pos    lexer.Position
-	Atoms  bool     `parser:"  @Atoms"`
-	Items  []*datum `parser:"| Open @@* Close"`
-	Quoted *datum   `parser:"| Prefix @@"`
-}
-
-var grammar = sync.OnceValue(func() *participle.Parser[datum] {
-	return participle.MustBuild[datum](participle.Lexer(definition{}))
-})
 
 // What participle and the forms take for each token at worst, as BenchmarkRead measures it.
 const (
@@ -32,7 +19,7 @@ const (
 
 // Options bound the reader and choose its dialect.
 type Options struct {
-	// MaxDepth bounds the nesting of brackets and quote marks.
+	// MaxDepth bounds the nesting of brackets and quote marks. Default 1,000.
 	MaxDepth int
 	// Core leaves out what the default profile adds to the reader.
 	Core bool
@@ -49,6 +36,7 @@ func Read(source *lisp.Source, options Options) ([]lisp.Value, error) {
 	if options.Meter == nil {
 		options.Meter = lisp.Unmetered{}
 	}
+	options.MaxDepth = cmp.Or(options.MaxDepth, 1000)
 	tokens, err := scan(source, options)
 	if err != nil {
 		return nil, err
@@ -86,22 +74,38 @@ func (b builder) parse() ([]lisp.Value, error) {
 
 // appendForms adds one form, or each of a run of atoms.
 func (b builder) appendForms(forms []lisp.Value, d *datum) []lisp.Value {
-	first := b.tokens[d.Pos.Offset]
 	switch {
 	case d.Atoms:
-		for _, atom := range b.tokens[d.Pos.Offset:endOfRun(b.tokens, d.Pos.Offset)] {
-			forms = append(forms, b.place(atom.value, atom.at))
-		}
-		return forms
+		return b.appendAtoms(forms, d.Pos.Offset)
 	case d.Quoted != nil:
-		return append(forms, b.place(lisp.List(b.appendForms([]lisp.Value{b.place(first.value, first.at)}, d.Quoted)...), first.at))
+		return b.quoteLast(b.appendForms(forms, d.Quoted), d.Pos.Offset)
 	}
-	// The items wait past the end of forms, which saves a slice for each list.
-	start := len(forms)
-	for _, item := range d.Items {
-		forms = b.appendForms(forms, item)
+	for _, n := range d.List.nodes {
+		switch first := &b.tokens[n.token]; first.kind {
+		case atomToken:
+			forms = b.appendAtoms(forms, int(n.token))
+		case prefixToken:
+			forms = b.quoteLast(forms, int(n.token))
+		default:
+			start := len(forms) - int(n.items)
+			forms = append(forms[:start], b.place(listOf(forms[start:]), first.at))
+		}
 	}
-	return append(forms[:start], b.place(listOf(forms[start:]), first.at))
+	return forms
+}
+
+func (b builder) appendAtoms(forms []lisp.Value, start int) []lisp.Value {
+	for _, atom := range b.tokens[start:endOfRun(b.tokens, start)] {
+		forms = append(forms, b.place(atom.value, atom.at))
+	}
+	return forms
+}
+
+// quoteLast applies the quote mark at an index to the last form.
+func (b builder) quoteLast(forms []lisp.Value, index int) []lisp.Value {
+	mark, last := b.tokens[index], &forms[len(forms)-1]
+	*last = b.place(lisp.List(b.place(mark.value, mark.at), *last), mark.at)
+	return forms
 }
 
 func (b builder) place(form lisp.Value, at lisp.Position) lisp.Value {

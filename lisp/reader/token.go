@@ -40,8 +40,8 @@ func (definition) Lex(name string, r io.Reader) (lexer.Lexer, error) {
 	return &tokenStream{tokens: tokens}, err
 }
 
-// endOfRun returns the index after the tokens that the grammar sees as one. It
-// spends over a kilobyte on each, so it gets neighbouring atoms together.
+// endOfRun returns the index after the tokens that the grammar sees as one:
+// neighbouring atoms go together.
 func endOfRun(tokens []token, start int) int {
 	end := start + 1
 	if tokens[start].kind == atomToken && (start == 0 || tokens[start-1].kind != prefixToken) {
@@ -53,7 +53,7 @@ func endOfRun(tokens []token, start int) int {
 }
 
 // A tokenStream gives each token its index as its offset, which leads from a
-// parsed datum back to the decoded token.
+// parsed datum back to the decoded token, and the length of its run as its column.
 type tokenStream struct {
 	tokens []token
 	next   int
@@ -65,5 +65,6 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 		return lexer.EOFToken(at), nil
 	}
 	s.next = endOfRun(s.tokens, s.next)
+	at.Column = s.next - at.Offset
 	return lexer.Token{Type: s.tokens[at.Offset].kind, Pos: at}, nil
 }
