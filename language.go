@@ -41,9 +41,9 @@ func interpreterFor(target *gate.Target) *Interpreter {
 }
 
 func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*gate.Run, error) {
-	in, witness := interpreterFor(target), eval.NewWitness()
+	in, witness := interpreterFor(target), eval.NewWitnessOfVersion(target.Witness)
 	in.grants.Nonce = nonce
-	witness.Fold("lispy-witness@1", nonce, target.Digest())
+	witness.Fold(fmt.Sprint("lispy-witness@", target.Witness), nonce, target.Digest())
 
 	runCtx := ctx
 	if target.Timeout > 0 {
@@ -71,7 +71,9 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 			witness.Fold(f.Function, f.Place())
 		}
 	}
+	counts := witness.Counts()
 	run.Witness = witness.Sum()
+	run.Coverage = gate.Coverage{Calls: counts.Calls, Rounds: counts.Rounds, Values: counts.Values, Outputs: counts.Outputs}
 	return run, nil
 }
 

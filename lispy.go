@@ -99,9 +99,15 @@ func WithState(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.Sta
 func WithTrusted(dir string) Option { return func(in *Interpreter) { in.grants.Trusted = dir } }
 
 // WithPython grants evaluating a .py source with this CPython, or with python3
-// if the name is empty. Python runs in no sandbox.
+// if the name is empty. Python runs in no sandbox; see [WithSandboxedPython].
 func WithPython(interpreter string) Option {
 	return func(in *Interpreter) { in.grants.Python = &python.Runtime{Interpreter: interpreter} }
+}
+
+// WithSandboxedPython is [WithPython] under bubblewrap, on Linux: with no network
+// and no home, writing only to a scratch folder, and within the memory limit.
+func WithSandboxedPython(interpreter string) Option {
+	return func(in *Interpreter) { in.grants.Python = &python.Runtime{Interpreter: interpreter, Sandbox: true} }
 }
 
 // WithGate lets grant-key and submit-evidence mint the keys of g. It is for a

@@ -24,6 +24,7 @@ type plain struct {
 	output  string
 	stack   []plainFrame
 	witness hash.Hash
+	version int // of the witness
 }
 
 type plainFrame struct {
@@ -188,10 +189,10 @@ func (p *plain) eval(form lisp.Value, s *plainScope, at lisp.Position) any {
 		return &plainProc{"lambda", first, rest, s, at, false}
 	case "define":
 		if first.IsPair() {
-			s.values[keyOf(first.Car())] = &plainProc{first.Car().Name(), first.Cdr(), rest, s, at, false}
+			s.values[keyOf(first.Car())] = p.assign(first.Car(), &plainProc{first.Car().Name(), first.Cdr(), rest, s, at, false})
 			return lisp.Nil() // never used
 		}
-		s.values[keyOf(first)] = p.value(rest.Car(), s, at)
+		s.values[keyOf(first)] = p.assign(first, p.value(rest.Car(), s, at))
 		return s.values[keyOf(first)]
 	case "set!":
 		home := s.find(first)
@@ -200,7 +201,7 @@ func (p *plain) eval(form lisp.Value, s *plainScope, at lisp.Position) any {
 				home = root
 			}
 		}
-		home.values[keyOf(first)] = p.value(rest.Car(), s, at)
+		home.values[keyOf(first)] = p.assign(first, p.value(rest.Car(), s, at))
 		return home.values[keyOf(first)]
 	case "let", "let*":
 		return p.let(form, s, at)
@@ -249,7 +250,7 @@ func (p *plain) let(form lisp.Value, s *plainScope, at lisp.Position) any {
 			s = inner
 		}
 		for binding := range rest.Car().Items() {
-			inner.values[keyOf(binding.Car())] = p.value(binding.Cdr().Car(), s, at)
+			inner.values[keyOf(binding.Car())] = p.assign(form.Car(), p.value(binding.Cdr().Car(), s, at))
 		}
 		return p.body(rest.Cdr(), inner, at)
 	}
@@ -305,10 +306,16 @@ func (p *plain) apply(f any, args []any, from lisp.Position, tail bool) any {
 		}
 		if !params.IsNull() {
 			p.steps += len(args)
-			witnessed = append(witnessed, lisp.List(args[0].(lisp.Value)))
+			var rest []lisp.Value
+			for _, arg := range args {
+				rest = append(rest, arg.(lisp.Value))
+			}
+			witnessed = append(witnessed, lisp.List(rest...))
 		}
 		if !f.library {
 			p.foldEntry(placeID(f.name, f.at), placeID(caller, from), witnessed)
+		} else if p.version > 1 {
+			p.witness.Write([]byte{'R'})
 		}
 		return p.body(f.body, scope, f.at)
 	}
@@ -363,9 +370,9 @@ func (p *plain) builtin(name string, args []any, from lisp.Position) any {
 	return result.Value.Data()
 }
 
-func newPlain(digest, nonce string) *plain {
-	p := &plain{library: lispy.New().NewSession(), witness: sha256.New()}
-	p.fold('T', "lispy-witness@1", nonce, digest)
+func newPlain(version int, digest, nonce string) *plain {
+	p := &plain{library: lispy.New().NewSession(), witness: sha256.New(), version: version}
+	p.fold('T', fmt.Sprint("lispy-witness@", version), nonce, digest)
 	return p
 }
 
@@ -395,35 +402,61 @@ func (p *plain) fold(kind byte, texts ...string) {
 	}
 }
 
+// assign folds a value that is about to be assigned, if the program itself wrote the symbol.
+func (p *plain) assign(symbol lisp.Value, v any) any {
+	if data, isData := v.(lisp.Value); p.version > 1 && !fromLibrary(symbol) && isData {
+		p.witness.Write(p.appendValue([]byte{'A'}, data))
+	} else if p.version > 1 && !fromLibrary(symbol) {
+		p.witness.Write([]byte("A_"))
+	}
+	return v
+}
+
 func (p *plain) foldEntry(procedure, site uint32, args []lisp.Value) {
 	out := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32([]byte{'E'}, procedure), site)
 	for _, arg := range args {
-		f, _ := arg.Float()
-		switch n, small := arg.Int(); {
-		case small:
-			var digits []byte
-			for zigzag := uint64(n<<1 ^ n>>63); zigzag > 0; zigzag >>= 8 {
-				digits = append(digits, byte(zigzag))
-			}
-			out = append(append(out, byte(len(digits))), digits...)
-		case arg.Kind() == lisp.KindInt:
-			big := arg.BigInt()
-			out = binary.LittleEndian.AppendUint32(binary.AppendVarint(append(out, 'b'), int64(big.Sign()*big.BitLen())), uint32(big.Bits()[0]))
-		case arg.Kind() == lisp.KindFloat:
-			out = binary.LittleEndian.AppendUint64(append(out, 'f'), math.Float64bits(f))
-		case arg.Kind() == lisp.KindString:
-			out = append(append(out, 's', byte(len(arg.Text()))), arg.Text()...)
-		case arg.Kind() == lisp.KindSymbol:
-			out = append(append(out, 'y', byte(len(arg.Name()))), arg.Name()...)
-		case arg.IsNull():
-			out = append(out, '0')
-		case arg == lisp.Bool(true):
-			out = append(out, 't')
-		case arg == lisp.Bool(false):
-			out = append(out, 'n')
-		default:
-			out = append(out, '_')
-		}
+		out = p.appendValue(out, arg)
 	}
 	p.witness.Write(out)
+}
+
+// appendValue knows only short values, which never use up the allowance.
+func (p *plain) appendValue(out []byte, v lisp.Value) []byte {
+	f, _ := v.Float()
+	switch n, small := v.Int(); {
+	case small:
+		var digits []byte
+		for zigzag := uint64(n<<1 ^ n>>63); zigzag > 0; zigzag >>= 8 {
+			digits = append(digits, byte(zigzag))
+		}
+		return append(append(out, byte(len(digits))), digits...)
+	case v.Kind() == lisp.KindInt:
+		big := v.BigInt()
+		out = binary.LittleEndian.AppendUint32(binary.AppendVarint(append(out, 'b'), int64(big.Sign()*big.BitLen())), uint32(big.Bits()[0]))
+		for _, digit := range big.Bits()[:len(big.Bits())*(p.version-1)] {
+			out = binary.LittleEndian.AppendUint64(out, uint64(digit))
+		}
+		return out
+	case v.Kind() == lisp.KindFloat:
+		return binary.LittleEndian.AppendUint64(append(out, 'f'), math.Float64bits(f))
+	case v.Kind() == lisp.KindString:
+		return append(append(out, 's', byte(len(v.Text()))), v.Text()...)
+	case v.Kind() == lisp.KindSymbol:
+		return append(append(out, 'y', byte(len(v.Name()))), v.Name()...)
+	case v == lisp.Empty() && p.version > 1:
+		return append(out, 'e')
+	case v.IsNull():
+		return append(out, '0')
+	case v == lisp.Bool(true):
+		return append(out, 't')
+	case v == lisp.Bool(false):
+		return append(out, 'n')
+	case v.IsPair() && p.version > 1:
+		out = append(out, 'l', byte(v.Len()))
+		for item := range v.Items() {
+			out = p.appendValue(out, item)
+		}
+		return out
+	}
+	return append(out, '_')
 }

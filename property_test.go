@@ -33,7 +33,8 @@ func TestNoFastPathChangesWhatARunDoes(t *testing.T) {
 	for seed := range *programs {
 		source, _ := generateProgram(seed, false)
 		target := pinned(checkoutOf(source, ""))
-		p := newPlain(target.Digest(), "nonce")
+		target.Witness = 1 + int(seed%2)
+		p := newPlain(target.Witness, target.Digest(), "nonce")
 		value, failure := p.run(must(reader.Read(&lisp.Source{Name: "test.lisp", Text: source}, reader.Options{MaxDepth: 100})))
 
 		result, err := run(t, lispy.New(), source, nil)

@@ -53,7 +53,7 @@ type World struct {
 
 	// These last for one run, and only the host's own World has them.
 	effects  []value
-	state    map[string]value
+	state    map[string]*cachedState
 	patterns map[string]*pattern
 }
 

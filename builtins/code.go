@@ -81,6 +81,7 @@ const fileSteps = 1024
 
 func readSource(m machine, path string) *lisp.Source {
 	loader := loaderOf(m)
+	loader.Observe = m.NoteRead
 	checkPath(m, path)
 	name, err := loader.Resolve(path, m.Here().Source.Name)
 	if err != nil {

@@ -37,22 +37,29 @@ func trusted(m machine, path value) (files.Dir, string) {
 }
 
 // readText reads a file however it was saved. Only the memory limit bounds its size.
-func readText(m machine, fsys fs.FS, name string) (string, error) {
-	data, err := files.Read(fsys, name, eval.NoLimit, func(size int) { m.Spend(size/bytesPerStep, size) })
-	if err != nil {
-		return "", files.Explain(name, err)
-	}
+func readText(m machine, fsys fs.FS, name string, inState bool) (string, files.Access, error) {
+	data, unread := files.Read(fsys, name, eval.NoLimit, func(size int) { m.Spend(size/bytesPerStep, size) })
+	var access files.Access
 	var decoded string
-	m.Await(len(data)/bytesPerStep, len(data), func() { decoded, err = text.Decode(data) })
+	var err error
+	m.Await(len(data)/bytesPerStep, len(data), func() {
+		access = files.AccessTo(name, data, unread)
+		decoded, err = text.Decode(data)
+	})
+	access.InState = inState
+	m.NoteRead(access)
+	if unread != nil {
+		return "", access, files.Explain(name, unread)
+	}
 	if err != nil {
 		m.Fail(lisp.InvalidData, "%s is not text: %v", name, err)
 	}
-	return decoded, nil
+	return decoded, access, nil
 }
 
 func readFile(m machine, args []value) value {
 	dir, name := trusted(m, args[0])
-	content, err := readText(m, dir, name)
+	content, _, err := readText(m, dir, name, false)
 	if err != nil {
 		failWith(m, err)
 	}

@@ -29,7 +29,7 @@ func failInPython(m machine, err error) {
 	switch {
 	case errors.Is(err, python.ErrLimit):
 		m.Fail(lisp.ResourceLimit, "%v", err)
-	case errors.Is(err, python.ErrNoPython):
+	case errors.Is(err, python.ErrNoPython), errors.Is(err, python.ErrNoSandbox):
 		m.Fail(lisp.Capability, "%v", err)
 	}
 	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: err.Error(), Err: err, Unread: true}))
@@ -39,7 +39,7 @@ func failInPython(m machine, err error) {
 // Python cannot run, it raises: a judge must not take that for a failure.
 func evaluatePython(m machine, source *lisp.Source) *eval.Condition {
 	runtime, grants := pythonOf(m), worldOf(m).grants
-	invocation := gate.Invocation{Entry: source.Name, Args: grants.Args, Limits: eval.Limits{OutputBytes: max(m.OutputRoom(), 1)}}
+	invocation := gate.Invocation{Entry: source.Name, Args: grants.Args, Limits: eval.Limits{OutputBytes: max(m.OutputRoom(), 1), Memory: m.Limits().Memory}}
 	if deadline, has := m.Context().Deadline(); has {
 		invocation.Timeout = time.Until(deadline) + time.Second // the run's own limit, in place of Python's default
 	}
@@ -61,7 +61,7 @@ func evaluatePython(m machine, source *lisp.Source) *eval.Condition {
 		f := eval.Failure{
 			Category: lisp.Evaluation, Message: t.Type, Unread: !evidence,
 			Data:    record(m, "type", newString(m, t.Type), "message", newString(m, t.Message)),
-			Foreign: result.Signature, Origin: source, Frames: t.Frames,
+			Foreign: result.Signature, Origin: source, Reads: result.Reads, Frames: t.Frames,
 			Sources: func(file string) string {
 				data, _ := target.File(file)
 				m.Spend(len(data)/bytesPerStep, len(data))

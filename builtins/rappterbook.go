@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -35,30 +36,41 @@ func stateOf(m machine) fs.FS {
 	return state
 }
 
+// A cachedState is a file of the state folder that the run has read.
+type cachedState struct {
+	data   value
+	access files.Access
+}
+
 func stateFile(m machine, path string) value {
 	state, run := stateOf(m), runOf(m)
 	m.Spend(len(path)/bytesPerStep, 0)
-	if data, read := run.state[path]; read {
-		return data
-	}
-	name := cleanPath(m, path)
-	data, read := run.state[name]
-	if !read {
-		content, err := readText(m, state, name)
-		if err != nil {
-			failWith(m, err)
+	cached := run.state[path]
+	if cached == nil {
+		name := cleanPath(m, path)
+		if cached = run.state[name]; cached == nil {
+			cached = readState(m, state, name)
 		}
-		if data, err = lisp.ParseJSON(m, content, m.Limits().ReaderDepth); err != nil {
-			bad, _ := errors.AsType[*lisp.Error](err)
-			m.Fail(bad.Category, "%s: %s", name, bad.Message)
+		if run.state == nil {
+			run.state = map[string]*cachedState{}
 		}
+		m.Spend(0, 128)
+		run.state[path], run.state[name] = cached, cached
 	}
-	if run.state == nil {
-		run.state = map[string]value{}
+	m.NoteRead(cached.access)
+	return cached.data
+}
+
+func readState(m machine, state fs.FS, name string) *cachedState {
+	content, access, err := readText(m, state, name, true)
+	if err != nil {
+		failWith(m, err)
 	}
-	m.Spend(0, 128)
-	run.state[path], run.state[name] = data, data
-	return data
+	data, err := lisp.ParseJSON(m, content, m.Limits().ReaderDepth)
+	if bad, ok := errors.AsType[*lisp.Error](err); ok {
+		m.Fail(bad.Category, "%s: %s", name, bad.Message)
+	}
+	return &cachedState{data: data, access: access}
 }
 
 func isDict(v value) bool { return v.Kind() == lisp.KindDict }
@@ -103,7 +115,7 @@ func rbSoul(m machine, args []value) value {
 	if id == "" || len(id) > 128 || id[0] == '-' || id[0] == '_' || strings.ContainsFunc(id, foreign) {
 		m.Fail(lisp.InvalidData, "an agent's id has only letters, digits, - and _, got %s", lisp.Brief(args[0]))
 	}
-	soul, err := readText(m, state, name)
+	soul, _, err := readText(m, state, name, true)
 	if errors.Is(err, fs.ErrNotExist) {
 		soul = "(no soul file for " + id + ")"
 	} else if err != nil {

@@ -80,7 +80,7 @@ func (a *analyzer) defineProcedure(cx lexical, form, name, params, body value, i
 // bind is a define of a value that has been analyzed.
 func (a *analyzer) bind(cx lexical, name value, init node) node {
 	definedMacro, isMacro := init.(*macroOf)
-	n := &assignment{value: init, defines: true}
+	n := &assignment{value: init, defines: true, witnessed: a.witnesses(name)}
 	if cx.scope == nil {
 		a.noteRedefinition(name)
 		n.target = a.globalRef(cx, name)
@@ -110,6 +110,11 @@ func (a *analyzer) bind(cx lexical, name value, init node) node {
 	}
 	n.target = &localRef{variable: v}
 	return n
+}
+
+// witnesses reports whether the run folds assignments, and the program itself wrote this symbol.
+func (a *analyzer) witnesses(symbol value) bool {
+	return a.unit.witnessed && !identifierOf(symbol).library
 }
 
 func (a *analyzer) noteRedefinition(name value) {
@@ -150,7 +155,7 @@ func (a *analyzer) set(cx lexical, form value) node {
 			return ref
 		}
 	}
-	n := &assignment{target: target, value: a.operand(cx, afterSecond(form).Car())}
+	n := &assignment{target: target, value: a.operand(cx, afterSecond(form).Car()), witnessed: a.witnesses(name)}
 	if isGlobal {
 		a.noteRedefinition(name)
 	}
@@ -185,7 +190,7 @@ func (a *analyzer) let(cx lexical, form value) node {
 		return problem
 	}
 	inner := cx
-	b := &block{scope: a.newScope(&inner), at: cx.at}
+	b := &block{scope: a.newScope(&inner), at: cx.at, witnessed: a.witnesses(form.Car())}
 	cx.siblings = b.scope
 	for binding := range second(form).Items() {
 		if b.scope.byName[identifierOf(binding.Car())] != nil {
@@ -207,7 +212,11 @@ func (a *analyzer) letInOrder(cx lexical, form value) node {
 	b := &block{scope: a.newScope(&cx), at: cx.at}
 	var steps []node
 	for binding := range second(form).Items() {
-		steps = append(steps, a.bind(cx, binding.Car(), a.operand(cx, second(binding))))
+		step := a.bind(cx, binding.Car(), a.operand(cx, second(binding)))
+		if n, ok := step.(*assignment); ok {
+			n.witnessed = a.witnesses(form.Car())
+		}
+		steps = append(steps, step)
 	}
 	b.body = &sequence{append(steps, a.body(cx, afterSecond(form)))}
 	return b

@@ -15,6 +15,7 @@ type unit struct {
 	assumptions []assumption
 	inlined     uint64
 	rebound     bool
+	witnessed   bool // it folds assignments into witness 2
 	private     bool // it ran a macro of the program's, or named a global that the text does not
 	bytes       int  // charged again to each run that reuses the code, so that all runs cost the same
 }
@@ -55,7 +56,7 @@ func (m *Machine) compile(t *template) *proc {
 	env := m.env
 	p := t.shared.Load()
 	// A run that cannot afford the code compiles it, to fail just where it would have.
-	if p != nil && p.unit.program == env.program && env.macroNames == nil && p.unit.holds(env) &&
+	if p != nil && p.unit.program == env.program && p.unit.witnessed == m.foldsValues && env.macroNames == nil && p.unit.holds(env) &&
 		p.unit.bytes <= m.limits.Memory-m.Usage().Bytes {
 		m.Spend(0, p.unit.bytes)
 	} else {

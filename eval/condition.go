@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
@@ -32,6 +33,8 @@ type Evidence struct {
 	Deliberate bool
 	// Foreign is what Failure.Foreign was, for code that another interpreter ran.
 	Foreign any
+	// Reads has the files that evaluating Origin had read by then. It may be nil.
+	Reads *files.Reads
 
 	ticket *ticket
 }

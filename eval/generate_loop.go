@@ -22,7 +22,7 @@ func repeating(body code, again value) code {
 // A restart is one way of going round again.
 type restart struct {
 	at       *site
-	template *template // nil if the witness does not see the loop
+	template *template // nil for a loop that a macro of the library's wrote
 	cost     int
 	first    int // the slot of the first variable
 	again    value
@@ -75,8 +75,12 @@ func (m *Machine) observeRound(r *restart) {
 	if m.fuel < 0 {
 		m.settleAt(r.at, 0)
 	}
-	if m.witness != nil && r.template != nil {
+	switch {
+	case m.witness == nil:
+	case r.template != nil:
 		m.witnessEntry(r.at, r.template, m.fp+r.first)
+	case m.foldsValues && !r.at.owner.library:
+		m.witness.foldRound()
 	}
 }
 

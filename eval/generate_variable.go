@@ -44,7 +44,11 @@ func (g generator) global(ref *globalRef) code {
 }
 
 func (g generator) assignment(n *assignment) code {
-	return g.assign(n.target, g.operand(n.value), n.defines)
+	source := g.operand(n.value)
+	if n.witnessed {
+		source = witnessing(source)
+	}
+	return g.assign(n.target, source, n.defines)
 }
 
 func (g generator) assign(target node, source code, defines bool) code {
@@ -95,6 +99,11 @@ func (g generator) assignGlobal(ref *globalRef, source code, defines bool) code 
 
 func (g generator) block(b *block) code {
 	offset, inits := g.next, g.operands(b.inits)
+	if b.witnessed {
+		for i, init := range inits {
+			inits[i] = witnessing(init)
+		}
+	}
 	body := g.scoped(b)
 	switch len(inits) {
 	case 0:

@@ -12,6 +12,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -40,6 +41,9 @@ type Machine struct {
 	ctx    context.Context
 	limits Limits
 	output io.Writer
+
+	foldsValues bool // the run has a witness of version 2, even while a macro hides it
+	reads       files.Log
 }
 
 // registers are what a caught failure restores.
@@ -59,8 +63,10 @@ type registers struct {
 	handler  *handler
 	handling *Condition   // the cause of whatever fails now
 	origin   *lisp.Source // the file being evaluated in these globals
-	witness  *Witness
-	expander *expansion
+	// firstRead is where in the machine's reads that evaluation starts.
+	firstRead int
+	witness   *Witness
+	expander  *expansion
 	// speculating says that a macro is being expanded ahead of time, for code that may never be reached.
 	speculating bool
 }
@@ -96,6 +102,7 @@ var machines = sync.Pool{New: func() any {
 func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
 	m := machines.Get().(*Machine)
 	m.ctx, m.limits, m.output, m.witness = ctx, settings.Limits, settings.Output, settings.Witness
+	m.foldsValues = m.witness != nil && m.witness.version >= 2
 	m.room, m.segment = len(m.stack), segmentSlots
 	m.fuel, m.allowance = min(m.limits.Steps, stepRation), min(m.limits.Memory, byteRation)
 	m.steps, m.bytes = m.fuel, m.allowance

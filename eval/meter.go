@@ -121,7 +121,7 @@ func (m *Machine) Print(text []byte, whole bool) {
 	m.Spend(1+len(text)/32, 0)
 	m.printed += len(text)
 	if m.witness != nil {
-		m.witness.event(eventOutput, text)
+		m.witness.foldOutput(text)
 	}
 	if _, err := m.output.Write(text); err != nil {
 		m.halt(lisp.Cancelled, "cannot write output: "+err.Error(), err)

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -130,7 +131,7 @@ func (p *Program) Run(m *Machine) lisp.Value {
 			m.env.expectMacro(name)
 		}
 	}
-	m.origin = p.source
+	m.origin, m.firstRead = p.source, m.reads.Len()
 	m.depth-- // the program's own top level is no call
 	var result value
 	for _, form := range p.forms {
@@ -187,16 +188,19 @@ func (m *Machine) Eval(form lisp.Value) (lisp.Value, *Condition) {
 // EvalSource is Eval for the whole of a source, in fresh globals.
 func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (lisp.Value, *Condition) {
 	m.Spend(0, 1024)
-	caller, origin := m.env, m.origin
+	caller, origin, firstRead := m.env, m.origin, m.firstRead
 	result, failure := m.evalApart(func() value {
 		m.use(&Env{Host: host, library: caller.library, family: caller.family})
-		m.origin = source
+		m.origin, m.firstRead = source, m.reads.Len()
 		return m.Load(form, true)
 	})
 	m.use(caller)
-	m.origin = origin
+	m.origin, m.firstRead = origin, firstRead
 	return result, failure
 }
+
+// NoteRead adds a file to the evidence of the source that is being evaluated. It is not for embedders.
+func (m *Machine) NoteRead(access files.Access) { m.reads.Add(access, m.firstRead) }
 
 func (m *Machine) evalApart(work func() value) (result value, failure *Condition) {
 	floor, handling := m.floor, m.handling

@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -26,6 +27,7 @@ type Failure struct {
 	Origin  *lisp.Source
 	Frames  []lisp.Frame
 	Sources func(file string) string
+	Reads   *files.Reads
 }
 
 // A failure costs what a panic does, and its message what formatting does.
@@ -49,14 +51,14 @@ func (m *Machine) NewCondition(f Failure) *Condition {
 	if f.At.Source != nil {
 		c.sites = []*site{{frames: 1, function: toplevelName, at: f.At}}
 	}
-	origin := m.origin
+	origin, reads := m.origin, m.reads.Since(m.firstRead)
 	if f.Foreign != nil {
-		origin, c.sites = f.Origin, foreignSites(f)
+		origin, reads, c.sites = f.Origin, f.Reads, foreignSites(f)
 	} else {
 		c.sites = append(c.sites, m.captureSites()...)
 	}
 	if !f.Unread && (f.Category == lisp.Evaluation || f.Category == lisp.InvalidData || f.Category == lisp.Unsupported) {
-		c.evidence = &Evidence{origin, f.Deliberate, f.Foreign, new(ticket)}
+		c.evidence = &Evidence{Origin: origin, Deliberate: f.Deliberate, Foreign: f.Foreign, Reads: reads, ticket: new(ticket)}
 	}
 	return c
 }

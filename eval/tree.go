@@ -32,6 +32,8 @@ type (
 		target  node // *localRef or *globalRef
 		value   node
 		defines bool
+		// witnessed says that the program's own text names the variable, so witness 2 folds the value.
+		witnessed bool
 	}
 
 	// A choice is an if or a cond. A nil result stands for the value of its test.
@@ -53,6 +55,8 @@ type (
 		inits []node
 		body  node
 		at    lisp.Position
+		// witnessed is as for an assignment, and holds for all of inits.
+		witnessed bool
 	}
 
 	// A loop is a named let.

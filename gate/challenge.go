@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,10 +15,10 @@ import (
 type challenge struct {
 	common
 	Invocation
-	Nonce    string   `json:"nonce"`
-	Language string   `json:"language"`
-	Pin      string   `json:"pin"`
-	Files    manifest `json:"files"`
+	Nonce    string `json:"nonce"`
+	Language string `json:"language"`
+	Pin      string `json:"pin"`
+	Files    []byte `json:"files"`
 }
 
 // keyID is the same for every proof of a challenge, which is why it earns one key.
@@ -37,9 +38,20 @@ func (g *Gate) Challenge(ctx context.Context, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	t := p.target
-	claims := g.signer().claims(challengeKind, id, t.digest, g.policy.ChallengeLifetime)
-	return g.signer().sign(&challenge{claims, t.Invocation, rand.Text(), t.language.Name(), p.id, t.manifest()})
+	t, err := p.provable(ctx, g.policy)
+	if err != nil {
+		return "", err
+	}
+	c := newChallenge(t, p.id)
+	c.common = g.signer().claims(challengeKind, id, t.digest, g.policy.ChallengeLifetime)
+	c.Version = t.Witness // so that a lispy which lacks this witness says so
+	return g.signer().sign(c)
+}
+
+func newChallenge(t *Target, pin string) *challenge {
+	c := &challenge{Invocation: t.Invocation, Nonce: rand.Text(), Language: t.language.Name(), Pin: pin, Files: t.encodeManifest()}
+	c.Exclude, c.Sandbox = nil, false
+	return c
 }
 
 // Prove is the candidate's part. It checks that a checkout has the target that a
@@ -78,17 +90,16 @@ func (c *challenge) pin(checkout Checkout, languages []Language) (*Target, error
 			return nil, Refuse(Malformed, "the challenge names a state folder outside the root")
 		}
 	}
-	wanted := c.Files.contents()
-	t, err := pin(language, checkout, c.Invocation, func(stored string) bool {
-		return wanted[shortHash([]byte(stored), nameHashBytes)] != ""
-	})
+	c.Witness = cmp.Or(c.Witness, 1)
+	wanted := decodeManifest(c.Files, c.Witness)
+	t, err := pin(language, checkout, c.Invocation, wanted)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, Refuse(WrongTarget, "this folder is not the gate's target: %v; name your copy with --root", err)
 	case err != nil:
 		return nil, err
 	case t.digest != c.Target:
-		return nil, Refuse(WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one", c.Files.difference(t))
+		return nil, Refuse(WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one", wanted.difference(t))
 	}
 	return t, nil
 }

@@ -1,23 +1,26 @@
 package gate
 
 import (
-	"context"
-	"crypto/ed25519"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
-	"sync"
+	"syscall"
 
+	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/text"
 )
 
 const (
-	folderFormat = 1
+	folderFormat = 2
 
 	settingsFile  = "gate.json"
 	secretFile    = "gate-secret.json"
@@ -35,15 +38,20 @@ type folder struct {
 }
 
 type settings struct {
-	Format int    `json:"format"`
-	Policy Policy `json:"policy"`
-	Target struct {
-		Invocation
-		Language  string     `json:"language"`
-		Digest    string     `json:"digest"`
-		Pin       string     `json:"pin"`
-		Signature *Traceback `json:"signature"`
-	} `json:"target"`
+	Format int            `json:"format"`
+	Policy Policy         `json:"policy"`
+	Target targetSettings `json:"target"`
+}
+
+type targetSettings struct {
+	Invocation
+	Language  string     `json:"language"`
+	Digest    string     `json:"digest"`
+	Pin       string     `json:"pin"`
+	Signature *Traceback `json:"signature"`
+	// A target that was pinned at format 1 has neither of these.
+	Files []string `json:"files,omitempty"`
+	Study *study   `json:"study,omitempty"`
 }
 
 type secret struct {
@@ -52,93 +60,22 @@ type secret struct {
 	Check  string `json:"check"` // a digest of the seed, which has no other sign of damage
 }
 
-// Init makes a gate in a new folder, private to its owner. It runs the target
-// twice to learn its signature, and refuses one that could never earn a key.
-func Init(ctx context.Context, dir string, storage Storage, target *Target, policy Policy) (*Gate, error) {
-	policy, err := policy.withDefaults()
-	if err != nil {
-		return nil, err
+// explain words an error about a part of the folder. It calls damage only what is.
+func (f *folder) explain(part string, err error) error {
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	switch {
+	case errors.Is(err, ErrForeignLedger):
+		return fmt.Errorf("the gate at %s: %w, or %s is; put this gate's own back from a backup", f.dir, err, secretFile)
+	case errors.Is(err, ErrBusy), errors.Is(err, ErrCannotWrite), errors.Is(err, errors.ErrUnsupported), fromSystem && !errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("the gate at %s: %w", f.dir, err)
 	}
-	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s exists already, and a gate is never overwritten; choose another with --gate, or use `lispy gate retarget`", dir)
-	}
-	p, err := learn(ctx, target, policy)
-	if err != nil {
-		return nil, err
-	}
-	// The folder is built aside and then renamed, so it is either whole or absent.
-	parent := filepath.Dir(filepath.Clean(dir))
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return nil, err
-	}
-	draft, err := os.MkdirTemp(parent, ".lispy-gate-draft-")
-	if err != nil {
-		return nil, err
-	}
-	if err = (&folder{dir: draft}).create(storage, p, policy); err == nil {
-		_ = os.Remove(dir) // succeeds only if it is empty
-		err = os.Rename(draft, dir)
-	}
-	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(draft))
-	}
-	syncFolder(parent)
-	return Open(dir, storage, target.language)
-}
-
-func (f *folder) create(storage Storage, p *pinned, policy Policy) error {
-	seed := newSeed()
-	if err := f.writeJSON(secretFile, secret{folderFormat, seed, digestOf(seed)}); err != nil {
-		return err
-	}
-	// A gate often lives in its target's repository, where "git add ." must not find the secret.
-	if err := writeAtomically(filepath.Join(f.dir, ".gitignore"), []byte("*\n")); err != nil {
-		return err
-	}
-	ledger, err := storage(f.dir, true)
-	if err != nil {
-		return err
-	}
-	return errors.Join(ledger.Close(), f.store(p, policy))
-}
-
-// Open opens a gate's folder. Languages must have that of the target.
-func Open(dir string, storage Storage, languages ...Language) (*Gate, error) {
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no gate at %s; make one with `lispy gate init TARGET`, or name one with --gate (%w)", dir, fs.ErrNotExist)
-	}
-	f := &folder{dir, languages}
-	var s settings
-	if err := f.readJSON(settingsFile, &s, &s.Format); err != nil {
-		return nil, err
-	}
-	policy, err := s.Policy.withDefaults()
-	if err != nil {
-		return nil, f.damaged(settingsFile, err)
-	}
-	var key secret
-	if err := f.readJSON(secretFile, &key, &key.Format); err != nil {
-		return nil, err
-	}
-	if len(key.Seed) != ed25519.SeedSize || key.Check != digestOf(key.Seed) {
-		return nil, f.damaged(secretFile, errors.New("the seed does not match its check"))
-	}
-	ledger, err := storage(dir, false)
-	if err != nil {
-		return nil, f.damaged("the ledger", err)
-	}
-	signer := sync.OnceValue(func() *signer { return newSigner(key.Seed) })
-	return &Gate{policy: policy, signer: signer, ledger: ledger, folder: f}, nil
-}
-
-func (f *folder) damaged(part string, err error) error {
 	return fmt.Errorf("the gate at %s is damaged, and has been left as it is: %s: %w; restore it from a backup", f.dir, part, err)
 }
 
 func (f *folder) readJSON(name string, into any, format *int) error {
 	data, err := os.ReadFile(filepath.Join(f.dir, name))
 	if err != nil {
-		return f.damaged(name, err)
+		return f.explain(name, err)
 	}
 	decoded, err := text.Decode(data)
 	if err == nil {
@@ -146,13 +83,19 @@ func (f *folder) readJSON(name string, into any, format *int) error {
 	}
 	switch {
 	case *format > folderFormat:
-		return fmt.Errorf("the gate at %s has format %d, and this lispy reads format %d; upgrade lispy", f.dir, *format, folderFormat)
+		return fmt.Errorf("the gate at %s has format %d, and this lispy reads up to format %d; upgrade lispy", f.dir, *format, folderFormat)
 	case err != nil:
-		return f.damaged(name, err)
+		return f.explain(name, err)
 	case *format < 1:
-		return f.damaged(name, errors.New("it names no format"))
+		return f.explain(name, errors.New("it names no format"))
 	}
 	return nil
+}
+
+func (f *folder) readSettings() (s settings, err error) {
+	err = f.readJSON(settingsFile, &s, &s.Format)
+	s.Target.Witness = cmp.Or(s.Target.Witness, 1)
+	return s, err
 }
 
 func (f *folder) writeJSON(name string, v any) error {
@@ -192,22 +135,23 @@ func syncFolder(dir string) {
 
 // store writes the files before the settings that name them.
 func (f *folder) store(p *pinned, policy Policy) error {
-	t := p.target
-	for name, data := range t.stored() {
-		if err := writeAtomically(filepath.Join(f.dir, targetsFolder, p.id, filepath.FromSlash(name)), data); err != nil {
-			return err
+	t, dir := p.target, filepath.Join(f.dir, targetsFolder, p.id)
+	all := t.stored()
+	for name, data := range all {
+		if err := writeAtomically(filepath.Join(dir, filepath.FromSlash(name)), data); err != nil {
+			return errors.Join(err, os.RemoveAll(dir))
 		}
 	}
-	s := settings{Format: folderFormat, Policy: policy}
-	s.Target.Invocation, s.Target.Language, s.Target.Digest = t.Invocation, t.language.Name(), t.digest
-	s.Target.Pin, s.Target.Signature = p.id, p.learned.Failure
-	return f.writeJSON(settingsFile, s)
+	return f.writeJSON(settingsFile, settings{Format: folderFormat, Policy: policy, Target: targetSettings{
+		Invocation: t.Invocation, Language: t.language.Name(), Digest: t.digest, Pin: p.id,
+		Signature: p.learned.Failure, Files: slices.Sorted(maps.Keys(all)), Study: p.study,
+	}})
 }
 
 // loadTarget returns what the folder has pinned, which may be known already.
 func (f *folder) loadTarget(known *pinned) (*pinned, error) {
-	var s settings
-	if err := f.readJSON(settingsFile, &s, &s.Format); err != nil {
+	s, err := f.readSettings()
+	if err != nil {
 		return nil, err
 	}
 	if known != nil && known.id == s.Target.Pin {
@@ -217,24 +161,47 @@ func (f *folder) loadTarget(known *pinned) (*pinned, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the gate at %s: %w", f.dir, err)
 	}
-	t := &Target{Invocation: s.Target.Invocation, language: language, files: map[string][]byte{}, state: map[string][]byte{}}
-	copied := os.DirFS(filepath.Join(f.dir, targetsFolder, filepath.Base(s.Target.Pin)))
-	err = fs.WalkDir(copied, ".", func(stored string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() {
-			return err
+	t := &Target{Invocation: s.Target.Invocation, language: language, digest: s.Target.Digest}
+	if err := f.loadFiles(t, s.Target); err != nil {
+		return nil, f.explain("the pinned target", err)
+	}
+	return &pinned{id: s.Target.Pin, target: t, learned: &Run{Failure: s.Target.Signature}, study: cmp.Or(s.Target.Study, new(study))}, nil
+}
+
+// loadFiles passes over what a file manager or Python has added to the pinned copy.
+func (f *folder) loadFiles(t *Target, s targetSettings) error {
+	copied := os.DirFS(filepath.Join(f.dir, targetsFolder, filepath.Base(s.Pin)))
+	load := func(names []string) error {
+		t.files, t.state = map[string][]byte{}, map[string][]byte{}
+		for _, stored := range names {
+			data, err := fs.ReadFile(copied, stored)
+			if err != nil {
+				return err
+			}
+			if name, isState := strings.CutPrefix(stored, stateFolder+"/"); isState {
+				t.state[name] = data
+			} else {
+				t.files[strings.TrimPrefix(stored, filesFolder+"/")] = data
+			}
 		}
-		if name, isState := strings.CutPrefix(stored, stateFolder+"/"); isState {
-			t.state[name], err = fs.ReadFile(copied, stored)
-		} else {
-			t.files[strings.TrimPrefix(stored, filesFolder+"/")], err = fs.ReadFile(copied, stored)
+		if t.computeDigest() != s.Digest {
+			return errors.New("its files no longer have their digest")
+		}
+		return nil
+	}
+	if s.Files != nil {
+		return load(s.Files)
+	}
+	// Format 1 did not list the files.
+	var names []string
+	err := fs.WalkDir(copied, ".", func(stored string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			names = append(names, stored)
 		}
 		return err
 	})
-	if t.digest = t.computeDigest(); err == nil && t.digest != s.Target.Digest {
-		err = errors.New("its files no longer have their digest")
+	if err != nil || load(names) == nil {
+		return err
 	}
-	if err != nil {
-		return nil, f.damaged("the pinned target", err)
-	}
-	return &pinned{id: s.Target.Pin, target: t, learned: &Run{Failure: s.Target.Signature}}, nil
+	return load(slices.DeleteFunc(names, func(name string) bool { return ignore.IsClutter(path.Base(name)) }))
 }

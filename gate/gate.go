@@ -88,39 +88,8 @@ type Gate struct {
 
 	mu     sync.Mutex
 	pinned *pinned // nil without a target
-}
 
-// pinned is one version of a gate's target.
-type pinned struct {
-	id      string // new at each pinning, so that earlier challenges lapse
-	target  *Target
-	mu      sync.Mutex
-	learned *Run
-}
-
-// signature runs the target the first time it is asked.
-func (p *pinned) signature(ctx context.Context) (*Traceback, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.learned == nil {
-		run, err := p.target.language.Run(ctx, p.target, "")
-		if err != nil {
-			return nil, err
-		}
-		p.learned = run
-	}
-	return p.learned.Failure, nil
-}
-
-// check spares the analysis for a traceback that the target is known to give.
-func (p *pinned) check(ctx context.Context, claimed *Traceback) error {
-	p.mu.Lock()
-	known := p.learned
-	p.mu.Unlock()
-	if known != nil && claimed.Quoted == nil && matchExactly(known.Failure, claimed) == nil {
-		return nil
-	}
-	return p.target.language.Check(ctx, p.target, claimed)
+	replays replays
 }
 
 // New returns a gate in memory, whose keys die with the process. Without a
@@ -154,6 +123,18 @@ func (g *Gate) Target(ctx context.Context) (*Target, *Traceback, error) {
 	return p.target, signature, err
 }
 
+// Assess returns what the gate learned of its target when it pinned it.
+func (g *Gate) Assess(ctx context.Context) (Assessment, error) {
+	p, err := g.needTarget()
+	if err == nil {
+		_, err = p.provable(ctx, g.policy)
+	}
+	if err != nil {
+		return Assessment{}, err
+	}
+	return p.assessed(), nil
+}
+
 // current looks at the folder each time, since another process may have retargeted it.
 func (g *Gate) current() (*pinned, error) {
 	g.mu.Lock()
@@ -185,7 +166,7 @@ func (g *Gate) Retarget(ctx context.Context, target *Target) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.folder != nil {
-		if err := g.folder.store(p, g.policy); err != nil {
+		if err := g.exclusively(ctx, func() error { return g.folder.store(p, g.policy) }); err != nil {
 			return err
 		}
 	}
@@ -193,32 +174,12 @@ func (g *Gate) Retarget(ctx context.Context, target *Target) error {
 	return nil
 }
 
-// learn runs a target twice, and refuses one that could never earn a key.
-func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
-	first, err := t.language.Run(ctx, t, "")
-	if err != nil {
-		return nil, err
+// exclusively keeps other processes from changing the folder while work does.
+func (g *Gate) exclusively(ctx context.Context, work func() error) error {
+	if durable, ok := g.ledger.(durableLedger); ok {
+		return durable.Exclusively(ctx, work)
 	}
-	second, err := t.language.Run(ctx, t, "")
-	if err != nil {
-		return nil, err
-	}
-	needsProof := policy.Require == ByProof || first.Failure == nil
-	switch {
-	case matchExactly(first.Failure, second.Failure) != nil:
-		return nil, Refuse(SignatureMismatch, "%s ended differently in two runs, so it has no signature; remove its use of the clock or of chance", t.Entry)
-	case needsProof && string(first.Witness) != string(second.Witness):
-		return nil, Refuse(WitnessMismatch, "%s made different calls or output in two runs, so no proof could be replayed; "+
-			"remove its use of the clock or of chance, or, if it fails, use --require traceback", t.Entry)
-	}
-	if !policy.accepts(first.Failure) {
-		// The target may behave otherwise once it has a challenge.
-		if challenged, err := t.language.Run(ctx, t, rand.Text()); err != nil || !policy.accepts(challenged.Failure) {
-			return nil, Refuse(OutcomeNotAccepted, "%s ends in %s, but the gate accepts only %s, so no one could earn a key; make the gate with --accept %[2]s or --accept any",
-				t.Entry, outcomeOf(first.Failure), policy.Accept)
-		}
-	}
-	return &pinned{id: rand.Text(), target: t, learned: first}, nil
+	return work()
 }
 
 func checkCandidate(id string) error {

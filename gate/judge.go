@@ -1,18 +1,16 @@
 package gate
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
-	"path"
-	"path/filepath"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/lisp"
 )
 
 // MaxEvidence is the most bytes of evidence that a gate looks at.
@@ -24,6 +22,22 @@ type verdict struct {
 	keyID   string
 	target  string     // digest
 	failure *Traceback // nil for a clean run
+	proof   *Proof
+}
+
+// How much evidence the ledger keeps.
+const (
+	longestKeptRefusal = 2 << 10
+	longestKeptGrant   = 16 << 10
+)
+
+// sample returns evidence, or its start and its end.
+func sample(evidence string, limit int) string {
+	if len(evidence) <= limit {
+		return evidence
+	}
+	gap := fmt.Sprintf("\n[%d bytes left out]\n", len(evidence)-limit)
+	return strings.ToValidUTF8(evidence[:limit/2]+gap+evidence[len(evidence)-limit/2:], "")
 }
 
 // decide has judge look at evidence, and records the key or the refusal.
@@ -40,87 +54,18 @@ func (g *Gate) decide(ctx context.Context, id, evidence string, judge func() (ve
 	if err == nil {
 		holder, err = g.mint(ctx, id, v, evidence)
 	}
+	r := Record{Candidate: id, At: now(), Evidence: sample(evidence, longestKeptRefusal)}
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
-		r := Record{Event: EventRefuse, Candidate: id, At: now(), Code: refusal.Code, Reason: refusal.Message, Evidence: evidence}
-		if _, err := g.ledger.Append(ctx, r); err != nil {
-			return nil, err
-		}
-	}
-	return holder, err
-}
-
-// Grant gives a key for a condition that the evaluator made and that has earned
-// none before. If the gate has a target, it must come from evaluating that.
-func (g *Gate) Grant(ctx context.Context, id string, c *eval.Condition) (holder *Keyholder, err error) {
-	err = eval.Redeem(c, func() error {
-		failure := FailureOf(c)
-		holder, err = g.decide(ctx, id, writeFrames(failure.Frames, " "), func() (verdict, error) {
-			return g.judgeCondition(ctx, eval.EvidenceOf(c).Origin, failure)
-		})
-		return err
-	})
-	var refusal *Refusal
-	switch {
-	case errors.Is(err, eval.ErrRedeemed):
-		refusal = Refuse(Expired, "this condition has earned a key already; evaluate the program again")
-	case errors.Is(err, eval.ErrNoEvidence) && (c == nil || c.Category() == ""):
-		refusal = Refuse(Malformed, "only a condition that the evaluator made is evidence; evaluate the program, and pass its failure")
-	case errors.Is(err, eval.ErrNoEvidence):
-		refusal = Refuse(OutcomeNotAccepted, "this %s failure does not show that the program ran: %s", c.Category(), text.Cut(c.Message(), 200))
-	default:
+		r.Event, r.Code, r.Reason = EventRefuse, refusal.Code, text.Cut(refusal.Message, 1000)
+	} else if fault, ok := errors.AsType[*TargetError](err); ok {
+		r.Event, r.Reason = EventFault, text.Cut(fault.Reason, 1000)
+	} else {
 		return holder, err
 	}
-	return g.decide(ctx, id, "", func() (verdict, error) { return verdict{}, refusal })
-}
-
-// FailureOf returns a condition as a Run holds it, or nil if it is no evidence. The
-// evaluator's own wording is left out, because it may improve from one release to the next.
-func FailureOf(c *eval.Condition) *Traceback {
-	e := eval.EvidenceOf(c)
-	if e == nil {
-		return nil
+	if _, unrecorded := g.ledger.Append(ctx, r); unrecorded != nil {
+		return nil, unrecorded
 	}
-	if foreign, ok := e.Foreign.(*Traceback); ok {
-		return foreign
-	}
-	failure := &Traceback{Type: string(c.Category()), Frames: c.Traceback()}
-	if e.Deliberate {
-		failure.Message = c.Message()
-	}
-	return failure
-}
-
-func (g *Gate) judgeCondition(ctx context.Context, origin *lisp.Source, failure *Traceback) (verdict, error) {
-	v := verdict{kind: ByCondition, keyID: rand.Text(), failure: failure}
-	if err := g.checkOutcome(failure); err != nil {
-		return v, err
-	}
-	p, err := g.current()
-	if err != nil || p == nil {
-		return v, err
-	}
-	t := p.target
-	if origin == nil || origin.Text != string(t.files[t.Entry]) || path.Base(origin.Name) != path.Base(t.Entry) {
-		return v, Refuse(WrongTarget, "this condition did not come from the gate's target; evaluate (read-source %q) unaltered", t.Entry)
-	}
-	signature, err := p.signature(ctx)
-	if err != nil {
-		return v, err
-	}
-	v.target = t.digest
-	return v, matchExactly(signature, rebased(failure, path.Dir(origin.Name), path.Dir(t.Entry)))
-}
-
-// rebased renames files for a root in which the folder from is called to.
-func rebased(failure *Traceback, from, to string) *Traceback {
-	moved := &Traceback{Type: failure.Type, Message: failure.Message}
-	for _, f := range failure.Frames {
-		if relative, err := filepath.Rel(from, f.File); err == nil {
-			f.File = path.Join(to, filepath.ToSlash(relative))
-		}
-		moved.Frames = append(moved.Frames, f)
-	}
-	return moved
+	return nil, err
 }
 
 func (g *Gate) checkOutcome(failure *Traceback) error {
@@ -147,11 +92,11 @@ func (g *Gate) GrantByRunning(ctx context.Context, id string) (*Keyholder, error
 		case run.Failure == nil:
 			return verdict{}, Refuse(ProofRequired, "a clean run counts by proof only; %s", howToProve)
 		}
-		return verdict{ByCondition, rand.Text(), p.target.digest, run.Failure}, nil
+		return verdict{kind: ByCondition, keyID: rand.Text(), target: p.target.digest, failure: run.Failure}, nil
 	})
 }
 
-const howToProve = "ask for a challenge, and send what `lispy prove --challenge FILE` prints"
+const howToProve = "ask the gate for a challenge (`lispy gate challenge ID`), and send what `lispy prove --challenge FILE` prints"
 
 // Submit judges a proof or a traceback, as pasted or saved. It does the cheap
 // checks first, and only ever runs the pinned target.
@@ -193,33 +138,60 @@ func (g *Gate) judgeTraceback(ctx context.Context, p *pinned, pasted string) (ve
 	t := p.target
 	v := verdict{kind: ByTraceback, keyID: rand.Text(), target: t.digest}
 	claimed, err := t.language.Parse(pasted)
+	if g.policy.Require == ByProof {
+		if err != nil {
+			return v, Refuse(Malformed, "this text holds no proof; %s", howToProve)
+		}
+		return v, Refuse(ProofRequired, "a traceback can be copied, so this gate wants a proof; %s", howToProve)
+	}
+	if known := p.known(); err != nil && known != nil && known.Failure != nil && showsNoFrames(known.Failure) {
+		claimed, err = findException(pasted, known.Failure, err)
+	}
 	if err != nil {
 		return v, err
-	}
-	if g.policy.Require == ByProof {
-		return v, Refuse(ProofRequired, "a traceback can be copied, so this gate wants a proof; %s", howToProve)
 	}
 	if err := g.checkOutcome(claimed); err != nil {
 		return v, err
 	}
-	if err := p.check(ctx, claimed); err != nil {
-		return v, err
-	}
 	if v.failure, err = p.signature(ctx); err != nil {
 		return v, err
-	} else if v.failure == nil {
+	}
+	// The few frames that a target lets show may all lie in a library, which Check refuses.
+	if v.failure == nil || v.failure.FrameLimit == nil {
+		if err := p.check(ctx, claimed); err != nil {
+			return v, err
+		}
+	}
+	if v.failure == nil {
 		return v, matchExactly(nil, claimed)
 	}
 	return v, t.language.Match(ctx, t, v.failure, claimed)
 }
 
+func showsNoFrames(signature *Traceback) bool {
+	return signature.FrameLimit != nil && *signature.FrameLimit == 0
+}
+
+// findException reads a failure without frames: the last line that names the signature's class, and what follows.
+func findException(pasted string, signature *Traceback, notFound error) (*Traceback, error) {
+	class := signature.Type[strings.LastIndexByte(signature.Type, '.')+1:]
+	lines := paste.Clean(pasted, class+"\n")
+	for i, line := range slices.Backward(lines) {
+		if before, message, found := strings.Cut(line+":", class+":"); found {
+			margin := paste.MarginOf(before[:strings.LastIndexByte(before, ' ')+1])
+			message = strings.TrimSuffix(message, ":") + "\n" + paste.Flow(lines[i+1:], margin)
+			return &Traceback{Type: signature.Type, Message: strings.TrimSpace(message)}, nil
+		}
+	}
+	return nil, notFound
+}
+
 func (g *Gate) judgeProof(ctx context.Context, id string, p *pinned, proof *Proof) (verdict, error) {
-	t := p.target
 	c, err := g.checkChallenge(ctx, id, p, proof.challenge)
 	if err != nil {
 		return verdict{}, err
 	}
-	v := verdict{ByProof, c.keyID(), t.digest, proof.failure}
+	v := verdict{kind: ByProof, keyID: c.keyID(), target: p.target.digest, failure: proof.failure, proof: proof}
 	if err := g.checkOutcome(proof.failure); err != nil {
 		return v, err
 	}
@@ -228,18 +200,7 @@ func (g *Gate) judgeProof(ctx context.Context, id string, p *pinned, proof *Proo
 			return v, err
 		}
 	}
-	replay, err := t.language.Run(ctx, t, c.Nonce)
-	if err != nil {
-		return v, err
-	}
-	if err := matchExactly(replay.Failure, proof.failure); err != nil {
-		return v, err
-	}
-	if !bytes.Equal(replay.Witness, proof.witness) {
-		return v, Refuse(WitnessMismatch, "the witness is not that of the target under this challenge (the proof says %s, the gate ran %s); "+
-			"run `lispy prove` yourself, with your own challenge", text.Cut(proof.environment.runtime, 80), replay.Runtime)
-	}
-	return v, nil
+	return v, g.checkReplay(ctx, p, c, proof)
 }
 
 func (g *Gate) checkChallenge(ctx context.Context, id string, p *pinned, token string) (*challenge, error) {

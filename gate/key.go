@@ -54,10 +54,16 @@ func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) 
 	if err != nil {
 		return nil, err
 	}
-	if evidence == "" {
+	switch {
+	case evidence == "":
 		evidence = writeFrames(frames, " ")
+	case len(evidence) <= longestKeptGrant:
+	case v.proof != nil:
+		evidence = v.proof.String()
+	default:
+		evidence = sample(evidence, longestKeptGrant)
 	}
-	kept, err := g.ledger.Append(ctx, Record{Event: EventGrant, Candidate: id, At: c.IssuedAt.UTC(), KeyID: c.ID, Key: key, Evidence: evidence})
+	kept, err := g.ledger.Append(ctx, Record{Event: EventGrant, Candidate: id, At: now(), KeyID: c.ID, Key: key, Evidence: evidence})
 	if errors.Is(err, ErrRevoked) {
 		return nil, refuseRevoked(id)
 	} else if err != nil {

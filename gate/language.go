@@ -40,7 +40,37 @@ type Run struct {
 	Failure *Traceback
 	Witness []byte
 	// Runtime names the interpreter and its version.
-	Runtime string
+	Runtime  string
+	Coverage Coverage
+	// Fingerprint is a Prober's digest of the run. Unlike the witness, it is not folded over the nonce.
+	Fingerprint string
+}
+
+// Coverage says how much of a run its witness folds.
+type Coverage struct {
+	Calls  int `json:"calls"`
+	Rounds int `json:"rounds"` // of loops
+	// Values counts arguments and assigned values.
+	Values  int `json:"values"`
+	Outputs int `json:"outputs"`
+}
+
+// A Prober is a Language whose targets can reach the clock, chance or the machine,
+// so that two runs which agree prove little.
+type Prober interface {
+	// Probe runs a target under varied conditions, and refuses one whose outcome depends on them.
+	Probe(ctx context.Context, target *Target, policy Policy) (*Probed, error)
+}
+
+// Probed is what a Prober has found.
+type Probed struct {
+	// Run is a run outside a proof, whose witness leaves out Unstable.
+	Run *Run
+	// Unstable becomes that of the target's Invocation.
+	Unstable []string
+	// ReadsNonce says that the target may act otherwise under each challenge.
+	ReadsNonce bool
+	Warnings   []string
 }
 
 // Traceback is a failure, as the gate judges it.
@@ -54,6 +84,8 @@ type Traceback struct {
 	Quoted []string `json:"quoted,omitempty"`
 	// Cause is the failure that led to this one.
 	Cause *Traceback `json:"cause,omitempty"`
+	// FrameLimit, in a signature, is the most frames that the target lets a traceback show.
+	FrameLimit *int `json:"frame_limit,omitempty"`
 }
 
 // MatchFrames refuses as SignatureMismatch frames that differ from the true

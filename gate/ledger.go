@@ -17,6 +17,8 @@ const (
 	EventRefuse Event = "refusal"
 	EventRevoke Event = "revocation"
 	EventLift   Event = "lift"
+	// EventFault is a proof that could not be judged, through the target's fault.
+	EventFault Event = "fault"
 )
 
 // A Record is one line of a ledger.
@@ -33,6 +35,28 @@ type Record struct {
 
 // ErrRevoked is a Ledger's answer to a grant for a revoked candidate.
 var ErrRevoked = errors.New("the candidate is revoked")
+
+// The ways in which a ledger that is whole can fail. Its errors wrap these.
+var (
+	// ErrBusy says that another process holds the ledger. Try again.
+	ErrBusy = errors.New("the ledger is busy")
+	// ErrCannotWrite says that the disk is full, failing or read-only.
+	ErrCannotWrite = errors.New("the ledger cannot be written")
+	// ErrForeignLedger says that the ledger belongs to another gate.
+	ErrForeignLedger = errors.New("the ledger is another gate's")
+)
+
+// A durableLedger is a Ledger in a gate's folder, which processes share. Package ledger's is one.
+type durableLedger interface {
+	// Bind names the ledger's gate, and migrates the ledger, or returns ErrForeignLedger.
+	// It asks isOwn about a ledger that names no gate, with one of its keys or with "".
+	Bind(ctx context.Context, issuer string, isOwn func(key string) bool) error
+	// Exclusively calls work while no other process can write. Work must not use the ledger.
+	Exclusively(ctx context.Context, work func() error) error
+	// Replay returns what KeepReplay was given for a key id, or "".
+	Replay(ctx context.Context, keyID string) (string, error)
+	KeepReplay(ctx context.Context, keyID, replay string, until time.Time) error
+}
 
 // A Ledger keeps what a gate has decided. It is safe for concurrent use.
 type Ledger interface {
@@ -75,7 +99,7 @@ func (l *memoryLedger) Append(_ context.Context, r Record) (Record, error) {
 		l.grants[r.KeyID] = r
 	case EventRevoke, EventLift:
 		l.revoked[r.Candidate] = r.Event == EventRevoke
-	case EventRefuse:
+	case EventRefuse, EventFault:
 	}
 	l.records = append(l.records, r)
 	return r, nil

@@ -36,4 +36,16 @@ func Refuse(code Code, format string, args ...any) *Refusal {
 	return &Refusal{code, text.SafeLine(text.Cut(fmt.Sprintf(format, args...), 2000))}
 }
 
+// A TargetError says that the gate's own runs of its target disagree, or do not
+// end. It is for the operator to mend, and no verdict on the candidate.
+type TargetError struct {
+	// Reason says what went wrong, on one line that is safe to show.
+	Reason string
+}
+
+func (e *TargetError) Error() string {
+	return "the gate's target is at fault, and not the candidate: " + e.Reason +
+		"; the operator should pin it again with `lispy gate retarget`, which looks for the cause"
+}
+
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Message }

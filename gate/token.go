@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	tokenVersion  = 1
+	keyVersion    = 1
 	keyKind       = "key"
 	challengeKind = "challenge"
 )
@@ -47,6 +47,8 @@ func newSigner(seed []byte) *signer {
 	return s
 }
 
+func (s *signer) issuer() string { return "lispy-gate:" + s.published.ID }
+
 func (s *signer) challengeVerifier(*jwt.Token) (any, error) { return s.challenges.Public(), nil }
 
 func (s *signer) keyVerifier(*jwt.Token) (any, error) { return s.keys.Public(), nil }
@@ -69,11 +71,13 @@ func (c *common) base() *common { return c }
 func (c *common) expired() bool { return !time.Now().Before(c.ExpiresAt.Time) }
 
 func (s *signer) claims(kind, id, target string, lifetime time.Duration) common {
-	issued := now()
+	// Some JWT libraries refuse a token that was issued a second ahead of their clock.
+	const clockSkew = 5 * time.Second
+	issued := now().Add(-min(clockSkew, (lifetime / 100).Truncate(time.Second)))
 	return common{jwt.RegisteredClaims{
-		Issuer: "lispy-gate:" + s.published.ID, Subject: id,
+		Issuer: s.issuer(), Subject: id,
 		IssuedAt: jwt.NewNumericDate(issued), ExpiresAt: jwt.NewNumericDate(issued.Add(lifetime)),
-	}, tokenVersion, kind, target}
+	}, keyVersion, kind, target}
 }
 
 func (s *signer) sign(c claims) (string, error) {
@@ -99,10 +103,17 @@ func readToken(token, kind string, into claims) error {
 		return Refuse(Malformed, "the %s names the algorithm %q, and a gate signs only with EdDSA; copy it unchanged", kind, parsed.Method.Alg())
 	case c.Kind != kind:
 		return Refuse(Malformed, "expected a %s, but this token is a %q", kind, text.Cut(c.Kind, 40))
-	case c.Version != tokenVersion:
-		return Refuse(Malformed, "the %s has version %d, and this lispy reads version %d; upgrade lispy", kind, c.Version, tokenVersion)
+	case c.Version < 1 || c.Version > latestVersionOf(kind):
+		return Refuse(Malformed, "the %s has version %d, and this lispy reads up to version %d; upgrade lispy", kind, c.Version, latestVersionOf(kind))
 	}
 	return nil
+}
+
+func latestVersionOf(kind string) int {
+	if kind == challengeKind {
+		return LatestWitness
+	}
+	return keyVersion
 }
 
 func verifyToken(token, kind string, into claims, verifier jwt.Keyfunc) error {

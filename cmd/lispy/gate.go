@@ -33,15 +33,15 @@ func (*gateCommands) Help() string {
 	return `Examples:
 
 	lispy gate init main.lisp
-	lispy gate challenge ada > challenge.txt
+	lispy gate challenge -- ada > challenge.txt
 	lispy prove --challenge challenge.txt > proof.txt
-	lispy gate grant ada proof.txt`
+	lispy gate grant -- ada proof.txt`
 }
 
 func (a *app) gateDir() string { return cmp.Or(a.GateDir, ".lispy-gate") }
 
 func (a *app) languages() []gate.Language {
-	return []gate.Language{lispy.Language(), python.Runtime{Interpreter: a.Python}}
+	return []gate.Language{lispy.Language(), python.Runtime{Interpreter: a.Python, Sandbox: a.Sandbox}}
 }
 
 func (a *app) openGate() (*gate.Gate, error) {
@@ -66,17 +66,39 @@ func (a *app) running(work func(context.Context) error) error {
 
 // targetFlags name a target and say how to run it.
 type targetFlags struct {
-	Target     string   `arg:"" help:"The .lisp or .py file to run."`
+	Target     string   `arg:"" optional:"" help:"The .lisp or .py file to run."`
 	Args       []string `arg:"" optional:"" name:"arg" help:"After --, the target's own arguments."`
 	Root       string   `placeholder:"DIR" help:"The folder that holds the target's files (default: the target's)."`
 	StateDir   string   `placeholder:"DIR" help:"Pin this folder too, for the rb- readers."`
+	Module     string   `placeholder:"NAME" help:"In place of a file, run this module below the root, as python -m does."`
+	Exclude    []string `sep:"none" placeholder:"PATTERN" help:"Do not pin what this matches, as in a .gitignore; may be repeated."`
 	limitFlags `embed:""`
+}
+
+// settleOperands gives the first operand to the arguments if a module stands for the file.
+func (f *targetFlags) settleOperands(a *app) error {
+	switch {
+	case f.Module == "" && f.Target == "":
+		return errors.New("name the target: a .lisp or .py file, or --module NAME")
+	case f.Module != "" && f.Target != "" && !a.hasSeparator:
+		return errors.New("name a file or --module, and not both; the target's own arguments go after --")
+	case f.Module != "" && f.Target != "":
+		f.Target, f.Args = "", append([]string{f.Target}, f.Args...)
+	}
+	return nil
 }
 
 func (f targetFlags) pin(a *app) (*gate.Target, error) {
 	root, err := rootFor(f.Root, f.Target)
 	if err != nil {
 		return nil, err
+	}
+	if f.Module != "" {
+		entry, err := python.ModuleEntry(lispy.Dir(root), f.Module)
+		if err != nil {
+			return nil, err
+		}
+		f.Target = filepath.Join(root, entry)
 	}
 	if _, err := os.Stat(f.Target); err != nil {
 		if _, inRoot := os.Stat(filepath.Join(root, f.Target)); f.Root == "" || inRoot != nil {
@@ -92,7 +114,7 @@ func (f targetFlags) pin(a *app) (*gate.Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	invocation := gate.Invocation{Entry: entry, Args: f.Args, Limits: f.limits(), Timeout: f.Timeout}
+	invocation := gate.Invocation{Entry: entry, Module: f.Module, Args: f.Args, Limits: f.limits(), Timeout: f.Timeout, Exclude: f.Exclude, Sandbox: a.Sandbox}
 	if state, inside := below(root, f.StateDir); f.StateDir != "" && inside {
 		invocation.StateDir = state
 	}
@@ -124,10 +146,14 @@ func (*initCommand) Help() string {
 Examples:
 
 	lispy gate init main.lisp
-	lispy gate init src/main.py --root . --require traceback -- --days 10`
+	lispy gate init src/main.py --root . --require traceback -- --days 10
+	lispy gate init --module app --root . --exclude docs/ --sandbox`
 }
 
 func (c *initCommand) Run(a *app) error {
+	if err := c.settleOperands(a); err != nil {
+		return err
+	}
 	target, err := c.pin(a)
 	if err != nil {
 		return err
@@ -145,6 +171,10 @@ func (c *initCommand) Run(a *app) error {
 
 func (a *app) describeGate(g *gate.Gate) error {
 	target, signature, err := g.Target(a.ctx)
+	if err != nil {
+		return err
+	}
+	assessment, err := g.Assess(a.ctx)
 	if err != nil {
 		return err
 	}
@@ -168,7 +198,14 @@ func (a *app) describeGate(g *gate.Gate) error {
 		lines = append(lines, "Signature: "+strings.TrimSuffix(signature.Type+": "+text.Cut(signature.Message, 1000), ": "))
 		lines = append(lines, a.out.frameLines(signature.Frames, func(lispy.Frame) string { return "" })...)
 	}
+	c := assessment.Coverage
+	lines = append(lines, fmt.Sprintf("Witness %d covers %s, %s, %s and %s.", assessment.Witness,
+		text.Count(c.Calls, "call"), text.Count(c.Rounds, "loop round"), text.Count(c.Values, "value"), text.Count(c.Outputs, "output")))
+	for _, warning := range assessment.Warnings {
+		a.note("warning: " + warning)
+	}
 	return a.result(strings.Join(append(lines, "Next: "+next), "\n"), fields{
+		"witness": assessment.Witness, "coverage": c, "warnings": assessment.Warnings,
 		"gate": a.gateDir(), "entry": target.Entry, "files": target.Names(), "digest": target.Digest(),
 		"require": policy.Require, "accept": policy.Accept, "signature": signature, "next": next,
 	})
@@ -186,10 +223,13 @@ type retargetCommand struct {
 }
 
 func (*retargetCommand) Help() string {
-	return "Keys stay valid, and open challenges lapse. The arguments, the limits and a state folder below the root stay unless given.\n\nExamples:\n\n\tlispy gate retarget main.lisp"
+	return "Keys stay valid, and open challenges lapse. The arguments, limits, exclusions, sandbox and a state folder below the root stay unless given.\n\nExamples:\n\n\tlispy gate retarget main.lisp"
 }
 
 func (c *retargetCommand) Run(a *app) error {
+	if err := c.settleOperands(a); err != nil {
+		return err
+	}
 	return a.withGate(func(g *gate.Gate) error {
 		// A damaged copy of the old target is one reason to pin a new one.
 		if old, _, err := g.Target(a.ctx); err == nil {
@@ -211,6 +251,10 @@ func (c *retargetCommand) inherit(a *app, old gate.Invocation) {
 	if c.Args == nil && !a.hasSeparator {
 		c.Args = old.Args
 	}
+	if c.Exclude == nil {
+		c.Exclude = old.Exclude
+	}
+	a.Sandbox = a.Sandbox || old.Sandbox
 	if root, _ := rootFor(c.Root, c.Target); c.StateDir == "" && old.StateDir != "" && checkFolder("", filepath.Join(root, old.StateDir)) == nil {
 		c.StateDir = filepath.Join(root, old.StateDir)
 	}
@@ -224,7 +268,7 @@ type challengeCommand struct {
 }
 
 func (*challengeCommand) Help() string {
-	return "Examples:\n\n\tlispy gate challenge ada > challenge.txt"
+	return "Examples:\n\n\tlispy gate challenge -- ada > challenge.txt"
 }
 
 func (c *challengeCommand) Run(a *app) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,7 +19,9 @@ type grantCommand struct {
 	File string `arg:"" help:"A proof or a traceback, alone or in a post; - for standard input."`
 }
 
-func (*grantCommand) Help() string { return "Examples:\n\n\tlispy gate grant ada proof.txt > key.txt" }
+func (*grantCommand) Help() string {
+	return "Examples:\n\n\tlispy gate grant -- ada proof.txt > key.txt"
+}
 
 func (c *grantCommand) Run(a *app) error {
 	evidence, err := a.read(c.File, gate.MaxEvidence)
@@ -102,7 +105,7 @@ func (a *app) listRecords(g *gate.Gate) error {
 		if a.JSON {
 			records = append(records, r)
 		}
-		rows = append(rows, row(r.At.Format(time.RFC3339), string(r.Event), r.Candidate, r.KeyID+string(r.Code)))
+		rows = append(rows, row(r.At.Format(time.RFC3339), string(r.Event), r.Candidate, cmp.Or(r.KeyID+string(r.Code), r.Reason)))
 		return nil
 	})
 	if err != nil {
@@ -132,7 +135,7 @@ type revokeCommand struct {
 }
 
 func (*revokeCommand) Help() string {
-	return "Examples:\n\n\tlispy gate revoke eve\n\tlispy gate revoke eve --lift"
+	return "Examples:\n\n\tlispy gate revoke -- eve\n\tlispy gate revoke --lift -- eve"
 }
 
 func (c *revokeCommand) Run(a *app) error {

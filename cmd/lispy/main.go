@@ -45,7 +45,8 @@ type common struct {
 	GateDir string `name:"gate" placeholder:"DIR" help:"The gate's folder. Gate commands use .lispy-gate by default; a run has a throwaway gate."`
 	Python  string `placeholder:"PROGRAM" help:"The CPython for .py sources (default: python3)."`
 	// The gate's commands run what they are told to, so they take this flag without needing it.
-	AllowPython bool `help:"Let a program evaluate .py sources. Python runs in no sandbox."`
+	AllowPython bool `help:"Let a program evaluate .py sources. Without --sandbox, they can do what you can."`
+	Sandbox     bool `help:"Run Python with no network, no home and a memory limit (Linux, with bubblewrap)."`
 	Version     bool `help:"Print the version."`
 }
 
@@ -120,15 +121,27 @@ func (a *app) dispatch(args []string) error {
 	}
 	command, err := parser.Parse(args)
 	switch {
+	case helped && answersByStatus(flags):
+		return errors.New("--help was given among the operands, so nothing was done; put -- before an id that starts with a dash")
 	case helped:
 		return nil
 	case err != nil:
 		return fmt.Errorf("%w; see lispy --help", err)
+	case given.Version && answersByStatus(flags):
+		return errors.New("--version was given among the operands, so nothing was done; put -- before an id that starts with a dash")
 	case given.Version:
 		return a.result("lispy "+release.Version, fields{"version": release.Version})
 	}
 	a.common = *given
 	return command.Run(a)
+}
+
+// answersByStatus reports whether the arguments are a gate command with operands, whose exit status a bot takes for the answer.
+func answersByStatus(args []string) bool {
+	at := slices.IndexFunc(args, func(arg string) bool {
+		return arg == "grant" || arg == "verify" || arg == "challenge" || arg == "revoke"
+	})
+	return at >= 0 && slices.ContainsFunc(args[at+1:], func(arg string) bool { return arg == "-" || !strings.HasPrefix(arg, "-") })
 }
 
 func needsWholeModel(args []string) bool {
@@ -157,6 +170,10 @@ func (a *app) report(err error) int {
 	status, category := exitUsage, "usage"
 	if c, ok := errors.AsType[*lispy.Condition](err); ok {
 		status, category = exitFailed, string(c.Category())
+	} else if _, ok := errors.AsType[*gate.TargetError](err); ok {
+		category = "target"
+	} else if errors.Is(err, gate.ErrBusy) {
+		category = "busy"
 	} else if errors.Is(err, context.Canceled) {
 		status, category = exitFailed, "cancelled"
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -79,6 +80,40 @@ func TestKillingAGrantLosesNoKeyThatWasShown(t *testing.T) {
 			shown++
 		}
 	}
+}
+
+func TestKillingAMigrationLosesNothing(t *testing.T) {
+	// Each try lives a little longer than the last, until three have lived long enough.
+	for finished, delay := 0, time.Millisecond; finished < 3; delay += delay / 16 {
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, os.DirFS("../../testdata/format-1/lispy")); err != nil {
+			t.Fatal(err)
+		}
+		first := lispyIn(t, dir, "gate", "list", "--gate", "gate")
+		if err := first.Start(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(delay)
+		if _ = first.Process.Kill(); first.Wait() == nil {
+			finished++
+		}
+		ledger, err := lispyIn(t, dir, "gate", "list", "--all", "--gate", "gate").CombinedOutput()
+		_, invalid := lispyIn(t, dir, "gate", "verify", "key.txt", "--gate", "gate").Output()
+		settings := must(os.ReadFile(filepath.Join(dir, "gate/gate.json")))
+		if err != nil || invalid != nil || bytes.Count(ledger, []byte("\n")) != 4 || !bytes.Contains(settings, []byte(`"format": 2`)) || delay > time.Minute {
+			t.Fatalf("after a kill at %v: %v, %v\n%s", delay, err, invalid, ledger)
+		}
+	}
+}
+
+func TestAFullDiskSaysSo(t *testing.T) {
+	dir, prove := newGate(t)
+	grant := exec.Command("sh", "-c", `trap '' XFSZ; ulimit -f 1; exec lispy gate grant ada -`)
+	grant.Dir, grant.Stdin = dir, bytes.NewReader(prove("ada"))
+	if said, err := grant.CombinedOutput(); err == nil || !bytes.Contains(said, []byte("the disk is full")) || bytes.Contains(said, []byte("eyJ")) {
+		t.Errorf("got %v: %s", err, said)
+	}
+	must(lispyIn(t, dir, "gate", "list").Output())
 }
 
 func TestAClosedPipeEndsQuietly(t *testing.T) {

@@ -97,7 +97,9 @@ func (c *runCommand) interpreter(a *app, root string, g *gate.Gate) (*lispy.Inte
 	if c.Trusted {
 		options = append(options, lispy.WithTrusted(root))
 	}
-	if a.AllowPython {
+	if a.AllowPython && a.Sandbox {
+		options = append(options, lispy.WithSandboxedPython(a.Python))
+	} else if a.AllowPython {
 		options = append(options, lispy.WithPython(a.Python))
 	}
 	return lispy.New(options...), nil

@@ -6,103 +6,14 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
-
-	_ "modernc.org/sqlite" // the driver
 
 	"github.com/lispy/lispy/gate"
 )
 
-const (
-	fileName      = "ledger.db"
-	schemaVersion = 1
-)
-
-// Records are only ever added. A candidate's standing is their latest revocation or lift.
-const schema = `
-CREATE TABLE records (
-	seq       INTEGER PRIMARY KEY,
-	event     TEXT NOT NULL,
-	candidate TEXT NOT NULL,
-	at        INTEGER NOT NULL,
-	key_id    TEXT NOT NULL,
-	key       TEXT NOT NULL,
-	code      TEXT NOT NULL,
-	reason    TEXT NOT NULL,
-	evidence  BLOB NOT NULL
-) STRICT;
-CREATE UNIQUE INDEX grants ON records (key_id) WHERE event = 'grant';
-CREATE INDEX standing ON records (candidate, seq) WHERE event IN ('revocation', 'lift');
-`
-
 const columns = "event, candidate, at, key_id, key, code, reason, evidence"
 
 type ledger struct{ db *sql.DB }
-
-// SQLite is the gate.Storage that keeps the ledger in the gate's folder. Unless
-// asked to create one, it never does: a missing ledger would forget revocations.
-func SQLite(dir string, create bool) (gate.Ledger, error) {
-	name, err := filepath.Abs(filepath.Join(dir, fileName))
-	if err != nil {
-		return nil, err
-	}
-	flags := os.O_RDWR
-	if create {
-		flags |= os.O_CREATE | os.O_EXCL
-	}
-	if err := touch(name, flags); err != nil {
-		return nil, err
-	}
-	// A commit is on disk when it returns, and writers queue for their turn.
-	const options = "mode=rw&_txlock=immediate&_pragma=busy_timeout(60000)&_pragma=synchronous(EXTRA)"
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/"), RawQuery: options}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
-		return nil, err
-	}
-	db.SetMaxOpenConns(1)
-	if create {
-		_, err = db.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", schema, schemaVersion))
-	} else {
-		err = checkVersion(db)
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return ledger{db}, nil
-}
-
-// touch makes the file private before SQLite sees it. An existing one is only
-// looked at: closing it would drop the locks of other connections in this process.
-func touch(name string, flags int) error {
-	if flags&os.O_CREATE == 0 {
-		_, err := os.Stat(name)
-		return err
-	}
-	file, err := os.OpenFile(name, flags, 0o600)
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func checkVersion(db *sql.DB) error {
-	var version int
-	switch err := db.QueryRow("PRAGMA user_version").Scan(&version); {
-	case err != nil:
-		return err
-	case version > schemaVersion:
-		return fmt.Errorf("it has schema version %d, and this lispy reads version %d; upgrade lispy", version, schemaVersion)
-	case version < 1:
-		return errors.New(fileName + " is empty, or is no ledger")
-	}
-	return nil
-}
 
 // A querier is the database or a transaction.
 type querier interface {
@@ -110,11 +21,52 @@ type querier interface {
 }
 
 func (l ledger) Append(ctx context.Context, r gate.Record) (gate.Record, error) {
-	tx, err := l.db.BeginTx(ctx, nil)
+	err := l.write(ctx, func(tx *sql.Tx) (err error) {
+		r, err = appendTo(ctx, tx, r)
+		return err
+	})
 	if err != nil {
 		return gate.Record{}, err
 	}
+	return r, nil
+}
+
+// write does work in one transaction, which is on disk when it returns.
+func (l ledger) write(ctx context.Context, work func(*sql.Tx) error) error {
+	tx, err := l.db.BeginTx(ctx, nil)
+	if err != nil {
+		return explain(err)
+	}
 	defer func() { _ = tx.Rollback() }() // does nothing after Commit
+	if err := work(tx); err != nil {
+		return explain(err)
+	}
+	return explain(tx.Commit())
+}
+
+func (l ledger) Exclusively(ctx context.Context, work func() error) error {
+	return l.write(ctx, func(*sql.Tx) error { return work() })
+}
+
+func (l ledger) Replay(ctx context.Context, keyID string) (replay string, err error) {
+	err = l.db.QueryRowContext(ctx, "SELECT replay FROM replays WHERE key_id = ?", keyID).Scan(&replay)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", nil
+	}
+	return replay, explain(err)
+}
+
+func (l ledger) KeepReplay(ctx context.Context, keyID, replay string, until time.Time) error {
+	return l.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM replays WHERE until < ?", time.Now().Unix()); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, "INSERT OR IGNORE INTO replays (key_id, replay, until) VALUES (?, ?, ?)", keyID, replay, until.Unix())
+		return err
+	})
+}
+
+func appendTo(ctx context.Context, tx *sql.Tx, r gate.Record) (gate.Record, error) {
 	if r.Event == gate.EventGrant {
 		if isRevoked, err := revoked(ctx, tx, r.Candidate); err != nil {
 			return gate.Record{}, err
@@ -125,12 +77,9 @@ func (l ledger) Append(ctx context.Context, r gate.Record) (gate.Record, error) 
 			return earlier, err
 		}
 	}
-	_, err = tx.ExecContext(ctx, "INSERT INTO records ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, CAST(? AS BLOB))",
+	_, err := tx.ExecContext(ctx, "INSERT INTO records ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, CAST(? AS BLOB))",
 		string(r.Event), r.Candidate, r.At.Unix(), r.KeyID, r.Key, string(r.Code), r.Reason, r.Evidence)
-	if err != nil {
-		return gate.Record{}, err
-	}
-	return r, tx.Commit()
+	return r, err
 }
 
 func (l ledger) Grant(ctx context.Context, keyID string) (gate.Record, bool, error) {
@@ -142,7 +91,7 @@ func grant(ctx context.Context, q querier, keyID string) (gate.Record, bool, err
 	if errors.Is(err, sql.ErrNoRows) {
 		return gate.Record{}, false, nil
 	}
-	return r, err == nil, err
+	return r, err == nil, explain(err)
 }
 
 func (l ledger) Revoked(ctx context.Context, candidate string) (bool, error) {
@@ -156,7 +105,7 @@ func revoked(ctx context.Context, q querier, candidate string) (bool, error) {
 	if errors.Is(err, sql.ErrNoRows) {
 		return false, nil
 	}
-	return event == gate.EventRevoke, err
+	return event == gate.EventRevoke, explain(err)
 }
 
 func scan(row interface{ Scan(...any) error }) (r gate.Record, seq int64, err error) {
@@ -172,7 +121,7 @@ func (l ledger) Each(ctx context.Context, visit func(gate.Record) error) error {
 	for after := int64(0); ; {
 		page, err := l.page(ctx, &after)
 		if err != nil || len(page) == 0 {
-			return err
+			return explain(err)
 		}
 		for _, r := range page {
 			if err := visit(r); err != nil {

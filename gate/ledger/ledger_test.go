@@ -59,10 +59,35 @@ func TestALedgerIsNeverMadeOrReadByMistake(t *testing.T) {
 		t.Error("a missing ledger opened")
 	}
 	l := must(SQLite(dir, true))
-	must(l.(ledger).db.Exec("PRAGMA user_version = 2"))
+	must(l.(ledger).db.Exec("PRAGMA user_version = 99"))
 	if _, err := SQLite(dir, false); l.Close() != nil || err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later version gave %v", err)
 	}
+}
+
+func TestABusyOrFullLedgerIsNotCalledDamaged(t *testing.T) {
+	defer func(usual time.Duration) { patience = usual }(patience)
+	patience = 10 * time.Millisecond
+	checkout := gate.Checkout{Root: fstest.MapFS{"a.lisp": {Data: []byte("(car 5)")}}}
+	dir := filepath.Join(t.TempDir(), "gate")
+	g := must(gate.Init(t.Context(), dir, SQLite, must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "a.lisp"})), gate.Policy{}))
+	rival := must(SQLite(dir, false)).(ledger)
+	defer func() { _, _ = g.Close(), rival.Close() }()
+
+	must(rival.db.Exec("BEGIN EXCLUSIVE"))
+	_, opening := gate.Open(dir, SQLite, lispy.Language())
+	_, granting := g.GrantByRunning(t.Context(), "ada")
+	for _, err := range []error{opening, granting} {
+		if !errors.Is(err, gate.ErrBusy) || strings.Contains(err.Error(), "damaged") {
+			t.Errorf("a locked ledger gave %v", err)
+		}
+	}
+	must(rival.db.Exec("ROLLBACK; PRAGMA max_page_count = 1"))
+	_, err := rival.Append(t.Context(), gate.Record{Event: gate.EventRefuse, Evidence: strings.Repeat("x", 1<<20)})
+	if !errors.Is(err, gate.ErrCannotWrite) || !strings.Contains(err.Error(), "disk is full") {
+		t.Errorf("a full ledger gave %v", err)
+	}
+	must(g.GrantByRunning(t.Context(), "ada"))
 }
 
 func BenchmarkGrantAndVerify(b *testing.B) {

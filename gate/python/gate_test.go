@@ -120,7 +120,8 @@ func TestWitnessFollowsTheRun(t *testing.T) {
 calls, argument, word = open(sys.argv[1]).read().split()
 def step(*n): pass
 for _ in range(int(calls)): step(argument)
-print(word)
+while word:
+    total, word = ord(word), ""
 `), gate.Invocation{Entry: "main.py", Args: []string{switches}})
 	seen := map[string]string{}
 	for _, way := range []string{"1 a x/n", "2 a x/n", "1 b x/n", "1 a y/n", "1 a x/m"} {

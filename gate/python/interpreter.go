@@ -17,20 +17,22 @@ type interpreter struct {
 	Executable     string
 	Implementation string
 	Version        [3]int
+	Prefixes       []string // where it and its packages are installed
 }
 
 func (i interpreter) String() string {
 	return fmt.Sprintf("%s %d.%d.%d", i.Implementation, i.Version[0], i.Version[1], i.Version[2])
 }
 
-// introduction also runs on Python 2, so that an error can name the version.
-const introduction = `import sys
+// versionQuery also runs on Python 2, so that an error can name the version.
+const versionQuery = `import sys
 sys.path[:] = [p for p in sys.path if p]
 import json, platform
-print(json.dumps(dict(Executable=sys.executable, Implementation=platform.python_implementation(), Version=sys.version_info[:3])))`
+print(json.dumps(dict(Executable=sys.executable, Implementation=platform.python_implementation(), Version=sys.version_info[:3],
+    Prefixes=[sys.prefix, sys.exec_prefix, getattr(sys, "base_prefix", sys.prefix), getattr(sys, "base_exec_prefix", sys.prefix)])))`
 
-// introduced maps a command's path to its interpreter.
-var introduced sync.Map
+// identified maps a command's path to its interpreter.
+var identified sync.Map
 
 func (r Runtime) find(ctx context.Context) (interpreter, error) {
 	commands := []string{"python3", "python"}
@@ -39,7 +41,7 @@ func (r Runtime) find(ctx context.Context) (interpreter, error) {
 	}
 	var faults []string
 	for _, command := range commands {
-		found, err := introduce(ctx, command)
+		found, err := identify(ctx, command)
 		switch {
 		case ctx.Err() != nil:
 			return interpreter{}, ctx.Err()
@@ -54,17 +56,17 @@ func (r Runtime) find(ctx context.Context) (interpreter, error) {
 	return interpreter{}, fmt.Errorf("%w: %s; install CPython 3.8 or later, or name one with --python", ErrNoPython, strings.Join(faults, ", and "))
 }
 
-func introduce(ctx context.Context, command string) (interpreter, error) {
+func identify(ctx context.Context, command string) (interpreter, error) {
 	path, err := exec.LookPath(command)
 	if err != nil {
 		return interpreter{}, fmt.Errorf("%s was not found", command)
 	}
-	if known, ok := introduced.Load(path); ok {
+	if known, ok := identified.Load(path); ok {
 		return known.(interpreter), nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, path, "-E", "-c", introduction)
+	cmd := exec.CommandContext(ctx, path, "-E", "-c", versionQuery)
 	cmd.WaitDelay = time.Second
 	answer, err := cmd.Output()
 	if err != nil {
@@ -74,6 +76,6 @@ func introduce(ctx context.Context, command string) (interpreter, error) {
 	if json.Unmarshal(answer, &found) != nil || found.Executable == "" {
 		return interpreter{}, fmt.Errorf("%s does not answer as Python", command)
 	}
-	introduced.Store(path, found)
+	identified.Store(path, found)
 	return found, nil
 }

@@ -1,70 +1,78 @@
 package python
 
 import (
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/ignore"
+	"github.com/lispy/lispy/internal/text"
 )
 
 // List implements gate.Language. It returns the sources and data below root,
 // without version control, virtual environments, caches and what git ignores.
 func (Runtime) List(root fs.FS, entry string) ([]string, error) {
-	names, err := listFolder(root, ".", readIgnoreFile(root, ".git/info/exclude", "."))
+	ignored := ignore.Above(root)
+	return list(root, entry, files.Walker{
+		Enter: func(dir string) { ignored.Enter(root, dir) },
+		Skip: func(name string, isFolder bool) bool {
+			return ignore.IsClutter(path.Base(name)) || ignored.Match(name, isFolder) || isTooling(root, name, isFolder)
+		},
+	})
+}
+
+// ListAll is List without git's rules, which a candidate's checkout need not share with the gate's.
+func (Runtime) ListAll(root fs.FS, entry string) ([]string, error) {
+	return list(root, entry, files.Walker{Lenient: true, Skip: func(name string, isFolder bool) bool { return isTooling(root, name, isFolder) }})
+}
+
+// IsData reports whether a file must reach the target byte for byte, as all but its sources must.
+func (Runtime) IsData(name string) bool { return files.KindOf(name) != files.Python }
+
+func list(root fs.FS, entry string, walker files.Walker) ([]string, error) {
+	names, err := walker.Walk(root)
 	if err != nil {
 		return nil, err
 	}
-	if isFile(root, entry) && !slices.Contains(names, entry) {
-		names = append(names, entry)
-	}
-	slices.Sort(names)
-	return names, nil
-}
-
-func listFolder(root fs.FS, dir string, ignored ignoreRules) ([]string, error) {
-	entries, err := fs.ReadDir(root, dir)
-	if err != nil {
-		return nil, files.Explain(dir, err)
-	}
-	ignored = slices.Concat(ignored, readIgnoreFile(root, path.Join(dir, ".gitignore"), dir))
-	var names []string
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		switch {
-		case isLitter(entry.Name()) || ignored.match(name, entry.IsDir()):
-		case entry.IsDir() && !isGenerated(root, name):
-			below, err := listFolder(root, name, ignored)
-			if err != nil {
-				return nil, err
-			}
-			names = append(names, below...)
-		case entry.Type().IsRegular() || isFile(root, name):
-			names = append(names, name)
-		}
+	if at, listed := slices.BinarySearch(names, entry); !listed && isFile(root, entry) {
+		names = slices.Insert(names, at, entry)
 	}
 	return names, nil
 }
 
-// isFile follows links, as far as root allows.
 func isFile(root fs.FS, name string) bool {
 	info, err := fs.Stat(root, name)
 	return err == nil && info.Mode().IsRegular()
 }
 
-func isLitter(base string) bool {
-	switch base {
-	case ".git", ".hg", ".svn", ".venv", ".tox", ".nox", ".eggs", "node_modules", ".DS_Store", "Thumbs.db",
+// isTooling knows version control, virtual environments and caches by name, or by what is in them.
+func isTooling(root fs.FS, name string, isFolder bool) bool {
+	switch path.Base(name) {
+	case ".git", ".hg", ".svn", ".venv", ".tox", ".nox", ".eggs", "node_modules",
 		"__pycache__", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".ipynb_checkpoints":
 		return true
 	}
-	return path.Ext(base) == ".pyc" || path.Ext(base) == ".pyo"
-}
-
-// isGenerated knows a virtual environment or a cache of any name by what is in it.
-func isGenerated(root fs.FS, dir string) bool {
-	return slices.ContainsFunc([]string{"pyvenv.cfg", "conda-meta", "bin/activate_this.py", "CACHEDIR.TAG"}, func(mark string) bool {
-		_, err := fs.Stat(root, path.Join(dir, mark))
+	return isFolder && slices.ContainsFunc([]string{"pyvenv.cfg", "conda-meta", "bin/activate_this.py", "CACHEDIR.TAG"}, func(mark string) bool {
+		_, err := fs.Stat(root, path.Join(name, mark))
 		return err == nil
 	})
+}
+
+var moduleName = text.Pattern(`^[^./\\\s]+(\.[^./\\\s]+)*$`)
+
+// ModuleEntry returns the file below root that `python -m module` runs, for an Invocation's Entry.
+func ModuleEntry(root fs.FS, module string) (string, error) {
+	stem := strings.ReplaceAll(module, ".", "/")
+	switch {
+	case !moduleName().MatchString(module) || strings.HasSuffix(module, ".py") && isFile(root, module):
+		return "", fmt.Errorf("%q is no module's name; write it as for python -m, such as app.cli", module)
+	case isFile(root, stem+"/__main__.py") && (isFile(root, stem+"/__init__.py") || !isFile(root, stem+".py")):
+		return stem + "/__main__.py", nil
+	case isFile(root, stem+".py"):
+		return stem + ".py", nil
+	}
+	return "", fmt.Errorf("the root has neither %s.py nor %[1]s/__main__.py; the root is the folder in which `python -m %s` works", stem, module)
 }

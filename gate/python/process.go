@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -38,25 +37,24 @@ func (e *abruptEnd) Error() string {
 	return how
 }
 
-// supervise runs a command within bounds and without input, ends whatever it
-// started, and returns the last line of its standard error. How it exited is no error.
-func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output io.Writer) (lastWords string, err error) {
+// supervise runs a command within bounds and without input, and ends whatever it started. How it exited is no error.
+func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output, complaints io.Writer) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 	stdout, err := newPipe()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer stdout.close()
 	stderr, err := newPipe()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer stderr.close()
 	cmd.Stdout, cmd.Stderr = stdout.in, stderr.in
 	killGroup, err := startGroup(cmd)
 	if err != nil {
-		return "", fmt.Errorf("%w: %w; name another with --python", ErrNoPython, err)
+		return fmt.Errorf("%w: %w; name another with --python", ErrNoPython, err)
 	}
 	killGroup = sync.OnceFunc(killGroup)
 	defer context.AfterFunc(ctx, killGroup)()
@@ -68,9 +66,8 @@ func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output io.W
 
 	var room atomic.Int64
 	room.Store(int64(within.outputBytes))
-	var complaints tail
 	var copying sync.WaitGroup
-	for from, to := range map[*pipe]io.Writer{stdout: output, stderr: &complaints} {
+	for from, to := range map[*pipe]io.Writer{stdout: output, stderr: complaints} {
 		copying.Go(func() {
 			if err := from.drain(ctx, to, &room); errors.Is(err, ErrLimit) {
 				stop(fmt.Errorf("%w: Python printed more than %d bytes; raise --max-output-bytes", err, within.outputBytes))
@@ -87,13 +84,13 @@ func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output io.W
 
 	switch {
 	case parent.Err() != nil:
-		return "", parent.Err()
+		return parent.Err()
 	case ctx.Err() != nil:
-		return "", context.Cause(ctx)
+		return context.Cause(ctx)
 	case cmd.ProcessState == nil:
-		return "", err
+		return err
 	}
-	return complaints.lastLine(), nil
+	return nil
 }
 
 // A pipe carries a process's output. Unlike those of os/exec, it lets Wait
@@ -110,24 +107,31 @@ func newPipe() (*pipe, error) {
 
 func (p *pipe) close() { _, _ = p.in.Close(), p.out.Close() }
 
-// expectEnd makes drain give up after a silence, since a child that has left
-// the process group may hold the pipe for ever.
+// expectEnd makes drain stop once the pipe is empty, since a child that has left
+// the process group may hold the pipe, and write to it, for ever.
 func (p *pipe) expectEnd() {
 	p.ending.Store(true)
 	_ = p.in.Close()
-	_ = p.out.SetReadDeadline(time.Now().Add(time.Second))
+	_ = p.out.SetReadDeadline(time.Now().Add(200 * time.Millisecond))
 }
 
 // drain copies until the pipe ends, or returns ErrLimit when room is used up.
 func (p *pipe) drain(ctx context.Context, to io.Writer, room *atomic.Int64) error {
+	const largestPipe = 1 << 20
 	buffer := make([]byte, 32<<10)
-	for ctx.Err() == nil {
-		if p.ending.Load() {
+	for unread := largestPipe; ctx.Err() == nil && unread > 0; {
+		ending := p.ending.Load()
+		if ending {
 			p.expectEnd()
 		}
 		n, err := p.out.Read(buffer)
 		if err != nil {
 			break
+		}
+		if ending && n < len(buffer) {
+			unread = 0
+		} else if ending {
+			unread -= n
 		}
 		excess := max(0, -room.Add(-int64(n)))
 		if _, err := to.Write(buffer[:max(0, int64(n)-excess)]); err != nil {
@@ -138,19 +142,4 @@ func (p *pipe) drain(ctx context.Context, to io.Writer, room *atomic.Int64) erro
 		}
 	}
 	return nil
-}
-
-// A tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(data []byte) (int, error) {
-	const kept = 300
-	*t = append(*t, data...)
-	*t = (*t)[max(0, len(*t)-kept):]
-	return len(data), nil
-}
-
-func (t *tail) lastLine() string {
-	all := strings.TrimSpace(strings.ToValidUTF8(string(*t), ""))
-	return all[strings.LastIndexByte(all, '\n')+1:]
 }

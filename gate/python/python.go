@@ -2,7 +2,7 @@
 // under real CPython, turns pasted tracebacks into data, and judges them against
 // the source. docs/python.md gives the formats.
 //
-// A run is no sandbox: the program can do whatever its user can.
+// Without a sandbox, the program can do whatever its user can.
 package python
 
 import (
@@ -16,14 +16,21 @@ type Runtime struct {
 	// Interpreter is the name or path of CPython 3.8 or later. If it is empty,
 	// python3 and then python are looked for on PATH.
 	Interpreter string
+	// Sandbox confines every run with bubblewrap, on Linux. A target's Invocation can ask for that too.
+	Sandbox bool
 }
 
-var _ gate.Language = Runtime{}
+var (
+	_ gate.Language = Runtime{}
+	_ gate.Prober   = Runtime{}
+)
 
 var (
 	// ErrNoPython is wrapped by the error for an interpreter that is missing or too old.
 	ErrNoPython = errors.New("no usable Python")
-	// ErrLimit is wrapped by the error for a run that took too long or printed too much.
+	// ErrNoSandbox is wrapped by the error for a sandbox that cannot be had.
+	ErrNoSandbox = errors.New("no sandbox")
+	// ErrLimit is wrapped by the error for a run that took too long, printed too much, or outgrew its sandbox.
 	ErrLimit = errors.New("limit reached")
 )
 

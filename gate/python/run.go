@@ -11,7 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -23,21 +25,34 @@ type Result struct {
 	Signature *gate.Traceback
 	// Unparsed means that the exception is a syntax error in a file of the target.
 	Unparsed bool
+	// Reads has the files that a failed run read. It is for the gate.
+	Reads *files.Reads
 }
 
 // runJob and runReport are the two ends of driver/lispy_run.py.
 type runJob struct {
-	Entry   string   `json:"entry"`
-	Args    []string `json:"args,omitempty"`
-	Seconds float64  `json:"seconds"`
-	Witness bool     `json:"witness"`
-	Nonce   string   `json:"nonce"`
+	Entry     string    `json:"entry"`
+	Module    string    `json:"module"`
+	Args      []string  `json:"args,omitempty"`
+	Seconds   float64   `json:"seconds"`
+	Memory    int       `json:"memory"`  // 0 for no limit
+	Witness   int       `json:"witness"` // its version; 0 for none
+	Nonce     string    `json:"nonce"`
+	Variation variation `json:"variation"`
+	ListReads bool      `json:"list_reads"`
 }
 
 type runReport struct {
 	Exceptions []exception // the uncaught one, and then those that led to it
-	Entries    string      // the sum of the entries into the target's functions
-	Overflowed bool        // whether the run met the recursion limit
+	FrameLimit *int        `json:"frame_limit"`
+	// Readings has, for each source of variation, the calls in the target that read it.
+	Readings map[source][]string
+
+	// For witness 1: the sum of the entries into the target's functions, and whether the run met the recursion limit.
+	Entries    string
+	Overflowed bool
+	// For witness 2: by function, and by variable of a loop.
+	Tallies map[string]tally
 }
 
 type exception struct {
@@ -64,7 +79,7 @@ func (r Runtime) Evaluate(ctx context.Context, target *gate.Target, output io.Wr
 	if output == nil {
 		output = io.Discard
 	}
-	e, err := r.execute(ctx, target, runJob{}, output)
+	e, err := r.execute(ctx, target, runJob{ListReads: true}, output)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +88,24 @@ func (r Runtime) Evaluate(ctx context.Context, target *gate.Target, output io.Wr
 
 // Run implements gate.Language. The target finds the nonce in $LISPY_NONCE.
 func (r Runtime) Run(ctx context.Context, target *gate.Target, nonce string) (*gate.Run, error) {
-	var output bytes.Buffer
-	e, err := r.execute(ctx, target, runJob{Witness: true, Nonce: nonce}, &output)
+	var printed bytes.Buffer
+	output := io.Discard
+	if target.Witness == 1 {
+		output = &printed
+	}
+	e, err := r.executeForKey(ctx, target, runJob{Witness: target.Witness, Nonce: nonce}, output)
+	if err != nil {
+		return nil, err
+	}
+	if target.Witness == 1 {
+		return &gate.Run{Failure: e.Signature, Witness: e.witness1(target, nonce, printed.String()), Runtime: e.scratch.python.String()}, nil
+	}
+	return e.run(target, nonce, target.Unstable), nil
+}
+
+// executeForKey refuses a run that could earn no key under any policy.
+func (r Runtime) executeForKey(ctx context.Context, target *gate.Target, job runJob, output io.Writer) (*execution, error) {
+	e, err := r.execute(ctx, target, job, output)
 	_, abrupt := errors.AsType[*abruptEnd](err)
 	switch {
 	case abrupt || errors.Is(err, ErrLimit):
@@ -85,7 +116,7 @@ func (r Runtime) Run(ctx context.Context, target *gate.Target, nonce string) (*g
 		return nil, gate.Refuse(gate.OutcomeNotAccepted, "a syntax error earns no key: %s: %s; fix it, or name a newer Python than %s with --python",
 			e.Exception.Frames[0].Place(), e.Exception.Message, e.scratch.python)
 	}
-	return &gate.Run{Failure: e.Signature, Witness: e.witness(target, nonce, output.String()), Runtime: e.scratch.python.String()}, nil
+	return e, nil
 }
 
 func (r Runtime) execute(ctx context.Context, target *gate.Target, job runJob, output io.Writer) (*execution, error) {
@@ -97,15 +128,25 @@ func (r Runtime) execute(ctx context.Context, target *gate.Target, job runJob, o
 		return nil, err
 	}
 	defer s.remove()
-	within := bounds{cmp.Or(target.Timeout, defaultTimeout), target.Limits.Resolved().OutputBytes}
-	job.Entry, job.Args, job.Seconds = target.Entry, target.Args, within.time.Seconds()
+	limits := target.Limits.Resolved()
+	l := &launch{
+		driver: "lispy_run.py", within: bounds{time: cmp.Or(target.Timeout, defaultTimeout), outputBytes: limits.OutputBytes},
+		hashSeed: job.Variation[order], sandboxed: r.Sandbox || target.Sandbox, output: output,
+	}
+	job.Entry, job.Module, job.Args, job.Seconds = target.Entry, target.Module, target.Args, l.within.time.Seconds()
+	if l.sandboxed && limits.Memory != eval.NoLimit {
+		job.Memory = limits.Memory
+	}
 	e := &execution{scratch: s}
-	if err := s.drive(ctx, "lispy_run.py", job, &e.report, within, output); err != nil {
+	if err := s.drive(ctx, l, job, &e.report); err != nil {
 		return nil, fmt.Errorf("%s: %w", target.Entry, err)
 	}
 	raised := e.report.Exceptions
 	if len(raised) == 0 {
 		return e, nil
+	}
+	if job.Memory > 0 && slices.ContainsFunc(raised, isOutOfMemory) {
+		return nil, fmt.Errorf("%s: %w: Python needed more than %d MiB of memory; raise --max-memory", target.Entry, ErrLimit, job.Memory>>20)
 	}
 	sources := newSources(target)
 	e.Exception, e.Unparsed = sources.exception(raised), raised[0].Unparsed && sources.holdsInnermost(raised[0])
@@ -113,7 +154,15 @@ func (r Runtime) execute(ctx context.Context, target *gate.Target, job runJob, o
 		return nil, err
 	}
 	e.Signature = sources.signature(raised, s.anonymous)
+	e.Signature.FrameLimit = e.report.FrameLimit
+	if job.ListReads {
+		e.Reads = l.stderr.reads(target)
+	}
 	return e, nil
+}
+
+func isOutOfMemory(e exception) bool {
+	return strings.HasSuffix(e.Type, "MemoryError") || strings.HasSuffix(e.Message, "Cannot allocate memory")
 }
 
 func (s *sources) holdsInnermost(e exception) bool {

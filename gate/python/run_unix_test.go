@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 )
@@ -64,5 +65,30 @@ func TestUnusableInterpreters(t *testing.T) {
 		if !errors.Is(err, python.ErrNoPython) || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
+	}
+}
+
+func TestADetachedChildThatKeepsPrintingDoesNotHoldUpTheRun(t *testing.T) {
+	t.Parallel()
+	c := somePython(t)
+	target := pin(t, c, folder("main.py", `import subprocess, sys
+subprocess.Popen([sys.executable, "-c", "import time\nwhile True: print('.', flush=True); time.sleep(0.02)"], start_new_session=True)
+raise OSError`), mainPy)
+	result, err := c.Evaluate(t.Context(), target, io.Discard)
+	if err != nil || brief(result.Exception) != "OSError() <module>:3" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestLinksInsideTheRootAreFollowed(t *testing.T) {
+	dir := t.TempDir()
+	root := filepath.Join(dir, "root")
+	check(t, os.CopyFS(dir, folder("root/main.py", "", "root/vendor/lib/a.py", "", "outside/b.py", "")))
+	for link, to := range map[string]string{"lib": "vendor/lib", "absolute": root + "/vendor/lib", "vendor/up": "..", "out": "../outside", "broken": "nowhere"} {
+		check(t, os.Symlink(to, filepath.Join(root, link)))
+	}
+	target := pin(t, cpython{}, lispy.Dir(root), mainPy)
+	if got := strings.Join(target.Names(), " "); got != "absolute/a.py lib/a.py main.py vendor/lib/a.py" {
+		t.Errorf("pinned %s", got)
 	}
 }

@@ -2,6 +2,7 @@ package python
 
 import (
 	"context"
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -11,9 +12,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/files"
 )
 
 //go:embed driver/*.py
@@ -24,6 +27,7 @@ var drivers embed.FS
 type scratch struct {
 	python    interpreter
 	dir, root string
+	temporary string // the target's TMPDIR
 }
 
 // newScratch copies the named files of a target. The caller must call remove.
@@ -37,18 +41,26 @@ func (r Runtime) newScratch(ctx context.Context, target *gate.Target, names []st
 		return nil, fmt.Errorf("making a scratch folder for Python: %w", err)
 	}
 	// Python reports resolved paths, and they have to be recognised.
-	if absolute, err := filepath.Abs(dir); err == nil {
-		dir = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+	if resolved, err := files.Resolve(dir); err == nil {
 		dir = resolved
 	}
-	s := &scratch{python, dir, filepath.Join(dir, "target")}
+	s := &scratch{python: python, dir: dir, root: filepath.Join(dir, "target"), temporary: filepath.Join(dir, "home")}
+	s.shortenTemporary()
 	if err := s.fill(target, names); err != nil {
 		s.remove()
 		return nil, fmt.Errorf("copying the target to a scratch folder: %w", err)
 	}
 	return s, nil
+}
+
+// shortenTemporary reaches a long TMPDIR through a short link, since multiprocessing
+// makes sockets there, and the path of a socket has about 100 bytes at most.
+func (s *scratch) shortenTemporary() {
+	const longest = 64
+	link := "/tmp/lispy-" + rand.Text()[:10]
+	if len(s.temporary) > longest && runtime.GOOS != "windows" && os.Symlink(s.temporary, link) == nil {
+		s.temporary = link
+	}
 }
 
 func (s *scratch) path(name string) string { return filepath.Join(s.dir, name) }
@@ -74,6 +86,9 @@ func (s *scratch) fill(target *gate.Target, names []string) error {
 
 // remove does its best: what is left in the temporary folder harms no later run.
 func (s *scratch) remove() {
+	if s.temporary != s.path("home") {
+		_ = os.Remove(s.temporary)
+	}
 	if os.RemoveAll(s.dir) == nil {
 		return
 	}
@@ -87,10 +102,10 @@ func (s *scratch) remove() {
 	_ = os.RemoveAll(s.dir)
 }
 
-func (s *scratch) environment() []string {
-	env := []string{"PYTHONHASHSEED=0", "PYTHONUTF8=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "TZ=UTC"}
-	for _, name := range []string{"HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"} {
-		env = append(env, name+"="+s.path("home"))
+func (s *scratch) environment(hashSeed int) []string {
+	env := []string{
+		fmt.Sprint("PYTHONHASHSEED=", hashSeed), "PYTHONUTF8=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "TZ=UTC",
+		"HOME=" + s.path("home"), "USERPROFILE=" + s.path("home"), "TMPDIR=" + s.temporary, "TEMP=" + s.temporary, "TMP=" + s.temporary,
 	}
 	// Without these some interpreters do not start, or cannot start other programs.
 	for _, name := range []string{"PATH", "SYSTEMROOT", "LD_LIBRARY_PATH"} {
@@ -101,8 +116,18 @@ func (s *scratch) environment() []string {
 	return env
 }
 
+// A launch is the terms of one driver's process.
+type launch struct {
+	driver    string
+	within    bounds
+	hashSeed  int
+	sandboxed bool
+	output    io.Writer
+	stderr    errorStream
+}
+
 // drive runs a driver on a job, and decodes the report that it leaves.
-func (s *scratch) drive(ctx context.Context, driver string, job, report any, within bounds, output io.Writer) error {
+func (s *scratch) drive(ctx context.Context, l *launch, job, report any) error {
 	encoded, err := json.Marshal(job)
 	if err != nil {
 		return err
@@ -110,21 +135,33 @@ func (s *scratch) drive(ctx context.Context, driver string, job, report any, wit
 	if err := os.WriteFile(s.path("job.json"), encoded, 0o600); err != nil {
 		return err
 	}
-	cmd := exec.Command(s.python.Executable, s.path("driver/"+driver), s.path("job.json"), s.path("report.json"))
-	cmd.Dir, cmd.Env = s.root, s.environment()
-	lastWords, err := supervise(ctx, cmd, within, output)
-	if err != nil {
+	cmd := exec.Command(s.python.Executable, s.path("driver/"+l.driver), s.path("job.json"), s.path("report.json"))
+	cmd.Dir, cmd.Env = s.root, s.environment(l.hashSeed)
+	if l.sandboxed {
+		if cmd, err = s.confine(cmd); err != nil {
+			return err
+		}
+	}
+	if err := supervise(ctx, cmd, l.within, l.output, &l.stderr); err != nil {
 		return err
 	}
-	if encoded, err = os.ReadFile(s.path("report.json")); err != nil || json.Unmarshal(encoded, report) != nil {
-		return &abruptEnd{cmd.ProcessState, s.anonymous(lastWords)}
+	// The target could have left a link or a pipe in the report's place.
+	const largestReport = 256 << 20
+	encoded, err = files.Read(files.Dir(s.dir), "report.json", largestReport, nil)
+	switch lastWords := s.anonymous(l.stderr.lastLine()); {
+	case err == nil && json.Unmarshal(encoded, report) == nil:
+		return nil
+	case l.sandboxed && strings.HasPrefix(lastWords, "bwrap: "):
+		return fmt.Errorf("%w: this system does not let bubblewrap make one (%s); allow user namespaces, or do without", ErrNoSandbox, lastWords)
+	default:
+		return &abruptEnd{state: cmd.ProcessState, lastWords: lastWords}
 	}
-	return nil
 }
 
 // anonymous gives the scratch folder the same name in every run, and every path forward slashes.
 func (s *scratch) anonymous(text string) string {
-	return strings.ReplaceAll(forwardSlashes(text), forwardSlashes(s.dir), "/scratch")
+	text = strings.ReplaceAll(forwardSlashes(text), forwardSlashes(s.temporary), "/scratch/home")
+	return strings.ReplaceAll(text, forwardSlashes(s.dir), "/scratch")
 }
 
 // forwardSlashes also undoes the doubling of backslashes by repr.

@@ -101,18 +101,38 @@ func (r Runtime) Match(ctx context.Context, target *gate.Target, signature, clai
 	if err := r.outline(ctx, s, s.filesOf(local)); err != nil {
 		return err
 	}
-	truth := signature
+	truth, shown := signature, *cmp.Or(signature.FrameLimit, new(mostPrinted))
 	for i, c := range chain(local) {
 		frames := s.signatureFrames(c.Type, c.Frames)
 		if i > 0 && len(frames) == 0 {
 			continue // what a library raises and catches by itself differs between versions
 		}
-		if err := matchException(truth, c, frames); err != nil {
+		if truth != nil && len(c.Frames) >= shown && isInnerPart(truth, frames) {
+			frames = truth.Frames
+		}
+		err := matchException(truth, c, frames)
+		if err == nil && signature.FrameLimit != nil {
+			err = s.checkException(c, location{}) // the gate has not called Check
+		}
+		if err != nil {
 			return aboutException(i, c, err)
 		}
 		truth = truth.Cause
 	}
 	return nil
+}
+
+// mostPrinted is how many of the innermost frames Python prints, unless sys.tracebacklimit is set.
+const mostPrinted = 1000
+
+// isInnerPart reports whether frames are what is left of a signature's when Python leaves out the outer ones.
+func isInnerPart(truth *gate.Traceback, frames []lisp.Frame) bool {
+	if truth.Type == "RecursionError" {
+		// The signature holds one round of the recursion, and the paste may start anywhere in it.
+		return !slices.ContainsFunc(frames[min(1, len(frames)):], func(f lisp.Frame) bool { return !slices.Contains(truth.Frames, f) }) &&
+			(len(frames) != 1 || slices.ContainsFunc(truth.Frames, func(f lisp.Frame) bool { return f.Function == frames[0].Function }))
+	}
+	return len(frames) <= len(truth.Frames) && slices.Equal(frames, truth.Frames[:len(frames)])
 }
 
 func matchException(truth, claimed *gate.Traceback, frames []lisp.Frame) error {

@@ -3,19 +3,63 @@ package python
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
+	"maps"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
 )
 
-// witness folds the entries, the output and the outcome of a run.
-func (e *execution) witness(target *gate.Target, nonce, output string) []byte {
+// A tally is what witness 2 has seen of one function, or of one variable of a loop.
+type tally struct {
+	Count, Values int
+	Sum           string // of hashes over the nonce
+	Checksum      uint64 // the same without the nonce, by which runs are compared
+}
+
+// valuesOnly ends the entry in Unstable of a function whose calls still count, without their arguments.
+const valuesOnly = "()"
+
+// run folds witness 2 and the fingerprint, without what is unstable.
+func (e *execution) run(target *gate.Target, nonce string, unstable []string) *gate.Run {
+	run := &gate.Run{Failure: e.Signature, Runtime: e.scratch.python.String()}
+	witness, fingerprint := []string{"lispy-python-witness@2", nonce, target.Digest()}, []string{}
+	isUnstable := map[string]bool{}
+	for _, label := range unstable {
+		isUnstable[label] = true
+	}
+	for _, label := range slices.Sorted(maps.Keys(e.report.Tallies)) {
+		t := e.report.Tallies[label]
+		if isUnstable[label] {
+			continue
+		} else if isUnstable[label+valuesOnly] {
+			t = tally{Count: t.Count}
+		}
+		witness = append(witness, label, fmt.Sprint(t.Count), t.Sum)
+		fingerprint = append(fingerprint, label, fmt.Sprint(t.Count, t.Checksum))
+		if run.Coverage.Values += t.Values; !isLoopVariable(label) {
+			run.Coverage.Calls += t.Count
+		}
+	}
+	run.Witness, run.Fingerprint = e.digest(witness), hex.EncodeToString(e.digest(fingerprint))
+	return run
+}
+
+func isLoopVariable(label string) bool { return strings.HasSuffix(label, "=") }
+
+// witness1 folds the entries, the output and the outcome of a run.
+func (e *execution) witness1(target *gate.Target, nonce, output string) []byte {
 	if e.report.Overflowed {
 		output = "" // how much a runaway recursion prints depends on the version
 	}
-	fields := []string{"lispy-python-witness@1", nonce, target.Digest(), e.report.Entries, sumOfLines(nonce, e.scratch.anonymous(output))}
+	return e.digest([]string{"lispy-python-witness@1", nonce, target.Digest(), e.report.Entries, sumOfLines(nonce, e.scratch.anonymous(output))})
+}
+
+// digest hashes some fields, and then the outcome.
+func (e *execution) digest(fields []string) []byte {
 	if failure := e.Signature; failure != nil {
 		fields = append(fields, failure.Type, failure.Message)
 		for _, f := range failure.Frames {

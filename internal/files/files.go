@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -34,10 +35,13 @@ func (d Dir) Within(work func(*os.Root) error) error {
 	return err
 }
 
+// Path returns the folder's own path.
+func (d Dir) Path() string { return string(d) }
+
 // Open implements fs.FS.
 func (d Dir) Open(name string) (file fs.File, err error) {
-	err = d.Within(func(root *os.Root) error {
-		file, err = root.FS().Open(name)
+	err = d.following(name, func(root fs.FS, name string) error {
+		file, err = root.Open(name)
 		return err
 	})
 	return file, err
@@ -45,11 +49,42 @@ func (d Dir) Open(name string) (file fs.File, err error) {
 
 // Stat implements fs.StatFS. Unlike Open, it does not wait on a pipe.
 func (d Dir) Stat(name string) (info fs.FileInfo, err error) {
-	err = d.Within(func(root *os.Root) error {
-		info, err = fs.Stat(root.FS(), name)
+	err = d.following(name, func(root fs.FS, name string) error {
+		info, err = fs.Stat(root, name)
 		return err
 	})
 	return info, err
+}
+
+// following calls work on a name. An os.Root refuses every absolute link, so one
+// that stays inside the folder is resolved first, and then opened through the Root all the same.
+func (d Dir) following(name string, work func(fs.FS, string) error) error {
+	try := func() error { return d.Within(func(root *os.Root) error { return work(root.FS(), name) }) }
+	err := try()
+	if errors.Is(err, ErrOutside) {
+		if inside, found := Below(string(d), filepath.Join(string(d), name)); found {
+			name = inside
+			return try()
+		}
+	}
+	return err
+}
+
+// Resolve returns the absolute path of a file, without links.
+func Resolve(name string) (string, error) {
+	absolute, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
+}
+
+// Below returns the name, with slashes, that a file has below a folder once links are resolved.
+func Below(dir, file string) (name string, found bool) {
+	dir, dirErr := Resolve(dir)
+	file, fileErr := Resolve(file)
+	name, err := filepath.Rel(dir, file)
+	return filepath.ToSlash(name), errors.Join(dirErr, fileErr, err) == nil && filepath.IsLocal(name)
 }
 
 // Clean returns a program's path as io/fs wants it, or ErrOutside.
@@ -126,22 +161,4 @@ func KindOf(name string) Kind {
 // the command's is, since a bot should not have to link a Markdown parser.
 type PostReader interface {
 	CodeOfPost(post string) (string, error)
-}
-
-// Walk returns the files below the root that are not hidden, and that keep accepts.
-func Walk(fsys fs.FS, keep func(name string) bool) ([]string, error) {
-	var names []string
-	err := fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && path.Base(name)[0] == '.'
-		switch {
-		case err != nil:
-			return Explain(name, err)
-		case hidden && entry.IsDir():
-			return fs.SkipDir
-		case !hidden && !entry.IsDir() && keep(name):
-			names = append(names, name)
-		}
-		return nil
-	})
-	return names, err
 }

@@ -21,6 +21,14 @@ type Loader struct {
 	Limits eval.Limits
 	Core   bool
 	Meter  lisp.Meter
+	// Observe, if set, learns of each file that is read or looked for in vain.
+	Observe func(files.Access)
+}
+
+func (l Loader) observe(name string, data []byte, err error) {
+	if l.Observe != nil {
+		l.Observe(files.AccessTo(name, data, err))
+	}
 }
 
 // Decode returns saved bytes as a source. Its error is a *lisp.Error.
@@ -58,6 +66,7 @@ func SetForm(source *lisp.Source, form lisp.Value) {
 // Open returns a file below the root, not yet parsed. A post gives its code alone.
 func (l Loader) Open(name string) (*lisp.Source, error) {
 	data, err := files.Read(l.Root, name, l.Limits.SourceBytes, func(size int) { l.Meter.Spend(512+size/8, 3*size) })
+	l.observe(name, data, err)
 	if errors.Is(err, files.ErrTooLarge) {
 		return nil, l.tooLarge(name)
 	} else if err != nil {
@@ -96,6 +105,7 @@ func (l Loader) Resolve(name, from string) (string, error) {
 		if _, missing := fs.Stat(l.Root, beside); missing == nil || err != nil {
 			return beside, nil
 		}
+		l.observe(beside, nil, fs.ErrNotExist)
 	}
 	return direct, err
 }

@@ -1,4 +1,4 @@
-"""Runs a target as `python ENTRY ARG...` would, and reports how it ended.
+"""Runs a target as `python ENTRY` or `python -m MODULE` would, and reports how it ended.
 
 Usage: lispy_run.py JOB REPORT, in the target's root. run.go describes both files.
 """
@@ -13,11 +13,12 @@ import random
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from importlib.machinery import SourceFileLoader
 from itertools import islice
 from opcode import opmap
 from types import ModuleType, TracebackType
-from typing import Any
+from typing import Any, Callable
 
 ROOT = os.getcwd()
 LONGEST_CHAIN = 200
@@ -92,9 +93,8 @@ def chain_of(error: BaseException | None) -> list[BaseException]:
     return chain
 
 
-def become_main(path: str, argv: list[str]) -> ModuleType:
-    """Leaves the interpreter as it is when it starts on a script."""
-    folder = os.path.dirname(path)
+def become_main(folder: str, argv: list[str]) -> ModuleType:
+    """Leaves the interpreter as it is when it starts on a script or a module."""
     sys.argv, sys.path[0] = argv, folder
     # The target's own random.py, say, must not lose to the one imported here.
     for name in list(sys.modules):
@@ -103,18 +103,54 @@ def become_main(path: str, argv: list[str]) -> ModuleType:
         if shadowed and name.partition(".")[0] not in ("os", "io", "abc", "codecs", "site", "stat"):
             del sys.modules[name]
     module = ModuleType("__main__")
-    loader = SourceFileLoader("__main__", path)
-    vars(module).update(__file__=path, __cached__=None, __builtins__=builtins, __loader__=loader)
+    vars(module).update(__builtins__=builtins)
+    if "__annotations__" in globals():  # before 3.14
+        vars(module).update(__annotations__={})
     sys.modules["__main__"] = module
     return module
 
 
-def run(entry: str, args: list[str]) -> BaseException | None:
-    path = os.path.join(ROOT, *entry.split("/"))
-    module = become_main(path, [entry, *args])
-    loader = SourceFileLoader("__main__", path)
+def room() -> int:
+    """Returns how many frames the recursion limit allows, from this one on."""
     try:
-        exec(loader.source_to_code(loader.get_data(path), path), vars(module))
+        return 1 + room()
+    except RecursionError:
+        return 1
+
+
+Launch = Callable[[], Any]
+
+
+def launchers(job: dict[str, Any]) -> tuple[Launch, Launch]:
+    """Returns a function that runs the target, and one that measures the room it would have."""
+    args = job.get("args", [])
+    if job["module"]:
+        import runpy
+
+        become_main(ROOT, ["-m", *args])
+        return partial(vars(runpy)["_run_module_as_main"], job["module"]), partial(room)
+    path = os.path.join(ROOT, *job["entry"].split("/"))
+    module = become_main(os.path.dirname(path), [job["entry"], *args])
+    loader = SourceFileLoader("__main__", path)
+    vars(module).update(__file__=path, __cached__=None, __loader__=loader)
+    code = loader.source_to_code(loader.get_data(path), path)
+    return partial(eval, code, vars(module)), partial(eval, "1 + room()", globals())
+
+
+def raise_recursion_limit(extra: int) -> None:
+    """Keeps frames that are not the target's from counting against its limit."""
+    get_limit, set_limit = sys.getrecursionlimit, sys.setrecursionlimit
+    set_limit(get_limit() + extra)
+    vars(sys)["getrecursionlimit"] = lambda: get_limit() - extra
+    vars(sys)["setrecursionlimit"] = lambda n: set_limit(min(n + extra, 2**31 - 1) if n > 0 else n)
+
+
+def run(job: dict[str, Any], hook_frames: int) -> BaseException | None:
+    try:
+        launch, measure = launchers(job)
+        if job["witness"] != 1:
+            raise_recursion_limit(sys.getrecursionlimit() - measure() + hook_frames)
+        launch()
     except SystemExit as error:
         clean = error.code is None or (isinstance(error.code, int) and error.code == 0)
         return None if clean else error
@@ -123,20 +159,46 @@ def run(entry: str, args: list[str]) -> BaseException | None:
     return None
 
 
+def limit_memory(size: int) -> None:
+    import resource
+
+    for kind in (resource.RLIMIT_AS, resource.RLIMIT_FSIZE):
+        resource.setrlimit(kind, (size, size))
+
+
+def new_hook(job: dict[str, Any]) -> Any:
+    if job["witness"] == 1:
+        import lispy_witness1
+
+        return lispy_witness1.Witness(job["nonce"], os.path.dirname(ROOT))
+    import lispy_witness2
+
+    return lispy_witness2.Witness(job["nonce"], os.path.dirname(ROOT))
+
+
 def main(job_path: str, report_path: str) -> None:
     with open(job_path, encoding="utf-8") as file:
         job: dict[str, Any] = json.load(file)
+    if job["memory"]:
+        limit_memory(job["memory"])
+    random.seed(0)
+    readings: dict[str, list[str]] = {}
+    if job["variation"]:
+        import lispy_vary
+
+        readings = lispy_vary.vary(job["variation"], own_name)
     if job["seconds"] > 0 and hasattr(signal, "alarm"):
         # This ends a target that outlives whoever started it.
         signal.alarm(min(int(job["seconds"]) + 10, 1 << 30))
     if job["nonce"]:
         os.environ["LISPY_NONCE"] = job["nonce"]
-    witness = None
-    if job["witness"]:
-        from lispy_witness import Witness
+    hook = new_hook(job) if job["witness"] else None
+    if hook:
+        hook.install(own_name)
+    if job["list_reads"]:
+        import lispy_reads
 
-        witness = Witness(job["nonce"], os.path.dirname(ROOT))
-        witness.install(own_name)
+        lispy_reads.announce_reads(own_name)
     report: dict[str, object] = {}
     process, open_file, encode = os.getpid(), open, json.dumps
 
@@ -145,25 +207,26 @@ def main(job_path: str, report_path: str) -> None:
     def finish() -> None:
         if os.getpid() != process or not report:
             return
-        if witness:
-            report.update(entries=witness.total(), overflowed=witness.overflowed)
+        if hook:
+            report.update(hook.report())
         with open_file(report_path, "w", encoding="utf-8") as file:
             file.write(encode(report))
-        if witness:
+        if hook:
             with suppress(Exception):
                 sys.stdout.flush()
             os._exit(0)  # what finalizers do at shutdown differs between versions
 
-    random.seed(0)
     limit = sys.getrecursionlimit()
-    error = run(job["entry"], job.get("args", []))
+    error = run(job, getattr(hook, "frames", 0))
     if error is not None and os.getpid() != process:
         raise error  # a forked child ends as it would have
     sys.setrecursionlimit(max(limit, sys.getrecursionlimit()))
     chain = chain_of(error)
-    if witness and any(isinstance(e, RecursionError) for e in chain):
-        witness.overflowed = True
-    report["exceptions"] = [describe(e) for e in chain]
+    if hook and any(isinstance(e, RecursionError) for e in chain):
+        hook.overflowed = True
+    shown = getattr(sys, "tracebacklimit", None)
+    report["frame_limit"] = min(max(shown, 0), 1 << 30) if isinstance(shown, int) else None
+    report.update(exceptions=[describe(e) for e in chain], readings=readings)
 
 
 if __name__ == "__main__":

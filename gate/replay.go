@@ -1,0 +1,195 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lispy/lispy/internal/text"
+)
+
+// A replay is what the gate remembers of running its target under one challenge,
+// so that further proofs of that challenge cost no run. It holds digests, from which no proof can be made.
+type replay struct {
+	Results []result `json:"results"`
+	Runtime string   `json:"runtime"`
+	// Fault says how the target's runs disagreed, if they did.
+	Fault string `json:"fault,omitempty"`
+}
+
+type result struct {
+	Outcome string `json:"outcome"`
+	Witness string `json:"witness"`
+}
+
+func resultOf(failure *Traceback, witness []byte) result {
+	return result{Outcome: outcomeDigest(failure), Witness: digestOf(witness)}
+}
+
+// outcomeDigest is the same for two failures when matchExactly passes them.
+func outcomeDigest(failure *Traceback) string {
+	if failure == nil {
+		return string(Success)
+	}
+	words := strings.Join(strings.Fields(ownWords(failure)), " ")
+	return digestOf([]byte(failure.Type), []byte(words), []byte(tracebackDigest(failure.Frames)))
+}
+
+// checkReplay holds a proof against the one replay of its challenge.
+func (g *Gate) checkReplay(ctx context.Context, p *pinned, c *challenge, proof *Proof) error {
+	unlock, err := g.replays.lock(ctx, c.keyID())
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	claimed := resultOf(proof.failure, proof.witness)
+	r, err := g.recall(ctx, c.keyID())
+	if r == nil && err == nil {
+		if r, err = replayTarget(ctx, p, c, claimed); err == nil {
+			err = g.remember(ctx, c, r, !slices.Contains(r.Results, claimed))
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case slices.Contains(r.Results, claimed):
+		return nil
+	case r.Fault != "":
+		return &TargetError{Reason: r.Fault}
+	case r.Results[0].Outcome == claimed.Outcome:
+		return Refuse(WitnessMismatch, "the witness is not that of the target under this challenge (the proof says %s, the gate ran %s); "+
+			"run `lispy prove` yourself, with your own challenge", text.Cut(proof.environment.runtime, 80), r.Runtime)
+	}
+	signature, err := p.signature(ctx)
+	if err != nil {
+		return err
+	}
+	if outcomeDigest(signature) == r.Results[0].Outcome {
+		return matchExactly(signature, proof.failure)
+	}
+	return Refuse(SignatureMismatch, "under this challenge the target ends in another way than the evidence says; %s", runItAgain)
+}
+
+// replayTarget runs the target under a challenge. If that does not bear the claim
+// out, it asks whether the target is to blame, which seldom takes a second run.
+func replayTarget(ctx context.Context, p *pinned, c *challenge, claimed result) (*replay, error) {
+	t, r := p.target.leavingOut(c.Unstable), new(replay)
+	run := func() (*Run, error) {
+		run, err := t.language.Run(ctx, t, c.Nonce)
+		if refusal, ok := errors.AsType[*Refusal](err); ok {
+			return nil, &TargetError{Reason: "the replay did not end as it should: " + refusal.Message}
+		} else if err != nil {
+			return nil, err
+		}
+		r.Results, r.Runtime = append(r.Results, resultOf(run.Failure, run.Witness)), run.Runtime
+		return run, nil
+	}
+	first, err := run()
+	_, varies := t.language.(Prober)
+	switch s := p.studied(); {
+	case err != nil:
+		return nil, err
+	case r.Results[0] == claimed || !varies || s.Fingerprint != "" && s.Fingerprint == first.Fingerprint:
+	case s.Fingerprint != "" && !s.ReadsNonce:
+		r.Fault = "the gate's replay of " + t.Entry + " disagrees with the runs that it made when it pinned it"
+	default:
+		if _, err := run(); err != nil {
+			return nil, err
+		} else if r.Results[0] != r.Results[1] {
+			r.Fault = "two of the gate's own replays of " + t.Entry + " under one challenge disagree"
+		}
+	}
+	r.Fault = text.SafeLine(r.Fault)
+	return r, nil
+}
+
+// recall returns the replay of a challenge, or nil. A proof that earned the key stands for it.
+func (g *Gate) recall(ctx context.Context, keyID string) (*replay, error) {
+	if r := g.replays.find(keyID); r != nil {
+		return r, nil
+	}
+	if durable, ok := g.ledger.(durableLedger); ok {
+		kept, err := durable.Replay(ctx, keyID)
+		if r := new(replay); err != nil || json.Unmarshal([]byte(kept), r) == nil && len(r.Results) > 0 {
+			return r, err
+		}
+	}
+	grant, _, err := g.ledger.Grant(ctx, keyID)
+	if earned, _ := findProof(grant.Evidence); earned != nil {
+		return &replay{Results: []result{resultOf(earned.failure, earned.witness)}, Runtime: "it before"}, err
+	}
+	return nil, err
+}
+
+// remember also tells other processes of a replay that no grant will stand for.
+func (g *Gate) remember(ctx context.Context, c *challenge, r *replay, refuted bool) error {
+	g.replays.keep(c.keyID(), r)
+	durable, ok := g.ledger.(durableLedger)
+	if !ok || !refuted {
+		return nil
+	}
+	encoded, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return durable.KeepReplay(ctx, c.keyID(), string(encoded), c.ExpiresAt.Add(time.Minute))
+}
+
+// replays has a gate's latest replays, and a lock for each challenge that is being judged.
+type replays struct {
+	mu      sync.Mutex
+	recent  map[string]*replay
+	older   map[string]*replay
+	judging map[string]chan struct{}
+}
+
+func (rs *replays) find(keyID string) *replay {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if r := rs.recent[keyID]; r != nil {
+		return r
+	}
+	return rs.older[keyID]
+}
+
+func (rs *replays) keep(keyID string, r *replay) {
+	const generation = 2048
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.recent == nil || len(rs.recent) >= generation {
+		rs.older, rs.recent = rs.recent, map[string]*replay{}
+	}
+	rs.recent[keyID] = r
+}
+
+func (rs *replays) lock(ctx context.Context, keyID string) (unlock func(), err error) {
+	for {
+		rs.mu.Lock()
+		held := rs.judging[keyID]
+		if held == nil {
+			break
+		}
+		rs.mu.Unlock()
+		select {
+		case <-held:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	defer rs.mu.Unlock()
+	if rs.judging == nil {
+		rs.judging = map[string]chan struct{}{}
+	}
+	done := make(chan struct{})
+	rs.judging[keyID] = done
+	return func() {
+		rs.mu.Lock()
+		defer rs.mu.Unlock()
+		delete(rs.judging, keyID)
+		close(done)
+	}, nil
+}

@@ -1,0 +1,97 @@
+// Package ignore decides which files are no part of a program: those that git
+// ignores, and the clutter that tools and file managers leave.
+package ignore
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-pkgs/gitignore"
+
+	"github.com/lispy/lispy/internal/files"
+)
+
+// Rules are ignore rules for the names below a root.
+type Rules struct {
+	matcher *gitignore.Matcher
+	root    string // below the top of the repository
+}
+
+// Patterns returns the rules that are written as lines of a .gitignore at the root.
+func Patterns(lines []string) (*Rules, error) {
+	r := &Rules{matcher: gitignore.New("")}
+	for _, line := range lines {
+		if rest, found := strings.CutPrefix(line, "./"); found {
+			line = "/" + rest // as a shell completes it
+		}
+		r.matcher.AddPatterns([]byte(line), "")
+	}
+	if faults := r.matcher.Errors(); len(faults) > 0 {
+		return nil, fmt.Errorf("cannot exclude %q: %s", faults[0].Pattern, faults[0].Message)
+	}
+	return r, nil
+}
+
+// Above returns the rules that reach a root from the repository around it. They
+// hold below the root even if they ignore the root itself, since someone chose it.
+func Above(root fs.FS) *Rules {
+	r := &Rules{matcher: gitignore.New("")}
+	top, below := root, []string(nil)
+	if onDisk, ok := root.(interface{ Path() string }); ok {
+		if dir, steps, found := findRepository(onDisk.Path()); found {
+			top, below = os.DirFS(dir), steps
+		}
+	}
+	r.add(top, ".git/info/exclude", "")
+	for _, step := range below {
+		r.add(top, path.Join(r.root, ".gitignore"), r.root)
+		r.matcher.AddPatterns([]byte("!/"+globEscaper.Replace(step)+"/"), r.root)
+		r.root = path.Join(r.root, step)
+	}
+	return r
+}
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// findRepository returns the top of the repository that holds a folder, and the steps from there.
+func findRepository(dir string) (top string, steps []string, found bool) {
+	top, err := files.Resolve(dir)
+	for err == nil {
+		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
+			slices.Reverse(steps)
+			return top, steps, true
+		}
+		if filepath.Dir(top) == top {
+			break
+		}
+		top, steps = filepath.Dir(top), append(steps, filepath.Base(top))
+	}
+	return "", nil, false
+}
+
+// Enter adds the .gitignore of a folder. Like git, it passes over one that it cannot read.
+func (r *Rules) Enter(root fs.FS, dir string) {
+	r.add(root, path.Join(dir, ".gitignore"), strings.TrimPrefix(path.Join("/", r.root, dir), "/"))
+}
+
+func (r *Rules) add(fsys fs.FS, name, scope string) {
+	if data, err := files.Read(fsys, name, 1<<20, nil); err == nil {
+		r.matcher.AddPatterns(data, scope)
+	}
+}
+
+// Match reports whether the rules ignore a name below the root.
+func (r *Rules) Match(name string, isFolder bool) bool {
+	return r.matcher.MatchPath(path.Join(r.root, name), isFolder)
+}
+
+// IsClutter reports whether a file of this name is left by a file manager or by Python.
+func IsClutter(base string) bool {
+	return base == ".DS_Store" || base == "Thumbs.db" || base == "desktop.ini" || strings.HasPrefix(base, "._") ||
+		path.Ext(base) == ".pyc" || path.Ext(base) == ".pyo"
+}
