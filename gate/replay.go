@@ -62,7 +62,7 @@ func (g *Gate) checkReplay(ctx context.Context, p *pinned, c *challenge, proof *
 		return &TargetError{Reason: r.Fault}
 	case r.Results[0].Outcome == claimed.Outcome:
 		return Refuse(WitnessMismatch, "the witness is not that of the target under this challenge (the proof says %s, the gate ran %s); "+
-			"run `lispy prove` yourself, with your own challenge", text.Cut(proof.environment.runtime, 80), r.Runtime)
+			"run `lispy prove` yourself, with your own challenge, and if the two differ, with the gate's version", text.Cut(proof.environment.runtime, 80), r.Runtime)
 	}
 	signature, err := p.signature(ctx)
 	if err != nil {

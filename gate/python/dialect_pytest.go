@@ -56,15 +56,24 @@ func rewritePytest(lines []string, margin paste.Margin, out *printout) int {
 			report.writeTo(&converted)
 			converted.add(line, "")
 			report = pytestReport{}
-		} else {
-			report.read(line)
+			continue
 		}
+		if report.isFollowedBy(line) {
+			report.writeTo(&converted)
+			report = pytestReport{function: report.function}
+		}
+		report.read(line)
 	}
 	if report.writeTo(&converted); !slices.Contains(converted, header) {
 		converted = lines[:end]
 	}
 	out.add(converted...)
 	return end
+}
+
+// isFollowedBy reports whether a line starts a frame after the exception, and so belongs to another.
+func (r *pytestReport) isFollowedBy(line string) bool {
+	return r.explanation != nil && (strings.HasPrefix(line, ">") || paste.Indent(line) == 0 && strings.Contains(line, ": in ") && !strings.HasPrefix(line, "E "))
 }
 
 func (r *pytestReport) read(line string) {

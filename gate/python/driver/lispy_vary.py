@@ -74,17 +74,18 @@ def start_of(variant: int) -> float:
 
 
 class Clock:
-    """Starts at another date, and jumps ahead at each reading as if the machine were slow."""
+    """Starts at another date, and jumps at each reading as on an erratic or a slow machine."""
 
     def __init__(self, variant: int, readings: Readings) -> None:
         self._readings, self._real = readings, time.monotonic
-        self.start, self._jump = start_of(variant), 1.3 if variant == 1 else 0.21
+        self.start, self._steady = start_of(variant), variant == 2
         self._origin: float | None = None
         self.lead = 0.0
 
     def tick(self, call: str) -> bool:
         count, direct = self._readings.note("clock", call)
-        self.lead += self._jump / count  # so that a loop which reads it often still ends in time
+        # The jumps shrink, so that a loop which reads the clock often still ends in time.
+        self.lead += 0.21 * min(1, (16 / count) ** 2) if self._steady else 1.3 / count
         return direct
 
     def now(self, call: str) -> float:
