@@ -13,6 +13,8 @@ linters:
         - name: var-naming
         - name: error-strings
         - name: context-as-argument
+    staticcheck:
+      dot-import-whitelist: [github.com/lispy/lispy/internal/evaltest]
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
 formatters:

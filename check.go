@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -20,6 +21,8 @@ type Finding struct {
 	Message string `json:"message"`
 	// Warning says that the program may mean it.
 	Warning bool `json:"warning"`
+	// Err is a *LimitError or a *GrantError if the finding is about one.
+	Err error `json:"-"`
 }
 
 // String returns file:line:column: message, with control characters spelt out.
@@ -35,7 +38,7 @@ func (f Finding) String() string {
 func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ...string) ([]Finding, error) {
 	parsed, err := in.read(name, source)
 	if bad, ok := errors.AsType[*lisp.Error](err); ok {
-		return []Finding{{File: name, Line: max(int(bad.At.Line), 1), Column: max(int(bad.At.Column), 1), Message: bad.Message}}, nil
+		return []Finding{{File: name, Line: max(int(bad.At.Line), 1), Column: max(int(bad.At.Column), 1), Message: strings.TrimPrefix(bad.Message, name+": "), Err: bad.Err}}, nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -44,7 +47,7 @@ func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ..
 		program, err := in.loader(m).Outline(parsed)
 		program.Inputs, program.Open = inputs, program.Open || err != nil
 		for _, f := range m.Check(program) {
-			findings = append(findings, Finding{name, int(f.At.Line), int(f.At.Column), f.Message, f.Warning})
+			findings = append(findings, Finding{File: name, Line: int(f.At.Line), Column: int(f.At.Column), Message: f.Message, Warning: f.Warning, Err: f.Err})
 		}
 		return nil
 	})
@@ -55,7 +58,7 @@ func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ..
 func (in *Interpreter) analyze(ctx context.Context, work func(*eval.Machine) error) error {
 	limits := in.limits
 	limits.Memory = 4 * limits.Memory
-	return aside(ctx, in.library, limits, work)
+	return runIsolated(ctx, in.library, limits, work)
 }
 
 // ParseTraceback finds a LisPy or Python traceback in pasted text. It needs no
@@ -76,7 +79,7 @@ func (in *Interpreter) CheckTraceback(ctx context.Context, t *gate.Traceback) (*
 	case in.grants.Sources == nil:
 		return t, errors.New("lispy: checking a traceback needs WithSources")
 	case !lisptrace.IsPython(t):
-		return t, in.analyze(ctx, func(m *eval.Machine) error { return in.loader(m).Check(m, t.Frames, nil) })
+		return t, in.analyze(ctx, func(m *eval.Machine) error { return lisptrace.Check(m, in.loader(m), t.Frames, nil) })
 	case in.grants.Python == nil:
 		return t, errors.New("lispy: checking a Python traceback needs WithPython")
 	}

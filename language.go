@@ -30,7 +30,7 @@ func (language) List(root fs.FS, entry string) ([]string, error) {
 	}
 	names, err := New(WithSources(root), WithLimits(Limits{SourceBytes: NoLimit})).loader(lisp.Unmetered{}).List(entry)
 	if _, isText := errors.AsType[*lisp.Error](err); isText {
-		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%v", err)
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%w", err)
 	}
 	return names, err
 }
@@ -64,7 +64,7 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 	if c, failed := errors.AsType[*Condition](err); !failed {
 		witness.Fold(string(gate.Success))
 	} else if run.Failure = gate.FailureOf(c); run.Failure == nil {
-		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a failure (%s) that does not show that it ran: %v", target.Entry, c.Category(), c)
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a failure (%s) that does not show that it ran: %w", target.Entry, c.Category(), c)
 	} else {
 		witness.Fold(string(gate.Failure), run.Failure.Type, run.Failure.Message)
 		for _, f := range run.Failure.Frames {
@@ -85,7 +85,7 @@ func (language) Check(ctx context.Context, target *gate.Target, claimed *gate.Tr
 	in := interpreterFor(target)
 	// The work depends on the operator's files, so the limits of a run do not apply.
 	in.limits.Steps, in.limits.Memory = NoLimit, NoLimit
-	return aside(ctx, in.library, in.limits, func(m *eval.Machine) error { return in.loader(m).Check(m, claimed.Frames, target.Names()) })
+	return runIsolated(ctx, in.library, in.limits, func(m *eval.Machine) error { return lisptrace.Check(m, in.loader(m), claimed.Frames, target.Names()) })
 }
 
 func (language) Match(_ context.Context, _ *gate.Target, signature, claimed *gate.Traceback) error {

@@ -17,8 +17,9 @@ import (
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/bridge"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/stdlib"
 )
@@ -34,6 +35,10 @@ type (
 	Usage = eval.Usage
 	// Doc describes a name.
 	Doc = eval.Doc
+	// LimitError, inside a Condition, says which limit ended a run. Package lisp names the limits.
+	LimitError = lisp.LimitError
+	// GrantError, inside a Condition, says which grant a program lacked. Package lisp names the grants.
+	GrantError = lisp.GrantError
 )
 
 // NoLimit lifts one of the [Limits].
@@ -75,7 +80,7 @@ func New(options ...Option) *Interpreter {
 // back. It works until the host function returns, one call at a time.
 func WithFunc(name string, fn any) Option {
 	return func(in *Interpreter) {
-		procedure, err := hostProcedure(name, fn)
+		procedure, err := bridge.Procedure(name, fn)
 		if err != nil {
 			in.err = errors.Join(in.err, fmt.Errorf("lispy: WithFunc(%q): %w", name, err))
 		}
@@ -91,6 +96,12 @@ func WithCoreProfile() Option { return func(in *Interpreter) { in.core = true } 
 
 // WithSources grants read-source and load the source files of fsys.
 func WithSources(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.Sources = fsys } }
+
+// WithPosts has codeOf find the code in every source whose name ends in .md, for
+// Compile, Check, read-source and load. Package post has the one for Markdown.
+func WithPosts(codeOf func(markdown string) (string, error)) Option {
+	return func(in *Interpreter) { in.grants.Posts = codeOf }
+}
 
 // WithState grants rb-state and the other rb- readers the files of fsys.
 func WithState(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.State = fsys } }
@@ -123,11 +134,11 @@ func WithArguments(args ...string) Option { return func(in *Interpreter) { in.gr
 // Dir returns a folder as a file system that, unlike os.DirFS, no link can lead out of.
 func Dir(path string) fs.FS { return files.Dir(path) }
 
-// Compile reads a program. The name is what its frames call the file. The source
+// Compile reads a program. The name is what its frames call the file. The code
 // may be as people save it: with a byte order mark, CRLF, or in UTF-16. If it does
 // not read, the error is a *Condition.
-func (in *Interpreter) Compile(name, source string) (*Program, error) {
-	parsed, err := in.read(name, source)
+func (in *Interpreter) Compile(name, code string) (*Program, error) {
+	parsed, err := in.read(name, code)
 	if err != nil {
 		return nil, err
 	}
@@ -139,16 +150,16 @@ func (in *Interpreter) read(name, saved string) (*lisp.Source, error) {
 		return nil, in.err
 	}
 	loader := in.loader(lisp.Unmetered{})
-	source, err := loader.Decode(name, []byte(saved))
+	file, err := loader.Decode(name, []byte(saved))
 	if err == nil {
-		err = loader.Parse(source)
+		err = loader.Parse(file)
 	}
 	if err != nil {
 		return nil, eval.ConditionOf(err)
 	}
-	return source, nil
+	return file, nil
 }
 
-func (in *Interpreter) loader(meter lisp.Meter) lisptrace.Loader {
-	return lisptrace.Loader{Root: in.grants.Sources, Limits: in.limits, Core: in.core, Meter: meter}
+func (in *Interpreter) loader(meter lisp.Meter) source.Loader {
+	return source.Loader{Root: in.grants.Sources, Limits: in.limits, Core: in.core, Meter: meter, Posts: in.grants.Posts}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/lispy/lispy/internal/evaltest"
 )
 
 func goCommand(t *testing.T, dir string, args ...string) string {
@@ -31,19 +33,45 @@ func TestABotLinksNoneOfTheCommandsLibraries(t *testing.T) {
 	}
 }
 
-// The module is the README's, with the README's program.
-func TestAModuleOutsideTheCheckout(t *testing.T) {
-	_, program, _ := strings.Cut(strings.ReplaceAll(string(must(os.ReadFile("README.md"))), "\r\n", "\n"), "```go\n")
-	program, _, _ = strings.Cut(program, "```")
+// runInNewModule runs a program in a module of its own, which requires this one as the README says.
+func runInNewModule(t *testing.T, program string, args ...string) string {
 	dir := t.TempDir()
 	if err := errors.Join(os.WriteFile(filepath.Join(dir, "main.go"), []byte(program), 0o600),
-		os.WriteFile(filepath.Join(dir, "go.sum"), must(os.ReadFile("go.sum")), 0o600)); err != nil {
+		os.WriteFile(filepath.Join(dir, "go.sum"), evaltest.Must(os.ReadFile("go.sum")), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	const module = "github.com/lispy/lispy"
 	goCommand(t, dir, "mod", "init", "example.com/bot")
-	goCommand(t, dir, "mod", "edit", "-require="+module+"@v0.0.0", "-replace="+module+"="+must(filepath.Abs(".")))
-	if got := goCommand(t, dir, "run", "-mod=mod", "."); got != "\"approve\"\n" {
+	goCommand(t, dir, "mod", "edit", "-require="+module+"@v0.0.0", "-replace="+module+"="+evaltest.Must(filepath.Abs(".")))
+	return goCommand(t, dir, append([]string{"run", "-mod=mod", "."}, args...)...)
+}
+
+func TestTheReadmesProgramInANewModule(t *testing.T) {
+	_, program, _ := strings.Cut(strings.ReplaceAll(string(evaltest.Must(os.ReadFile("README.md"))), "\r\n", "\n"), "```go\n")
+	program, _, _ = strings.Cut(program, "```")
+	if got := runInNewModule(t, program); got != "\"approve\"\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestANewModuleShowsAPostsFailureAsTheCommandDoes(t *testing.T) {
+	const markdown = "My vote:\n\n> ```lisp\n> (define (f) (error \"no\" 1))\n> (try (f) (catch c (car c)))\n> ```\n"
+	file := filepath.Join(t.TempDir(), "vote.md")
+	if err := os.WriteFile(file, []byte(markdown), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	got := runInNewModule(t, `package main
+		import ("context"; "errors"; "fmt"; "os"; "github.com/lispy/lispy"; "github.com/lispy/lispy/post")
+		func main() {
+			program, _ := lispy.New(post.Option()).Compile("vote.md", os.Args[1])
+			result, err := program.Run(context.Background(), nil)
+			failure, _ := errors.AsType[*lispy.Condition](err)
+			fmt.Println(failure.Backtrace())
+			result.WriteJSON(os.Stdout, err)
+		}`, markdown)
+	shown, _ := exec.CommandContext(t.Context(), "go", "run", "./cmd/lispy", file).CombinedOutput()
+	asJSON, _ := exec.CommandContext(t.Context(), "go", "run", "./cmd/lispy", "--json", file).Output()
+	if want := strings.TrimSuffix(string(shown), "exit status 1\n") + string(asJSON); got != want || !strings.Contains(got, "in f at vote.md:4:15") {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/bridge"
+	"github.com/lispy/lispy/internal/report"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -34,6 +36,18 @@ type Result struct {
 	Usage   Usage
 	// Session holds the globals as the run left them.
 	Session *Session
+}
+
+// WriteJSON writes the run on one line, as `lispy --json` does. Failure is the error that came with the result.
+func (r *Result) WriteJSON(w io.Writer, failure error) error {
+	run := report.Run[*Condition]{Value: r.Value, Output: r.Output, Effects: report.Effects(r.Effects), Usage: r.Usage}
+	if c, ok := errors.AsType[*Condition](failure); ok {
+		run.Failure = c
+	} else if failure != nil {
+		run.Failure = eval.ConditionOf(failure)
+	}
+	_, err := run.WriteJSON(w, report.Style{})
+	return err
 }
 
 // An Effect is something that a program would like the host to do.
@@ -89,29 +103,28 @@ func (in *Interpreter) NewSession() *Session {
 // Run is [Program.Run] in the session's globals, and with its interpreter's limits and grants.
 func (s *Session) Run(ctx context.Context, p *Program, inputs Inputs, options ...RunOption) (*Result, error) {
 	return s.do(ctx, options, func(m *eval.Machine) lisp.Value {
-		var few [4]namedValue
-		for _, input := range sortedByName(few[:0], inputs) {
-			m.Define(input.name, mustEncode(m, input.name, input.value))
-		}
+		bridge.Define(m, inputs)
 		return p.compiled.Run(m)
 	})
 }
 
 // Call calls the procedure that a global holds, such as a proposal's agent-run.
 func (s *Session) Call(ctx context.Context, name string, args ...any) (*Result, error) {
-	return s.do(ctx, nil, func(m *eval.Machine) lisp.Value { return m.Apply(m.Global(name), encodeArguments(m, args)...) })
+	return s.do(ctx, nil, func(m *eval.Machine) lisp.Value { return m.Apply(m.Global(name), bridge.Arguments(m, args)...) })
 }
 
 // Get returns the value of a global.
 func (s *Session) Get(name string) (v Value, bound bool) {
 	data, bound := s.env.Lookup(name)
-	return Value{data, &s.in.limits}, bound
+	return s.value(data), bound
 }
+
+func (s *Session) value(data lisp.Value) Value { return Value(bridge.NewValue(data, &s.in.limits)) }
 
 // Set gives a global a value.
 func (s *Session) Set(name string, v any) error {
 	_, err := s.do(context.Background(), nil, func(m *eval.Machine) lisp.Value {
-		m.Define(name, mustEncode(m, name, v))
+		m.Define(name, bridge.Encode(m, name, v))
 		return lisp.Nil()
 	})
 	return err
@@ -161,17 +174,17 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	if failure != nil {
 		return &o.Result, failure
 	}
-	o.Value = Value{last, &s.in.limits}
+	o.Value = s.value(last)
 	for _, effect := range effects {
 		kind, _ := effect.Get(lisp.Unmetered{}, lisp.String("type"))
 		payload, _ := effect.Get(lisp.Unmetered{}, lisp.String("payload"))
-		o.Effects = append(o.Effects, Effect{kind.Text(), Value{payload, &s.in.limits}})
+		o.Effects = append(o.Effects, Effect{Type: kind.Text(), Payload: s.value(payload)})
 	}
 	return &o.Result, nil
 }
 
-// aside does work for the host, with a budget of its own and no grants.
-func aside(ctx context.Context, library *eval.Library, limits Limits, work func(*eval.Machine) error) (err error) {
+// runIsolated does work for the host, with a budget of its own and no grants.
+func runIsolated(ctx context.Context, library *eval.Library, limits Limits, work func(*eval.Machine) error) (err error) {
 	settings := eval.Settings{Limits: limits.Resolved(), Output: io.Discard}
 	if _, failure := eval.Run(ctx, eval.NewEnv(library, nil), settings, func(m *eval.Machine) { err = work(m) }); failure != nil {
 		return failure

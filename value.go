@@ -2,12 +2,11 @@ package lispy
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"reflect"
 
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/bridge"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -16,26 +15,28 @@ import (
 // A few steps can make data that shares so much structure that walking it would
 // never end. So each method works within the limits of the run that made the
 // value, afresh, and returns a *Condition if it meets one.
-type Value struct {
-	data   lisp.Value
-	limits *Limits // nil for the defaults
-}
+type Value bridge.Value
+
+func init() { bridge.SetPublicValue(reflect.TypeFor[Value]()) }
+
+// ValueOf returns data, such as a condition's, as a Value with the default limits.
+func ValueOf(data lisp.Value) Value { return Value(bridge.NewValue(data, nil)) }
 
 // Data returns the value itself, for walking it with package lisp.
-func (v Value) Data() lisp.Value { return v.data }
+func (v Value) Data() lisp.Value { return bridge.Value(v).Data() }
 
 // IsTrue reports whether v is anything but #f and nil.
-func (v Value) IsTrue() bool { return v.data.IsTrue() }
+func (v Value) IsTrue() bool { return v.Data().IsTrue() }
 
 // String returns v as print shows it, cut after a megabyte.
-func (v Value) String() string { return v.data.String() }
+func (v Value) String() string { return v.Data().String() }
 
 // Printed returns all of v as print shows it, within the output limit.
 func (v Value) Printed() (string, error) {
 	var out []byte
 	err := v.within(func(m *eval.Machine) error {
 		var whole bool
-		out, whole = lisp.Append(m, nil, v.data, m.OutputRoom())
+		out, whole = lisp.Append(m, nil, v.Data(), m.OutputRoom())
 		m.Print(out, whole)
 		return nil
 	})
@@ -53,7 +54,7 @@ func (v Value) Wire() ([]byte, error) { return v.json(lisp.WireJSON) }
 
 func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 	err = v.within(func(m *eval.Machine) (err error) {
-		out, err = lisp.AppendJSON(m, nil, v.data, style, m.Limits().ReaderDepth)
+		out, err = lisp.AppendJSON(m, nil, v.Data(), style, m.Limits().ReaderDepth)
 		return err
 	})
 	if err != nil {
@@ -83,22 +84,12 @@ func (v Value) Decode(into any) error {
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return errors.New("lispy: Decode needs a pointer that is not nil")
 	}
-	explain := func(err *misfit) error {
-		if err == nil {
-			return nil
-		}
-		return fmt.Errorf("lispy: %w", err.from("value"))
+	if isDone, err := bridge.DecodeScalar(v.Data(), target.Elem()); isDone {
+		return err
 	}
-	if isScalar(target.Elem()) && target.Type() != reflect.TypeFor[*json.Number]() {
-		return explain(decodeScalar(v.data, target.Elem()))
-	}
-	return v.within(func(m *eval.Machine) error { return explain((&decoder{m: m}).decode(v.data, target.Elem(), 0)) })
+	return v.within(func(m *eval.Machine) error { return bridge.Decode(m, v.Data(), target.Elem()) })
 }
 
 func (v Value) within(work func(*eval.Machine) error) error {
-	var limits Limits
-	if v.limits != nil {
-		limits = *v.limits
-	}
-	return aside(context.Background(), baseLibrary(), limits, work)
+	return runIsolated(context.Background(), baseLibrary(), bridge.Value(v).Limits(), work)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -37,6 +38,7 @@ type Grants struct {
 	Trusted string // a folder
 	Python  *python.Runtime
 	Gate    *gate.Gate
+	Posts   func(markdown string) (string, error) // finds the code in a post
 
 	Seed  uint64
 	Nonce string
@@ -44,6 +46,7 @@ type Grants struct {
 }
 
 // A World is what the builtins keep for one set of globals: its eval.Env's Host points at one.
+// It is not for embedders.
 type World struct {
 	grants  *Grants
 	judge   *World // whose eval made these globals; nil for the host's own
@@ -79,13 +82,25 @@ func runOf(m machine) *World {
 // failWith raises err as a condition: a *lisp.Error in its own category.
 func failWith(m machine, err error) {
 	if bad, ok := errors.AsType[*lisp.Error](err); ok {
-		m.Fail(bad.Category, "%s", bad.Message)
+		failToRead(m, "", bad)
 	}
 	if errors.Is(err, files.ErrOutside) {
-		m.Fail(lisp.Capability, "%v that was granted (--root, --state-dir)", err)
+		m.Fail(lisp.Capability, "%w", remedy.Errorf(remedy.Folders, "%v that was granted", err))
 	}
 	m.Poll()
 	m.Fail(lisp.Evaluation, "%v", err)
+}
+
+// failToRead raises an error of the reader's or of JSON's, in its own category.
+func failToRead(m machine, prefix string, bad *lisp.Error) {
+	if bad.Err != nil {
+		m.Fail(bad.Category, "%w", remedy.Errorf(bad.Err, "%s%s", prefix, bad.Message))
+	}
+	m.Fail(bad.Category, "%s%s", prefix, bad.Message)
+}
+
+func failUngranted(m machine, grant lisp.Grant) {
+	m.Fail(lisp.Capability, "%w", &lisp.GrantError{Grant: grant})
 }
 
 // clamp returns an integer as an int, or the nearest that is safe to add and is larger than any collection.

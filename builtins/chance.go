@@ -9,10 +9,30 @@ import (
 
 func chance() eval.Topic {
 	return eval.Topic{Name: "chance", Builtins: []eval.Builtin{
-		{Usage: "random [bound:number] [end:number]", Doc: "A number from 0 up to bound, or from bound up to end: an integer if they are. With none, a float below 1. The seed is fixed unless --seed gives another.", Example: "(< -1 (random 6) 6) => #t", Run: random},
-		{Usage: "random-choice xs:list", Doc: "One of the items.", Example: "(random-choice '(a)) => a", Run: randomChoice},
-		{Usage: "random-shuffle xs:list", Doc: "The items in a random order.", Example: "(sort (random-shuffle '(1 2 3))) => (1 2 3)", Run: shuffle},
-		{Usage: "set-random-seed! seed:int", Privileged: true, Doc: "Restarts the sequence from a seed.", Example: "(set-random-seed! 7) => ()", Run: setSeed},
+		{
+			Usage:   "random [bound:number] [end:number]",
+			Doc:     "A number from 0 up to bound, or from bound up to end: an integer if they are. With none, a float below 1. The seed is fixed unless --seed gives another.",
+			Example: "(< -1 (random 6) 6) => #t",
+			Run:     random,
+		},
+		{
+			Usage:   "random-choice xs:list",
+			Doc:     "One of the items.",
+			Example: "(random-choice '(a)) => a",
+			Run:     randomChoice,
+		},
+		{
+			Usage:   "random-shuffle xs:list",
+			Doc:     "The items in a random order.",
+			Example: "(sort (random-shuffle '(1 2 3))) => (1 2 3)",
+			Run:     shuffle,
+		},
+		{
+			Usage: "set-random-seed! seed:int", Privileged: true,
+			Doc:     "Restarts the sequence from a seed.",
+			Example: "(set-random-seed! 7) => ()",
+			Run:     setSeed,
+		},
 	}}
 }
 

@@ -2,25 +2,54 @@ package builtins
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/internal/remedy"
+	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
 )
 
 func code() eval.Topic {
 	return eval.Topic{Name: "code as data", Builtins: []eval.Builtin{
-		{Usage: "eval form", Privileged: true, Doc: "The value of a form, or the condition if it fails. A whole file from read-source runs in fresh globals, without the gate.", Example: "(eval '(+ 1 2)) => 3", Run: evaluate},
-		{Usage: "read-string text:string", Doc: "The form that the text spells; several are wrapped in begin.", Example: `(read-string "(a 1)") => (a 1)`, Run: readString},
-		{Usage: "read-source path:string", Doc: "A source file below the root, as one form that remembers where it came from.", Example: `(read-source "answer.lisp") => (begin (define answer 42))`,
-			Run: func(m machine, args []value) value { return readSource(m, args[0].Text()).Form }},
-		{Usage: "load path:string", Privileged: true, Doc: "Runs a source file below the root in the current globals, and returns its last value.", Example: `(begin (load "answer.lisp") answer) => 42`, Run: load},
-		{Usage: "macroexpand form", Doc: "The form, expanded until it is no macro call.", Example: "(macroexpand '(when a b)) => (if a (begin b))",
-			Run: func(m machine, args []value) value { return m.Expand(args[0]) }},
-		{Usage: "gensym [prefix:text]", Doc: "A new symbol, for a macro's own variables.", Example: "(eq? (gensym) (gensym)) => #f",
-			Run: func(m machine, args []value) value { return m.Gensym(textOr(args, 0, "g")) }},
+		{
+			Usage: "eval form", Privileged: true,
+			Doc:     "The value of a form, or the condition if it fails. A whole file from read-source runs in fresh globals, without the gate.",
+			Example: "(eval '(+ 1 2)) => 3",
+			Run:     evaluate,
+		},
+		{
+			Usage:   "read-string text:string",
+			Doc:     "The form that the text spells; several are wrapped in begin.",
+			Example: `(read-string "(a 1)") => (a 1)`,
+			Run:     readString,
+		},
+		{
+			Usage:   "read-source path:string",
+			Doc:     "A source file below the root, as one form that remembers where it came from.",
+			Example: `(read-source "answer.lisp") => (begin (define answer 42))`,
+			Run:     func(m machine, args []value) value { return readSource(m, args[0].Text()).Form },
+		},
+		{
+			Usage: "load path:string", Privileged: true,
+			Doc:     "Runs a source file below the root in the current globals, and returns its last value.",
+			Example: `(begin (load "answer.lisp") answer) => 42`,
+			Run:     load,
+		},
+		{
+			Usage:   "macroexpand form",
+			Doc:     "The form, expanded until it is no macro call.",
+			Example: "(macroexpand '(when a b)) => (if a (begin b))",
+			Run:     func(m machine, args []value) value { return m.Expand(args[0]) },
+		},
+		{
+			Usage:   "gensym [prefix:text]",
+			Doc:     "A new symbol, for a macro's own variables.",
+			Example: "(eq? (gensym) (gensym)) => #f",
+			Run:     func(m machine, args []value) value { return m.Gensym(textOr(args, 0, "g")) },
+		},
 	}}
 }
 
@@ -29,13 +58,13 @@ func evaluate(m machine, args []value) value {
 	proposed := len(run.effects)
 	var result value
 	var failure *eval.Condition
-	switch source := form.Position().Source; {
-	case source == nil || source.Form != form:
+	switch file := form.Position().Source; {
+	case file == nil || file.Form != form:
 		result, failure = m.Eval(form)
-	case files.KindOf(source.Name) == files.Python:
-		failure = evaluatePython(m, source)
+	case files.KindOf(file.Name) == files.Python:
+		failure = evaluatePython(m, file)
 	default:
-		if result, failure = m.EvalSource(source, form, &World{grants: run.grants, judge: run}); failure != nil || eval.AsCondition(result) != nil {
+		if result, failure = m.EvalSource(file, form, &World{grants: run.grants, judge: run}); failure != nil || eval.AsCondition(result) != nil {
 			run.effects = run.effects[:proposed]
 		}
 	}
@@ -49,7 +78,7 @@ func readString(m machine, args []value) value {
 	options := reader.Options{MaxDepth: m.Limits().ReaderDepth, Unplaced: true, Meter: m}
 	forms, err := reader.Read(&lisp.Source{Name: "<string>", Text: args[0].Text()}, options)
 	if bad, ok := errors.AsType[*lisp.Error](err); ok {
-		m.Fail(bad.Category, "at %d:%d, %s", bad.At.Line, bad.At.Column, bad.Message)
+		failToRead(m, fmt.Sprintf("at %d:%d, ", bad.At.Line, bad.At.Column), bad)
 	}
 	switch len(forms) {
 	case 0:
@@ -60,12 +89,12 @@ func readString(m machine, args []value) value {
 	return cons(m, lisp.Symbol("begin"), listOf(m, forms))
 }
 
-func loaderOf(m machine) lisptrace.Loader {
+func loaderOf(m machine) source.Loader {
 	root := worldOf(m).grants.Sources
 	if root == nil {
-		m.Fail(lisp.Capability, "no source files were granted; grant a folder with --root")
+		failUngranted(m, lisp.GrantSources)
 	}
-	return lisptrace.Loader{Root: root, Limits: m.Limits(), Meter: m}
+	return source.Loader{Root: root, Limits: m.Limits(), Meter: m, Posts: worldOf(m).grants.Posts}
 }
 
 // checkPath refuses a path that no file system would take, before anything copies it.
@@ -88,14 +117,14 @@ func readSource(m machine, path string) *lisp.Source {
 		failWith(m, files.Explain(path, err))
 	}
 	if !loader.IsSource(name) {
-		m.Fail(lisp.Capability, "%s is no source file (.lisp, .lispy, .scm, .py); read-file reads others, with --trusted", name)
+		m.Fail(lisp.Capability, "%w", remedy.Errorf(&lisp.GrantError{Grant: lisp.GrantTrusted}, "%s is no source file (.lisp, .lispy, .scm, .py); read-file reads others, if files are granted", name))
 	}
-	source, err := loader.Open(name)
+	file, err := loader.Open(name)
 	switch {
 	case err == nil && files.KindOf(name) == files.Python:
-		lisptrace.SetForm(source, lisp.List(lisp.Symbol("python-source"), lisp.String(name), newString(m, source.Text)))
+		source.SetForm(file, lisp.List(lisp.Symbol("python-source"), lisp.String(name), newString(m, file.Text)))
 	case err == nil:
-		err = loader.Parse(source)
+		err = loader.Parse(file)
 	case errors.Is(err, files.ErrOutside):
 		failWith(m, err)
 	}
@@ -106,7 +135,7 @@ func readSource(m machine, path string) *lisp.Source {
 		}
 		m.Raise(m.NewCondition(f))
 	}
-	return source
+	return file
 }
 
 func load(m machine, args []value) value {

@@ -10,12 +10,30 @@ import (
 
 func conversions() eval.Topic {
 	return eval.Topic{Name: "conversion", Builtins: []eval.Builtin{
-		{Usage: "->string,string,number->string,symbol->string,to-string x", Core: 4, Doc: "The value as display shows it.", Example: `(number->string 1e22) => "1e+22"`,
-			Run: func(m machine, args []value) value { return toString(m, args[0]) }},
-		{Usage: "string->number,number,->number s:string", Core: 3, Doc: "The integer or float that s spells.", Example: `(string->number "2.5") => 2.5`, Run: stringToNumber},
-		{Usage: "string->symbol s", Core: 1, Doc: "The symbol with this name.", Example: `(string->symbol "a") => a`, Run: stringToSymbol},
-		{Usage: "write-to-string x", Doc: "The value as print shows it, which read-string reads back.", Example: `(write-to-string '(1 "a")) => "(1 \"a\")"`,
-			Run: func(m machine, args []value) value { return newString(m, written(m, args[0])) }},
+		{
+			Usage: "->string,string,number->string,symbol->string,to-string x", Core: 4,
+			Doc:     "The value as display shows it.",
+			Example: `(number->string 1e22) => "1e+22"`,
+			Run:     func(m machine, args []value) value { return toString(m, args[0]) },
+		},
+		{
+			Usage: "string->number,number,->number s:string", Core: 3,
+			Doc:     "The integer or float that s spells.",
+			Example: `(string->number "2.5") => 2.5`,
+			Run:     stringToNumber,
+		},
+		{
+			Usage: "string->symbol s", Core: 1,
+			Doc:     "The symbol with this name.",
+			Example: `(string->symbol "a") => a`,
+			Run:     stringToSymbol,
+		},
+		{
+			Usage:   "write-to-string x",
+			Doc:     "The value as print shows it, which read-string reads back.",
+			Example: `(write-to-string '(1 "a")) => "(1 \"a\")"`,
+			Run:     func(m machine, args []value) value { return newString(m, written(m, args[0])) },
+		},
 	}}
 }
 

@@ -7,21 +7,78 @@ import (
 
 func dicts() eval.Topic {
 	return eval.Topic{Name: "dicts", Builtins: []eval.Builtin{
-		{Usage: "make-dict,dict key-or-value...", Core: 1, Doc: "A dict of alternating keys and values, which keeps their order. A key is a string, integer or symbol.", Example: `(make-dict "a" 1) => (dict ("a" . 1))`, Run: makeDict},
-		{Usage: "get,dict-get,dict-ref collection key [default]", Core: 1, Doc: "What a dict has under key, or a list at that index; or else default, or nil.", Example: `(get (make-dict "a" 1) "b" 0) => 0`, Run: get},
-		{Usage: "has-key? d:dict key:key", Core: 1, Doc: "Whether d has the key.", Example: `(has-key? (make-dict "a" nil) "a") => #t`, Run: contains},
-		{Usage: "keys,dict-keys d:dict", Core: 1, Doc: "The keys, in order.", Example: `(keys (make-dict "z" 1 "a" 2)) => ("z" "a")`,
-			Run: listEntries(func(_ machine, key, _ value) value { return key })},
-		{Usage: "values,dict-values d:dict", Core: 1, Doc: "The values, in order.", Example: `(values (make-dict "z" 1 "a" 2)) => (1 2)`,
-			Run: listEntries(func(_ machine, _, item value) value { return item })},
-		{Usage: "dict-entries,entries d:dict", Doc: "A list of (key value) for each entry.", Example: `(dict-entries (dict "a" 1)) => (("a" 1))`,
-			Run: listEntries(func(m machine, key, item value) value { return listOf(m, []value{key, item}) })},
-		{Usage: "dict-set d:dict key:key value more...", Core: 1, CoreMax: 3, Doc: "A new dict, with each key set to its value.", Example: `(dict-set (make-dict) "a" 1) => (dict ("a" . 1))`, Run: dictSet},
-		{Usage: "dict-update d:dict key:key f:proc [default]", Doc: "A new dict, with f applied to the value under key; to default, or nil, if there is none.", Example: `(dict-update (dict) "n" add1 0) => (dict ("n" . 1))`, Run: dictUpdate},
-		{Usage: "dict-remove d:dict key:key...", Doc: "A new dict, without the keys.", Example: `(dict-remove (dict "a" 1 "b" 2) "a") => (dict ("b" . 2))`, Run: dictRemove},
-		{Usage: "dict-merge d:dict...", Core: 1, Doc: "The dicts in one. A later value replaces an earlier one.", Example: `(dict-merge (make-dict "a" 1) (make-dict "a" 2)) => (dict ("a" . 2))`, Run: dictMerge},
-		{Usage: "dict-map f:proc d:dict", Core: 1, Doc: "A dict with (f key value) under each key.", Example: `(dict-map (lambda (k v) (* v 2)) (make-dict "a" 1)) => (dict ("a" . 2))`, Run: dictMap},
-		{Usage: "dict-filter keep?:proc d:dict", Core: 1, Doc: "The entries for which (keep? key value) is true.", Example: `(dict-filter (lambda (k v) (> v 1)) (make-dict "a" 1 "b" 2)) => (dict ("b" . 2))`, Run: dictFilter},
+		{
+			Usage: "make-dict,dict key-or-value...", Core: 1,
+			Doc:     "A dict of alternating keys and values, which keeps their order. A key is a string, integer or symbol.",
+			Example: `(make-dict "a" 1) => (dict ("a" . 1))`,
+			Run:     makeDict,
+		},
+		{
+			Usage: "get,dict-get,dict-ref collection key [default]", Core: 1,
+			Doc:     "What a dict has under key, or a list at that index; or else default, or nil.",
+			Example: `(get (make-dict "a" 1) "b" 0) => 0`,
+			Run:     get,
+		},
+		{
+			Usage: "has-key? d:dict key:key", Core: 1,
+			Doc:     "Whether d has the key.",
+			Example: `(has-key? (make-dict "a" nil) "a") => #t`,
+			Run:     contains,
+		},
+		{
+			Usage: "keys,dict-keys d:dict", Core: 1,
+			Doc:     "The keys, in order.",
+			Example: `(keys (make-dict "z" 1 "a" 2)) => ("z" "a")`,
+			Run:     listEntries(func(_ machine, key, _ value) value { return key }),
+		},
+		{
+			Usage: "values,dict-values d:dict", Core: 1,
+			Doc:     "The values, in order.",
+			Example: `(values (make-dict "z" 1 "a" 2)) => (1 2)`,
+			Run:     listEntries(func(_ machine, _, item value) value { return item }),
+		},
+		{
+			Usage:   "dict-entries,entries d:dict",
+			Doc:     "A list of (key value) for each entry.",
+			Example: `(dict-entries (dict "a" 1)) => (("a" 1))`,
+			Run:     listEntries(func(m machine, key, item value) value { return listOf(m, []value{key, item}) }),
+		},
+		{
+			Usage: "dict-set d:dict key:key value more...", Core: 1, CoreMax: 3,
+			Doc:     "A new dict, with each key set to its value.",
+			Example: `(dict-set (make-dict) "a" 1) => (dict ("a" . 1))`,
+			Run:     dictSet,
+		},
+		{
+			Usage:   "dict-update d:dict key:key f:proc [default]",
+			Doc:     "A new dict, with f applied to the value under key; to default, or nil, if there is none.",
+			Example: `(dict-update (dict) "n" add1 0) => (dict ("n" . 1))`,
+			Run:     dictUpdate,
+		},
+		{
+			Usage:   "dict-remove d:dict key:key...",
+			Doc:     "A new dict, without the keys.",
+			Example: `(dict-remove (dict "a" 1 "b" 2) "a") => (dict ("b" . 2))`,
+			Run:     dictRemove,
+		},
+		{
+			Usage: "dict-merge d:dict...", Core: 1,
+			Doc:     "The dicts in one. A later value replaces an earlier one.",
+			Example: `(dict-merge (make-dict "a" 1) (make-dict "a" 2)) => (dict ("a" . 2))`,
+			Run:     dictMerge,
+		},
+		{
+			Usage: "dict-map f:proc d:dict", Core: 1,
+			Doc:     "A dict with (f key value) under each key.",
+			Example: `(dict-map (lambda (k v) (* v 2)) (make-dict "a" 1)) => (dict ("a" . 2))`,
+			Run:     dictMap,
+		},
+		{
+			Usage: "dict-filter keep?:proc d:dict", Core: 1,
+			Doc:     "The entries for which (keep? key value) is true.",
+			Example: `(dict-filter (lambda (k v) (> v 1)) (make-dict "a" 1 "b" 2)) => (dict ("b" . 2))`,
+			Run:     dictFilter,
+		},
 	}}
 }
 

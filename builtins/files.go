@@ -13,9 +13,24 @@ import (
 
 func fileAccess() eval.Topic {
 	return eval.Topic{Name: "files", Builtins: []eval.Builtin{
-		{Usage: "read-file path:string", Doc: "The text of a file below the root. Needs --trusted.", Example: `(read-file "answer.lisp") => "(define answer 42)\n"`, Run: readFile},
-		{Usage: "write-file path:string content", Doc: "Writes a file below the root, and returns #t. Needs --trusted.", Example: `(write-file "note.txt" "hello") => #t`, Run: writeFile},
-		{Usage: "file-exists? path:string", Doc: "Whether there is such a file below the root. Needs --trusted.", Example: `(file-exists? "answer.lisp") => #t`, Run: fileExists},
+		{
+			Usage:   "read-file path:string",
+			Doc:     "The text of a file below the root. Needs --trusted.",
+			Example: `(read-file "answer.lisp") => "(define answer 42)\n"`,
+			Run:     readFile,
+		},
+		{
+			Usage:   "write-file path:string content",
+			Doc:     "Writes a file below the root, and returns #t. Needs --trusted.",
+			Example: `(write-file "note.txt" "hello") => #t`,
+			Run:     writeFile,
+		},
+		{
+			Usage:   "file-exists? path:string",
+			Doc:     "Whether there is such a file below the root. Needs --trusted.",
+			Example: `(file-exists? "answer.lisp") => #t`,
+			Run:     fileExists,
+		},
 	}}
 }
 
@@ -31,7 +46,7 @@ func cleanPath(m machine, path string) string {
 func trusted(m machine, path value) (files.Dir, string) {
 	dir := worldOf(m).grants.Trusted
 	if dir == "" {
-		m.Fail(lisp.Capability, "files were not granted; grant them with --trusted")
+		failUngranted(m, lisp.GrantTrusted)
 	}
 	return files.Dir(dir), cleanPath(m, path.Text())
 }

@@ -7,8 +7,18 @@ import (
 
 func json() eval.Topic {
 	return eval.Topic{Name: "JSON", Builtins: []eval.Builtin{
-		{Usage: "json-parse,json->sexp,json-decode text", Core: 2, Doc: "Strict JSON as data: objects keep their order, null is nil, and a duplicate key is an error.", Example: `(json-parse "[1, 2.0, true]") => (1 2.0 #t)`, Run: jsonParse},
-		{Usage: "json-dump,sexp->json,json-encode x", Core: 2, Doc: "Data as JSON, in ASCII and indented by two spaces.", Example: `(json-dump '(1)) => "[\n  1\n]"`, Run: jsonDump},
+		{
+			Usage: "json-parse,json->sexp,json-decode text", Core: 2,
+			Doc:     "Strict JSON as data: objects keep their order, null is nil, and a duplicate key is an error.",
+			Example: `(json-parse "[1, 2.0, true]") => (1 2.0 #t)`,
+			Run:     jsonParse,
+		},
+		{
+			Usage: "json-dump,sexp->json,json-encode x", Core: 2,
+			Doc:     "Data as JSON, in ASCII and indented by two spaces.",
+			Example: `(json-dump '(1)) => "[\n  1\n]"`,
+			Run:     jsonDump,
+		},
 	}}
 }
 

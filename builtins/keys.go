@@ -11,14 +11,48 @@ import (
 
 func keys() eval.Topic {
 	return eval.Topic{Name: "keys", Builtins: []eval.Builtin{
-		{Usage: "grant-key id:text [condition]", Privileged: true, Doc: "A keyholder, if the evaluator made the condition, it has earned no key before, and it came from the gate's target if there is one; or else nil. Without a condition, it evaluates the target.", Example: `(keyholder-id (grant-key "ada" (eval '(car 5)))) => "ada"`, Run: grantKey},
-		{Usage: "submit-evidence id:text evidence", Privileged: true, Doc: "A keyholder for a proof or traceback from outside, as text or data; or else nil.", Example: `(submit-evidence "eve" "trust me") => ()`, Run: submitEvidence},
-		{Usage: "last-refusal", Doc: `Why the latest grant-key, submit-evidence or check-traceback refused, as "code: message"; nil if it did not.`, Example: `(begin (grant-key "eve" '((main "main.lisp" 1 1))) (car (split (last-refusal) ":"))) => "malformed"`, Run: lastRefusal},
-		{Usage: "keyholder? x", Doc: "Whether x is a keyholder of this gate: signed, unchanged, in the ledger, and neither expired nor revoked.", Example: `(keyholder? '(keyholder (id "eve"))) => #f`, Run: isKeyholder},
-		{Usage: "challenge-nonce", Doc: "The challenge's nonce during a proof, as a string; otherwise nil.", Example: "(challenge-nonce) => ()", Run: challengeNonce},
-		{Usage: "parse-traceback text:string", Doc: "The frames of a pasted traceback, LisPy's or Python's.", Example: `(parse-traceback "in toplevel at a.lisp:3:1") => ((toplevel "a.lisp" 3 1))`,
-			Run: func(m machine, args []value) value { return lisp.Traceback(m, tracebackOf(m, args[0]).Frames) }},
-		{Usage: "check-traceback traceback:list|string|condition", Privileged: true, Doc: "Whether the sources below the root allow a traceback, given as frames or text. It runs nothing, and last-refusal says which frame is impossible.", Example: `(check-traceback '((toplevel "answer.lisp" 9 1))) => #f`, Run: checkTraceback},
+		{
+			Usage: "grant-key id:text [condition]", Privileged: true,
+			Doc:     "A keyholder, if the evaluator made the condition, it has earned no key before, and it came from the gate's target if there is one; or else nil. Without a condition, it evaluates the target.",
+			Example: `(keyholder-id (grant-key "ada" (eval '(car 5)))) => "ada"`,
+			Run:     grantKey,
+		},
+		{
+			Usage: "submit-evidence id:text evidence", Privileged: true,
+			Doc:     "A keyholder for a proof or traceback from outside, as text or data; or else nil.",
+			Example: `(submit-evidence "eve" "trust me") => ()`,
+			Run:     submitEvidence,
+		},
+		{
+			Usage:   "last-refusal",
+			Doc:     `Why the latest grant-key, submit-evidence or check-traceback refused, as "code: message"; nil if it did not.`,
+			Example: `(begin (grant-key "eve" '((main "main.lisp" 1 1))) (car (split (last-refusal) ":"))) => "malformed"`,
+			Run:     lastRefusal,
+		},
+		{
+			Usage:   "keyholder? x",
+			Doc:     "Whether x is a keyholder of this gate: signed, unchanged, in the ledger, and neither expired nor revoked.",
+			Example: `(keyholder? '(keyholder (id "eve"))) => #f`,
+			Run:     isKeyholder,
+		},
+		{
+			Usage:   "challenge-nonce",
+			Doc:     "The challenge's nonce during a proof, as a string; otherwise nil.",
+			Example: "(challenge-nonce) => ()",
+			Run:     challengeNonce,
+		},
+		{
+			Usage:   "parse-traceback text:string",
+			Doc:     "The frames of a pasted traceback, LisPy's or Python's.",
+			Example: `(parse-traceback "in toplevel at a.lisp:3:1") => ((toplevel "a.lisp" 3 1))`,
+			Run:     func(m machine, args []value) value { return lisp.Traceback(m, tracebackOf(m, args[0]).Frames) },
+		},
+		{
+			Usage: "check-traceback traceback:list|string|condition", Privileged: true,
+			Doc:     "Whether the sources below the root allow a traceback, given as frames or text. It runs nothing, and last-refusal says which frame is impossible.",
+			Example: `(check-traceback '((toplevel "answer.lisp" 9 1))) => #f`,
+			Run:     checkTraceback,
+		},
 	}}
 }
 
@@ -33,9 +67,9 @@ func gateOf(m machine) *gate.Gate {
 	m.Commit()
 	switch w := worldOf(m); {
 	case w.judge != nil:
-		m.Fail(lisp.Capability, "a source that is being evaluated has no gate, whatever --gate gave its judge")
+		m.Fail(lisp.Capability, "a source that is being evaluated has no gate, whatever its judge was granted")
 	case w.grants.Gate == nil:
-		m.Fail(lisp.Capability, "no gate was granted; grant one with --gate")
+		failUngranted(m, lisp.GrantGate)
 	}
 	return worldOf(m).grants.Gate
 }
@@ -140,7 +174,7 @@ func checkTraceback(m machine, args []value) value {
 	case lisptrace.IsPython(t):
 		_, err = lisptrace.CheckPython(m.Context(), *pythonOf(m), loader.Root, t)
 	default:
-		err = loader.Check(m, t.Frames, nil)
+		err = lisptrace.Check(m, loader, t.Frames, nil)
 	}
 	return lisp.Bool(passed(m, err))
 }

@@ -9,16 +9,59 @@ import (
 
 func mapping() eval.Topic {
 	return eval.Topic{Name: "mapping", Builtins: []eval.Builtin{
-		{Usage: "map f:proc xs:list more:list...", Core: 1, Doc: "The results of f on each item, or on the items at each index of several lists.", Example: "(map + '(1 2) '(10 20)) => (11 22)", Run: mapLists},
-		{Usage: "for-each f:proc xs:list more:list...", Core: 1, CoreMax: 2, Doc: "Calls f as map does, for its effects, and returns nil.", Example: "(let ((n 0)) (for-each (lambda (x) (set! n (+ n x))) '(1 2)) n) => 3", Run: forEach},
-		{Usage: "filter keep?:proc xs:list", Core: 1, Doc: "The items for which keep? is true.", Example: "(filter positive? '(1 -2 3)) => (1 3)", Run: filter},
-		{Usage: "reduce f:proc xs [init]", Core: 1, Doc: "Folds (f total item) over xs, from init or from the first item. (reduce f init xs) works too where init is no list.", Example: "(reduce + '(1 2 3) 10) => 16", Run: reduce},
-		{Usage: "fold-left,fold,foldl f:proc init xs:list", Doc: "Folds (f total item) over xs from the left.", Example: "(fold-left - 0 '(1 2 3)) => -6",
-			Run: func(m machine, args []value) value { return foldLeft(m, args[0], args[1], args[2]) }},
-		{Usage: "fold-right,foldr f:proc init xs:list", Doc: "Folds (f item total) over xs from the right.", Example: "(fold-right cons '() '(1 2)) => (1 2)", Run: foldRight},
-		{Usage: "apply f:proc args more...", Core: 1, CoreMax: 2, Doc: "Calls f with the items of the last argument, after any others.", Example: "(apply + 1 '(2 3)) => 6"},
-		{Usage: "group-by key:proc xs:list", Doc: "A dict from each key to the items that have it.", Example: `(group-by string-length '("a" "bb" "c")) => (dict (1 . ("a" "c")) (2 . ("bb")))`, Run: groupBy},
-		{Usage: "frequencies xs:list", Doc: "A dict from each item to how often it occurs.", Example: "(frequencies '(a b a)) => (dict (a . 2) (b . 1))", Run: frequencies},
+		{
+			Usage: "map f:proc xs:list more:list...", Core: 1,
+			Doc:     "The results of f on each item, or on the items at each index of several lists.",
+			Example: "(map + '(1 2) '(10 20)) => (11 22)",
+			Run:     mapLists,
+		},
+		{
+			Usage: "for-each f:proc xs:list more:list...", Core: 1, CoreMax: 2,
+			Doc:     "Calls f as map does, for its effects, and returns nil.",
+			Example: "(let ((n 0)) (for-each (lambda (x) (set! n (+ n x))) '(1 2)) n) => 3",
+			Run:     forEach,
+		},
+		{
+			Usage: "filter keep?:proc xs:list", Core: 1,
+			Doc:     "The items for which keep? is true.",
+			Example: "(filter positive? '(1 -2 3)) => (1 3)",
+			Run:     filter,
+		},
+		{
+			Usage: "reduce f:proc xs [init]", Core: 1,
+			Doc:     "Folds (f total item) over xs, from init or from the first item. (reduce f init xs) works too where init is no list.",
+			Example: "(reduce + '(1 2 3) 10) => 16",
+			Run:     reduce,
+		},
+		{
+			Usage:   "fold-left,fold,foldl f:proc init xs:list",
+			Doc:     "Folds (f total item) over xs from the left.",
+			Example: "(fold-left - 0 '(1 2 3)) => -6",
+			Run:     func(m machine, args []value) value { return foldLeft(m, args[0], args[1], args[2]) },
+		},
+		{
+			Usage:   "fold-right,foldr f:proc init xs:list",
+			Doc:     "Folds (f item total) over xs from the right.",
+			Example: "(fold-right cons '() '(1 2)) => (1 2)",
+			Run:     foldRight,
+		},
+		{
+			Usage: "apply f:proc args more...", Core: 1, CoreMax: 2,
+			Doc:     "Calls f with the items of the last argument, after any others.",
+			Example: "(apply + 1 '(2 3)) => 6",
+		},
+		{
+			Usage:   "group-by key:proc xs:list",
+			Doc:     "A dict from each key to the items that have it.",
+			Example: `(group-by string-length '("a" "bb" "c")) => (dict (1 . ("a" "c")) (2 . ("bb")))`,
+			Run:     groupBy,
+		},
+		{
+			Usage:   "frequencies xs:list",
+			Doc:     "A dict from each item to how often it occurs.",
+			Example: "(frequencies '(a b a)) => (dict (a . 2) (b . 1))",
+			Run:     frequencies,
+		},
 	}}
 }
 

@@ -12,15 +12,48 @@ import (
 
 func mathematics() eval.Topic {
 	return eval.Topic{Name: "mathematics", Builtins: []eval.Builtin{
-		{Usage: "expt,pow base:number exponent:number", Core: 2, Doc: "The base to the power of the exponent; exact for an integer and a natural number.", Example: "(expt 2 70) => 1180591620717411303424",
-			Run: func(m machine, args []value) value { return power(m, args[0], args[1]) }},
-		{Usage: "sqrt n:number", Core: 1, Doc: "The square root, as a float.", Example: "(sqrt 16) => 4.0",
-			Run: func(m machine, args []value) value { return finite(m, math.Sqrt(toFloat(m, args[0]))) }},
-		{Usage: "sin radians:number", Core: 1, Doc: "The sine.", Example: "(sin (/ pi 2)) => 1.0", Run: transcendental(portable.Sin)},
-		{Usage: "cos radians:number", Core: 1, Doc: "The cosine.", Example: "(cos 0) => 1.0", Run: transcendental(portable.Cos)},
-		{Usage: "tan radians:number", Doc: "The tangent.", Example: "(tan 1) => 1.5574077246549023", Run: transcendental(portable.Tan)},
-		{Usage: "exp n:number", Doc: "e to the power n.", Example: "(exp 1) => 2.718281828459045", Run: transcendental(portable.Exp)},
-		{Usage: "ln n:number", Doc: "The natural logarithm. (log prints.)", Example: "(ln e) => 1.0", Run: ln},
+		{
+			Usage: "expt,pow base:number exponent:number", Core: 2,
+			Doc:     "The base to the power of the exponent; exact for an integer and a natural number.",
+			Example: "(expt 2 70) => 1180591620717411303424",
+			Run:     func(m machine, args []value) value { return power(m, args[0], args[1]) },
+		},
+		{
+			Usage: "sqrt n:number", Core: 1,
+			Doc:     "The square root, as a float.",
+			Example: "(sqrt 16) => 4.0",
+			Run:     func(m machine, args []value) value { return finite(m, math.Sqrt(toFloat(m, args[0]))) },
+		},
+		{
+			Usage: "sin radians:number", Core: 1,
+			Doc:     "The sine.",
+			Example: "(sin (/ pi 2)) => 1.0",
+			Run:     transcendental(portable.Sin),
+		},
+		{
+			Usage: "cos radians:number", Core: 1,
+			Doc:     "The cosine.",
+			Example: "(cos 0) => 1.0",
+			Run:     transcendental(portable.Cos),
+		},
+		{
+			Usage:   "tan radians:number",
+			Doc:     "The tangent.",
+			Example: "(tan 1) => 1.5574077246549023",
+			Run:     transcendental(portable.Tan),
+		},
+		{
+			Usage:   "exp n:number",
+			Doc:     "e to the power n.",
+			Example: "(exp 1) => 2.718281828459045",
+			Run:     transcendental(portable.Exp),
+		},
+		{
+			Usage:   "ln n:number",
+			Doc:     "The natural logarithm. (log prints.)",
+			Example: "(ln e) => 1.0",
+			Run:     ln,
+		},
 	}, Constants: []eval.Constant{
 		{Name: "pi", Core: true, Value: lisp.Float(math.Pi), Doc: "3.141592653589793."},
 		{Name: "e", Core: true, Value: lisp.Float(math.E), Doc: "2.718281828459045."},

@@ -7,11 +7,36 @@ import (
 
 func output() eval.Topic {
 	return eval.Topic{Name: "output", Builtins: []eval.Builtin{
-		{Usage: "display x...", Core: 1, Doc: "Prints the values, strings without quotes, with nothing between or after.", Example: `(display "n=" 3) => ()`, Run: printing("", "", false)},
-		{Usage: "print x", Core: 1, Doc: "Prints a value, strings with quotes, and ends no line.", Example: `(print "a") => ()`, Run: printing("", "", true)},
-		{Usage: "println x...", Core: 1, CoreMax: 1, Doc: "Prints the values as display does, with spaces between, and ends the line.", Example: `(println "a" 1) => ()`, Run: printing(" ", "\n", false)},
-		{Usage: "log x...", Core: 1, Doc: "Prints as println does. The logarithm is ln.", Example: `(log "day" 3) => ()`, Run: printing(" ", "\n", false)},
-		{Usage: "newline", Core: 1, Doc: "Ends the line.", Example: "(newline) => ()", Run: printing("", "\n", false)},
+		{
+			Usage: "display x...", Core: 1,
+			Doc:     "Prints the values, strings without quotes, with nothing between or after.",
+			Example: `(display "n=" 3) => ()`,
+			Run:     printing("", "", false),
+		},
+		{
+			Usage: "print x", Core: 1,
+			Doc:     "Prints a value, strings with quotes, and ends no line.",
+			Example: `(print "a") => ()`,
+			Run:     printing("", "", true),
+		},
+		{
+			Usage: "println x...", Core: 1, CoreMax: 1,
+			Doc:     "Prints the values as display does, with spaces between, and ends the line.",
+			Example: `(println "a" 1) => ()`,
+			Run:     printing(" ", "\n", false),
+		},
+		{
+			Usage: "log x...", Core: 1,
+			Doc:     "Prints as println does. The logarithm is ln.",
+			Example: `(log "day" 3) => ()`,
+			Run:     printing(" ", "\n", false),
+		},
+		{
+			Usage: "newline", Core: 1,
+			Doc:     "Ends the line.",
+			Example: "(newline) => ()",
+			Run:     printing("", "\n", false),
+		},
 	}}
 }
 

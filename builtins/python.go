@@ -17,7 +17,7 @@ const pythonSteps = 2_000_000
 func pythonOf(m machine) *python.Runtime {
 	runtime := worldOf(m).grants.Python
 	if runtime == nil {
-		m.Fail(lisp.Capability, "Python was not granted; grant it with --allow-python")
+		failUngranted(m, lisp.GrantPython)
 	}
 	m.Commit()
 	m.Spend(pythonSteps, 0)
@@ -28,9 +28,9 @@ func failInPython(m machine, err error) {
 	m.Poll()
 	switch {
 	case errors.Is(err, python.ErrLimit):
-		m.Fail(lisp.ResourceLimit, "%v", err)
+		m.Fail(lisp.ResourceLimit, "%w", err)
 	case errors.Is(err, python.ErrNoPython), errors.Is(err, python.ErrNoSandbox):
-		m.Fail(lisp.Capability, "%v", err)
+		m.Fail(lisp.Capability, "%w", err)
 	}
 	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: err.Error(), Err: err, Unread: true}))
 }

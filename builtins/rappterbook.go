@@ -13,16 +13,54 @@ import (
 
 func rappterbook() eval.Topic {
 	return eval.Topic{Name: "Rappterbook", Builtins: []eval.Builtin{
-		{Usage: "rb-state file:text", Doc: "A JSON file of the state folder as data, read once a run. Needs --state-dir, as do the other readers.", Example: `(keys (rb-state "agents.json")) => ("agents")`,
-			Run: func(m machine, args []value) value { return stateFile(m, textOf(args[0])) }},
-		{Usage: "rb-agent id:text", Doc: `The agent from agents.json, with "id" added.`, Example: `(get (rb-agent "ada") "id") => "ada"`, Run: rbAgent},
-		{Usage: "rb-channels", Doc: `The channels from channels.json, each with "slug" added.`, Example: `(get (car (rb-channels)) "slug") => "general"`, Run: rbChannels},
-		{Usage: "rb-trending", Doc: "The list from trending.json.", Example: "(length (rb-trending)) => 1",
-			Run: func(m machine, _ []value) value { return section(m, "trending", value.IsList, "list") }},
-		{Usage: "rb-soul id:text", Doc: "The text of memory/ID.md, or a note that there is none.", Example: `(rb-soul "ada") => "Counts things.\n"`, Run: rbSoul},
-		{Usage: "rb-post channel:string title:string body:string", Doc: "Proposes a post, and returns the effect. Nothing is sent: the host gets the effects of a run that succeeds.", Example: `(get (rb-post "general" "Hi" "Hello") "type") => "rappterbook.post.create"`, Run: rbPost},
-		{Usage: "rb-comment discussion-number:int body:string", Doc: "Proposes a comment.", Example: `(get (rb-comment 7 "Yes") "payload") => (dict ("discussion_number" . 7) ("body" . "Yes"))`, Run: rbComment},
-		{Usage: "rb-react node-id:string reaction:string", Doc: "Proposes a reaction: " + strings.Join(reactions, ", ") + ".", Example: `(get (rb-react "D_1" "HEART") "payload") => (dict ("node_id" . "D_1") ("reaction" . "heart"))`, Run: rbReact},
+		{
+			Usage:   "rb-state file:text",
+			Doc:     "A JSON file of the state folder as data, read once a run. Needs --state-dir, as do the other readers.",
+			Example: `(keys (rb-state "agents.json")) => ("agents")`,
+			Run:     func(m machine, args []value) value { return stateFile(m, textOf(args[0])) },
+		},
+		{
+			Usage:   "rb-agent id:text",
+			Doc:     `The agent from agents.json, with "id" added.`,
+			Example: `(get (rb-agent "ada") "id") => "ada"`,
+			Run:     rbAgent,
+		},
+		{
+			Usage:   "rb-channels",
+			Doc:     `The channels from channels.json, each with "slug" added.`,
+			Example: `(get (car (rb-channels)) "slug") => "general"`,
+			Run:     rbChannels,
+		},
+		{
+			Usage:   "rb-trending",
+			Doc:     "The list from trending.json.",
+			Example: "(length (rb-trending)) => 1",
+			Run:     func(m machine, _ []value) value { return section(m, "trending", value.IsList, "list") },
+		},
+		{
+			Usage:   "rb-soul id:text",
+			Doc:     "The text of memory/ID.md, or a note that there is none.",
+			Example: `(rb-soul "ada") => "Counts things.\n"`,
+			Run:     rbSoul,
+		},
+		{
+			Usage:   "rb-post channel:string title:string body:string",
+			Doc:     "Proposes a post, and returns the effect. Nothing is sent: the host gets the effects of a run that succeeds.",
+			Example: `(get (rb-post "general" "Hi" "Hello") "type") => "rappterbook.post.create"`,
+			Run:     rbPost,
+		},
+		{
+			Usage:   "rb-comment discussion-number:int body:string",
+			Doc:     "Proposes a comment.",
+			Example: `(get (rb-comment 7 "Yes") "payload") => (dict ("discussion_number" . 7) ("body" . "Yes"))`,
+			Run:     rbComment,
+		},
+		{
+			Usage:   "rb-react node-id:string reaction:string",
+			Doc:     "Proposes a reaction: " + strings.Join(reactions, ", ") + ".",
+			Example: `(get (rb-react "D_1" "HEART") "payload") => (dict ("node_id" . "D_1") ("reaction" . "heart"))`,
+			Run:     rbReact,
+		},
 	}}
 }
 
@@ -31,7 +69,7 @@ var reactions = []string{"thumbs_up", "thumbs_down", "laugh", "hooray", "confuse
 func stateOf(m machine) fs.FS {
 	state := worldOf(m).grants.State
 	if state == nil {
-		m.Fail(lisp.Capability, "no state was granted; grant a folder with --state-dir")
+		failUngranted(m, lisp.GrantState)
 	}
 	return state
 }
@@ -68,7 +106,7 @@ func readState(m machine, state fs.FS, name string) *cachedState {
 	}
 	data, err := lisp.ParseJSON(m, content, m.Limits().ReaderDepth)
 	if bad, ok := errors.AsType[*lisp.Error](err); ok {
-		m.Fail(bad.Category, "%s: %s", name, bad.Message)
+		failToRead(m, name+": ", bad)
 	}
 	return &cachedState{data: data, access: access}
 }

@@ -15,9 +15,24 @@ import (
 
 func regexes() eval.Topic {
 	return eval.Topic{Name: "regular expressions", Builtins: []eval.Builtin{
-		{Usage: "regex-match pattern:string s:string", Doc: `The first match of an RE2 pattern, or nil. \w, \d and \s are ASCII; \pL is any letter.`, Example: `(regex-match "b+" "abbc") => "bb"`, Run: regexMatch},
-		{Usage: "regex-match-all,regexp-match-all pattern:string s:string", Doc: "Every match, in order.", Example: `(regex-match-all "\d+" "a1 b22") => ("1" "22")`, Run: regexMatchAll},
-		{Usage: "regex-replace pattern:string replacement:string s:string", Doc: `With every match replaced. In the replacement, \1 or $1 is the first group.`, Example: `(regex-replace "(\w)(\d)" "\2\1" "a1 b2") => "1a 2b"`, Run: regexReplace},
+		{
+			Usage:   "regex-match pattern:string s:string",
+			Doc:     `The first match of an RE2 pattern, or nil. \w, \d and \s are ASCII; \pL is any letter.`,
+			Example: `(regex-match "b+" "abbc") => "bb"`,
+			Run:     regexMatch,
+		},
+		{
+			Usage:   "regex-match-all,regexp-match-all pattern:string s:string",
+			Doc:     "Every match, in order.",
+			Example: `(regex-match-all "\d+" "a1 b22") => ("1" "22")`,
+			Run:     regexMatchAll,
+		},
+		{
+			Usage:   "regex-replace pattern:string replacement:string s:string",
+			Doc:     `With every match replaced. In the replacement, \1 or $1 is the first group.`,
+			Example: `(regex-replace "(\w)(\d)" "\2\1" "a1 b2") => "1a 2b"`,
+			Run:     regexReplace,
+		},
 	}}
 }
 

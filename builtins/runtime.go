@@ -12,12 +12,36 @@ const coreProfile = "lispy-core@1"
 
 func runtime() eval.Topic {
 	return eval.Topic{Name: "runtime", Builtins: []eval.Builtin{
-		{Usage: "capabilities", Core: 1, Doc: "What this program may reach, as strings.", Example: `(car (capabilities)) => "lispy-core@1"`, Run: capabilities},
-		{Usage: "runtime-info", Core: 1, Doc: "A dict of the version, profile, capabilities and limits.", Example: `(get (runtime-info) "profile") => "lispy-core@1"`, Run: runtimeInfo},
-		{Usage: "builtin-manifest", Core: 1, Doc: "Every name that has a meaning, as sorted strings.", Example: `(string-contains? (builtin-manifest) "car") => #t`, Run: manifest},
-		{Usage: "execution-usage", Core: 1, Doc: "A dict of what the run has spent so far.", Example: `(keys (execution-usage)) => ("steps" "call_depth" "peak_call_depth" "bytes")`, Run: executionUsage},
-		{Usage: "command-line-arguments", Doc: "The strings after -- in lispy run or gate init.", Example: "(command-line-arguments) => ()",
-			Run: func(m machine, _ []value) value { return stringList(m, worldOf(m).grants.Args) }},
+		{
+			Usage: "capabilities", Core: 1,
+			Doc:     "What this program may reach, as strings.",
+			Example: `(car (capabilities)) => "lispy-core@1"`,
+			Run:     capabilities,
+		},
+		{
+			Usage: "runtime-info", Core: 1,
+			Doc:     "A dict of the version, profile, capabilities and limits.",
+			Example: `(get (runtime-info) "profile") => "lispy-core@1"`,
+			Run:     runtimeInfo,
+		},
+		{
+			Usage: "builtin-manifest", Core: 1,
+			Doc:     "Every name that has a meaning, as sorted strings.",
+			Example: `(string-contains? (builtin-manifest) "car") => #t`,
+			Run:     manifest,
+		},
+		{
+			Usage: "execution-usage", Core: 1,
+			Doc:     "A dict of what the run has spent so far.",
+			Example: `(keys (execution-usage)) => ("steps" "call_depth" "peak_call_depth" "bytes")`,
+			Run:     executionUsage,
+		},
+		{
+			Usage:   "command-line-arguments",
+			Doc:     "The strings after -- in lispy run or gate init.",
+			Example: "(command-line-arguments) => ()",
+			Run:     func(m machine, _ []value) value { return stringList(m, worldOf(m).grants.Args) },
+		},
 		{Usage: "%help name:text", Run: help},
 	}}
 }

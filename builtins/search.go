@@ -11,18 +11,78 @@ import (
 
 func searches() eval.Topic {
 	return eval.Topic{Name: "searching", Builtins: []eval.Builtin{
-		{Usage: "any test:proc xs:list", Doc: "The first true result of test, or #f.", Example: "(any even? '(1 2)) => #t", Run: anyOf},
-		{Usage: "any? test:proc xs:list", Doc: "Whether test is true of some item.", Example: "(any? even? '(1 3)) => #f", Run: asBool(anyOf)},
-		{Usage: "every test:proc xs:list", Doc: "#f if test is false of some item, or else its last result.", Example: "(every even? '()) => #t", Run: every},
-		{Usage: "every?,all? test:proc xs:list", Doc: "Whether test is true of all items.", Example: "(every? odd? '(1 3)) => #t", Run: asBool(every)},
-		{Usage: "find test:proc xs:list", Doc: "The first item of which test is true, or #f.", Example: "(find even? '(1 2 4)) => 2", Run: find},
-		{Usage: "count test:proc|any [xs:list]", Doc: "How many items satisfy test, or equal it if it is no procedure. With a list alone, its length.", Example: "(count even? '(1 2 4)) => 2", Run: count},
-		{Usage: "member x xs:list", Doc: "The list from the first item equal to x, or #f.", Example: "(member 2 '(1 2 3)) => (2 3)", Run: member},
-		{Usage: "member? x xs:list", Doc: "Whether some item equals x.", Example: "(member? 2 '(1 2 3)) => #t", Run: asBool(member)},
-		{Usage: "contains? collection:list|string|dict x", Doc: "Whether a list has the item, a string the substring, or a dict the key.", Example: "(contains? '(1 2) 2) => #t", Run: contains},
-		{Usage: "index-of xs:list|string x", Doc: "The index of the first item equal to x, or of the substring; or -1.", Example: "(index-of '(a b) 'b) => 1", Run: indexOf},
-		{Usage: "assoc,assq,assv key pairs:list", Doc: "The first pair whose car equals key, or #f.", Example: "(assoc 'b '((a 1) (b 2))) => (b 2)", Run: assoc},
-		{Usage: "unique,distinct,remove-duplicates xs:list", Doc: "The items without those that equal an earlier one.", Example: "(unique '(1 2 1.0)) => (1 2)", Run: unique},
+		{
+			Usage:   "any test:proc xs:list",
+			Doc:     "The first true result of test, or #f.",
+			Example: "(any even? '(1 2)) => #t",
+			Run:     anyOf,
+		},
+		{
+			Usage:   "any? test:proc xs:list",
+			Doc:     "Whether test is true of some item.",
+			Example: "(any? even? '(1 3)) => #f",
+			Run:     asBool(anyOf),
+		},
+		{
+			Usage:   "every test:proc xs:list",
+			Doc:     "#f if test is false of some item, or else its last result.",
+			Example: "(every even? '()) => #t",
+			Run:     every,
+		},
+		{
+			Usage:   "every?,all? test:proc xs:list",
+			Doc:     "Whether test is true of all items.",
+			Example: "(every? odd? '(1 3)) => #t",
+			Run:     asBool(every),
+		},
+		{
+			Usage:   "find test:proc xs:list",
+			Doc:     "The first item of which test is true, or #f.",
+			Example: "(find even? '(1 2 4)) => 2",
+			Run:     find,
+		},
+		{
+			Usage:   "count test:proc|any [xs:list]",
+			Doc:     "How many items satisfy test, or equal it if it is no procedure. With a list alone, its length.",
+			Example: "(count even? '(1 2 4)) => 2",
+			Run:     count,
+		},
+		{
+			Usage:   "member x xs:list",
+			Doc:     "The list from the first item equal to x, or #f.",
+			Example: "(member 2 '(1 2 3)) => (2 3)",
+			Run:     member,
+		},
+		{
+			Usage:   "member? x xs:list",
+			Doc:     "Whether some item equals x.",
+			Example: "(member? 2 '(1 2 3)) => #t",
+			Run:     asBool(member),
+		},
+		{
+			Usage:   "contains? collection:list|string|dict x",
+			Doc:     "Whether a list has the item, a string the substring, or a dict the key.",
+			Example: "(contains? '(1 2) 2) => #t",
+			Run:     contains,
+		},
+		{
+			Usage:   "index-of xs:list|string x",
+			Doc:     "The index of the first item equal to x, or of the substring; or -1.",
+			Example: "(index-of '(a b) 'b) => 1",
+			Run:     indexOf,
+		},
+		{
+			Usage:   "assoc,assq,assv key pairs:list",
+			Doc:     "The first pair whose car equals key, or #f.",
+			Example: "(assoc 'b '((a 1) (b 2))) => (b 2)",
+			Run:     assoc,
+		},
+		{
+			Usage:   "unique,distinct,remove-duplicates xs:list",
+			Doc:     "The items without those that equal an earlier one.",
+			Example: "(unique '(1 2 1.0)) => (1 2)",
+			Run:     unique,
+		},
 	}}
 }
 

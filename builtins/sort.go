@@ -7,8 +7,18 @@ import (
 
 func sorting() eval.Topic {
 	return eval.Topic{Name: "sorting", Builtins: []eval.Builtin{
-		{Usage: "sort,sorted xs:list [less?:proc]", Core: 1, Doc: "The items in order, and equal ones as they were. Without less?, they must be all numbers or all strings.", Example: "(sort '(3 1 2) >) => (3 2 1)", Run: sort},
-		{Usage: "sort-by key:proc xs:list [less?:proc]", Doc: "The items in the order of their keys.", Example: `(sort-by string-length '("ccc" "a")) => ("a" "ccc")`, Run: sortBy},
+		{
+			Usage: "sort,sorted xs:list [less?:proc]", Core: 1,
+			Doc:     "The items in order, and equal ones as they were. Without less?, they must be all numbers or all strings.",
+			Example: "(sort '(3 1 2) >) => (3 2 1)",
+			Run:     sort,
+		},
+		{
+			Usage:   "sort-by key:proc xs:list [less?:proc]",
+			Doc:     "The items in the order of their keys.",
+			Example: `(sort-by string-length '("ccc" "a")) => ("a" "ccc")`,
+			Run:     sortBy,
+		},
 	}}
 }
 

@@ -25,7 +25,7 @@ type analyzer struct {
 	checker  *checker        // for lispy check, which runs nothing
 }
 
-// lexical is the context of a form.
+// lexical is the lexical context of a form: its scope, its function and its position.
 type lexical struct {
 	place
 	scope    *scope
@@ -37,7 +37,7 @@ type lexical struct {
 	guarded  bool   // inside a try that catches
 }
 
-// compileSite stands for the procedure being compiled, which is the one that was called.
+// compileSite returns a site for errors in compiling: that of the outermost procedure, whose first call started it.
 func (cx lexical) compileSite() *site {
 	fn := cx.fn
 	for fn.parent != nil {
@@ -100,7 +100,8 @@ func (a *analyzer) descend(cx lexical, form value) lexical {
 	a.checker.note(cx, nil)
 	if cx.depth++; cx.depth > max(10_000, 2*a.m.limits.ReaderDepth) {
 		a.m.push(cx.compileSite())
-		a.m.halt(lisp.ResourceLimit, fmt.Sprintf("code nests more than %d deep, as when a macro expands without end; raise the limit with --max-reader-depth", cx.depth-1), nil)
+		a.m.halt(lisp.ResourceLimit, fmt.Sprintf("code nests more than %d deep, as when a macro expands without end", cx.depth-1),
+			&lisp.LimitError{Limit: lisp.LimitReaderDepth})
 	}
 	return cx
 }
@@ -108,7 +109,7 @@ func (a *analyzer) descend(cx lexical, form value) lexical {
 func (a *analyzer) combination(cx lexical, form value) node {
 	head := form.Car()
 	if !form.IsList() {
-		return a.mistake(cx, "cannot evaluate the dotted list %s; quote it if it is data", lisp.Brief(form))
+		return a.errorNode(cx, "cannot evaluate the dotted list %s; quote it if it is data", lisp.Brief(form))
 	}
 	if head.Kind() != lisp.KindSymbol {
 		if m := asMacro(head); m != nil {
@@ -129,11 +130,11 @@ func (a *analyzer) combination(cx lexical, form value) node {
 	}
 	cx.fn.size++
 	a.checker.note(cx, callee)
-	return a.call(cx, form, callee, asNative(meaning))
+	return a.call(cx, form, callee, asPrimitive(meaning))
 }
 
-// meaning returns the macro or inlinable builtin that a callee is, if any, or
-// else whether it may be a macro by the time it is reached.
+// meaning returns the macro or inlinable builtin that a callee names, if any.
+// Late is true if the name may become a macro before the call is reached.
 func (a *analyzer) meaning(callee node) (meaning value, late bool) {
 	switch ref := callee.(type) {
 	case *constant:
@@ -169,7 +170,7 @@ func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
 	return fact
 }
 
-func (a *analyzer) call(cx lexical, form value, callee node, builtin *native) node {
+func (a *analyzer) call(cx lexical, form value, callee node, builtin *primitive) node {
 	c := &call{callee: callee, form: form, cx: cx, clock: a.clock}
 	c.args = a.operands(cx, form.Cdr())
 	// Inlining at top level would make (define first (first xs)) a rebinding, which slows all that follows.
@@ -213,13 +214,13 @@ func (a *analyzer) function(cx lexical, t *template) *function {
 	return fn
 }
 
-func (a *analyzer) mistake(cx lexical, format string, args ...any) node {
-	return a.mistakeOf(lisp.Evaluation, cx, format, args...)
+func (a *analyzer) errorNode(cx lexical, format string, args ...any) node {
+	return a.errorNodeOf(lisp.Evaluation, cx, format, args...)
 }
 
-func (a *analyzer) mistakeOf(category lisp.Category, cx lexical, format string, args ...any) node {
+func (a *analyzer) errorNodeOf(category lisp.Category, cx lexical, format string, args ...any) node {
 	a.m.Spend(0, 2*nodeBytes)
-	m := &mistake{category, fmt.Sprintf(format, args...), cx.at}
+	m := &errorExpr{category, fmt.Sprintf(format, args...), cx.at}
 	a.checker.note(cx, m)
 	return m
 }

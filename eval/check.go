@@ -14,9 +14,12 @@ type Finding struct {
 	Message string
 	// Warning says that the program may mean it.
 	Warning bool
+	// Err says which setting, limit or grant would mend it. It is usually nil.
+	Err error
 }
 
-// An Outline is a program's files, each with its Form, as far as they are known without running it.
+// An Outline is a program's files, each with its Form, as far as they are known
+// without running it. It is not for embedders.
 type Outline struct {
 	Sources []*lisp.Source
 	// Open says that it also loads files that are not known, so any name may be bound.
@@ -32,7 +35,7 @@ func (m *Machine) Check(program Outline) []Finding {
 	c := m.newChecker(program)
 	c.source = program.Sources[0]
 	for _, n := range c.notes {
-		c.judge(n)
+		c.checkNote(n)
 	}
 	slices.SortStableFunc(c.findings, func(a, b Finding) int { return cmp.Compare(a.At.Start, b.At.Start) })
 	return slices.Compact(c.findings)
@@ -46,7 +49,7 @@ func (m *Machine) newChecker(program Outline) *checker {
 		for name := range noteMacroNames(source.Form, nil) {
 			m.env.expectMacro(name)
 		}
-		c.survey(source.Form)
+		c.scanDynamicUse(source.Form)
 	}
 	for _, name := range program.Inputs {
 		m.Define(name, lisp.Nil())
@@ -67,7 +70,7 @@ func (m *Machine) newChecker(program Outline) *checker {
 	return c
 }
 
-// A checker watches the analyzer. Its methods do nothing on a nil checker.
+// A checker collects what the analyzer finds, for Check and Impossible. Its methods do nothing on a nil checker.
 type checker struct {
 	m        *Machine
 	source   *lisp.Source
@@ -113,8 +116,8 @@ func (c *checker) analyze(sources []*lisp.Source) {
 	}
 }
 
-// survey notes what only running the program could settle.
-func (c *checker) survey(form value) {
+// scanDynamicUse records uses of eval, macros and quotation, whose effect is unknown until run time.
+func (c *checker) scanDynamicUse(form value) {
 	head := form.Car()
 	switch {
 	case head.IsSymbol("eval") && form.Len() == 2 && second(form).Car().IsSymbol("read-source"):
@@ -130,7 +133,7 @@ func (c *checker) survey(form value) {
 		}
 	}
 	for item := range form.Items() {
-		c.survey(item)
+		c.scanDynamicUse(item)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-// A unit is one compilation: a top-level form or an outermost procedure, with
-// all the procedures inside it. It records what it took for granted, so that
-// another run can tell whether the same code is right for it too.
+// A unit is one compilation: a top-level form or an outermost procedure, with the
+// procedures inside it. It records its assumptions about globals, so that another
+// run can tell whether it may reuse the code.
 type unit struct {
 	program     *Program // that numbered the globals
 	assumptions []assumption
@@ -40,7 +40,7 @@ func (u *unit) holds(env *Env) bool {
 }
 
 // compiled returns the code of a closure, compiling it on the first call.
-func (m *Machine) compiled(c *closure) *proc {
+func (m *Machine) compiled(c *closure) *compiledProc {
 	switch {
 	case c.proc != nil:
 		return c.proc
@@ -52,7 +52,7 @@ func (m *Machine) compiled(c *closure) *proc {
 	return p
 }
 
-func (m *Machine) compile(t *template) *proc {
+func (m *Machine) compile(t *template) *compiledProc {
 	env := m.env
 	p := t.shared.Load()
 	// A run that cannot afford the code compiles it, to fail just where it would have.
@@ -66,22 +66,22 @@ func (m *Machine) compile(t *template) *proc {
 		if !p.unit.private && env.program != nil && env.macroNames == nil {
 			t.shared.Store(p)
 		}
-		m.forgetInlining(p.unit)
+		m.deoptimizeIfRebound(p.unit)
 	}
 	env.inlined |= p.unit.inlined
 	return p
 }
 
-// forgetInlining notices a builtin that a macro rebound while u was being compiled.
-func (m *Machine) forgetInlining(u *unit) {
+// deoptimizeIfRebound turns inlining off if a macro rebound an inlined builtin while u was being compiled.
+func (m *Machine) deoptimizeIfRebound(u *unit) {
 	for _, a := range u.assumptions {
-		if asNative(a.meaning) != nil && m.globals[a.slot] != a.meaning {
+		if asPrimitive(a.meaning) != nil && m.globals[a.slot] != a.meaning {
 			m.env.rebound, m.rebound = true, true
 		}
 	}
 }
 
-func (m *Machine) compileAnew(t *template) *proc {
+func (m *Machine) compileAnew(t *template) *compiledProc {
 	a := newAnalyzer(m)
 	fn := a.function(lexical{place: t.place}, t)
 	a.finish()
@@ -92,20 +92,20 @@ func (m *Machine) compileAnew(t *template) *proc {
 
 // compile returns the code of one of the library's own procedures. It is made
 // once for the process, at no run's expense.
-func (l *Library) compile(t *template) *proc {
+func (l *Library) compile(t *template) *compiledProc {
 	if p := t.shared.Load(); p != nil {
 		return p
 	}
 	free := Limits{Steps: NoLimit, Memory: NoLimit}.Resolved()
-	_, failure := l.apart(context.Background(), free, func(m *Machine) { t.shared.Store(m.compileAnew(t)) })
+	_, failure := l.runIsolated(context.Background(), free, func(m *Machine) { t.shared.Store(m.compileAnew(t)) })
 	if failure != nil {
 		panic("compiling " + t.name + ": " + failure.Error())
 	}
 	return t.shared.Load()
 }
 
-// apart runs library code on a machine of its own, which no program can observe or affect.
-func (l *Library) apart(ctx context.Context, limits Limits, work func(*Machine)) (Usage, *Condition) {
+// runIsolated runs library code on a separate machine, which no program can observe or affect.
+func (l *Library) runIsolated(ctx context.Context, limits Limits, work func(*Machine)) (Usage, *Condition) {
 	return Run(ctx, NewEnv(l.With(false, nil), nil), Settings{Limits: limits, Output: io.Discard}, work)
 }
 

@@ -16,7 +16,7 @@ type generator struct {
 	made   *int // nodes so far, for code that the analyzer has not charged for
 
 	host *function
-	proc *proc // being generated; nil in late code
+	proc *compiledProc // being generated; nil in late code
 
 	name  string // of the function that frames name: the host, or an inlined loop
 	outer *site  // where that loop was entered
@@ -38,19 +38,19 @@ func (l *layout) slot(v *variable) int {
 	return l.outer.slot(v)
 }
 
-// allot gives each variable the next free slot.
-func (g *generator) allot(variables []*variable) {
+// allocateSlots gives each variable the next free slot.
+func (g *generator) allocateSlots(variables []*variable) {
 	if g.layout.slots == nil {
 		g.layout.slots = map[*variable]int{}
 	}
 	for i, v := range variables {
 		g.layout.slots[v] = g.next + i
 	}
-	*g = g.above(len(variables))
+	*g = g.reserving(len(variables))
 }
 
-// above returns a generator that leaves the next n slots alone.
-func (g generator) above(n int) generator {
+// reserving returns a generator whose code does not use the next n slots.
+func (g generator) reserving(n int) generator {
 	g.next += n
 	g.layout.size = max(g.layout.size, g.next)
 	return g
@@ -67,23 +67,23 @@ func (g generator) site(at lisp.Position) *site {
 	return s
 }
 
-// inner returns the generator of a part whose value the whole still has work to do with.
+// inner returns a generator for a subexpression that is not in tail position.
 func (g generator) inner() generator {
 	g.tail = false
 	return g
 }
 
-func generateProc(fn *function, plain bool, made *int) *proc {
+func generateProc(fn *function, plain bool, made *int) *compiledProc {
 	t := fn.template
-	p := &proc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t}
+	p := &compiledProc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t}
 	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, host: fn, proc: p, name: t.name}
 	var variables []*variable
 	if fn.scope != nil {
 		variables = fn.scope.variables
 	}
-	g.allot(variables[:p.params])
-	g.allot(fn.captures)
-	g.allot(variables[p.params:])
+	g.allocateSlots(variables[:p.params])
+	g.allocateSlots(fn.captures)
+	g.allocateSlots(variables[p.params:])
 	p.body = g.prepared(variables, t.at, g.expression(fn.body))
 	if g.layout.repeats {
 		p.body = repeating(p.body, marker(loopMarker))
@@ -98,7 +98,7 @@ func (g generator) operand(n node) code { return g.inner().expression(n) }
 func (g generator) operands(nodes []node) []code {
 	codes := make([]code, len(nodes))
 	for i, n := range nodes {
-		codes[i] = g.above(i).operand(n)
+		codes[i] = g.reserving(i).operand(n)
 	}
 	return codes
 }
@@ -114,7 +114,7 @@ func (m *Machine) evaluateInto(offset int, operands []code) (base int) {
 }
 
 func (g generator) expression(n node) code {
-	g = g.above(1)
+	g = g.reserving(1)
 	*g.made++
 	switch n := n.(type) {
 	case *constant:
@@ -126,8 +126,8 @@ func (g generator) expression(n node) code {
 		return g.global(n)
 	case *assignment:
 		return g.assignment(n)
-	case *choice:
-		return g.choice(n)
+	case *conditional:
+		return g.conditional(n)
 	case *logic:
 		return g.logic(n)
 	case *sequence:
@@ -145,14 +145,14 @@ func (g generator) expression(n node) code {
 		return func(m *Machine) value { return newMacro(asClosure(expander(m))) }
 	case *call:
 		return g.call(n)
-	case *attempt:
-		return g.attempt(n)
+	case *tryExpr:
+		return g.try(n)
 	case *quasi:
 		return g.quasi(n)
-	case *mistake:
+	case *errorExpr:
 		at, top := g.site(n.at), g.next
 		return func(m *Machine) value {
-			m.suspend(at, m.fp+top)
+			m.pushSite(at, m.fp+top)
 			m.failBecause(nil, n.category, n.message)
 			return lisp.Nil()
 		}

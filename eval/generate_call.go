@@ -33,13 +33,13 @@ func (g generator) callSite(c *call) *callSite {
 	if ref, ok := c.callee.(*globalRef); ok {
 		s.global = ref.slot
 	}
-	g = g.above(callSlots)
+	g = g.reserving(callSlots)
 	s.offset, s.args = g.next, g.operands(c.args)
-	g.above(len(c.args))
+	g.reserving(len(c.args))
 	return s
 }
 
-// operator may return the unbound marker, which unusual turns into the error.
+// operator may return the unbound marker, which callNonProcedure reports.
 func (s *callSite) operator(m *Machine) value {
 	if s.global >= 0 {
 		return m.globals[s.global]
@@ -47,21 +47,21 @@ func (s *callSite) operator(m *Machine) value {
 	return s.callee(m)
 }
 
-// unusual deals with an operator that is no procedure.
-func (s *callSite) unusual(m *Machine, f value) value {
+// callNonProcedure handles an operator that is unbound, a macro, or not callable.
+func (s *callSite) callNonProcedure(m *Machine, f value) value {
 	switch {
 	case f == marker(unboundMarker):
 		return s.callee(m)
 	case f.Kind() == lisp.KindMacro:
 		return s.expand(m, f)
 	}
-	return m.callAnything(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
+	return m.callGeneric(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
 }
 
-func (s *callSite) general(m *Machine) value {
+func (s *callSite) slowPath(m *Machine) value {
 	f := s.operator(m)
 	if !isProcedure(f) {
-		return s.unusual(m, f)
+		return s.callNonProcedure(m, f)
 	}
 	return m.call(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
 }
@@ -75,7 +75,7 @@ func (s *callSite) specialized() code {
 	case 3:
 		return callWith[three](s)
 	}
-	return s.general
+	return s.slowPath
 }
 
 // callWith is a call of a fixed number of arguments, with no loop over them.
@@ -87,7 +87,7 @@ func callWith[Count fixed](s *callSite) code {
 		var count Count
 		f := s.operator(m)
 		if !isProcedure(f) {
-			return s.unusual(m, f)
+			return s.callNonProcedure(m, f)
 		}
 		x := first(m)
 		base := m.fp + s.offset
@@ -106,9 +106,9 @@ func callWith[Count fixed](s *callSite) code {
 			}
 			return m.enter(s.at, c, c.proc, base)
 		}
-		if b := asNative(f); b != nil && b.Run != nil {
+		if b := asPrimitive(f); b != nil && b.Run != nil {
 			return m.callBuiltin(s.at, b, base, len(count))
 		}
-		return m.callAnything(s.at, f, base, len(count))
+		return m.callGeneric(s.at, f, base, len(count))
 	}
 }

@@ -1,7 +1,7 @@
 package eval
 
 func (g generator) test(n node) test {
-	g = g.inner().above(1)
+	g = g.inner().reserving(1)
 	switch n := n.(type) {
 	case *logic:
 		return g.logicTest(n)
@@ -22,16 +22,16 @@ func (g generator) tests(nodes []node) []test {
 	return tests
 }
 
-func (g generator) choice(c *choice) code {
+func (g generator) conditional(c *conditional) code {
 	// Clauses nest in pairs while they are few, which is quickest, and loop when they are many.
 	const mostNested = 4
 	if len(c.tests) > mostNested {
-		return g.longChoice(c)
+		return g.longConditional(c)
 	}
 	if len(c.tests) == 0 {
 		return g.expression(c.otherwise)
 	}
-	var rest node = &choice{c.tests[1:], c.results[1:], c.otherwise}
+	var rest node = &conditional{c.tests[1:], c.results[1:], c.otherwise}
 	if len(c.tests) == 1 {
 		rest = c.otherwise
 	}
@@ -67,7 +67,7 @@ func branch[Then fixed](holds test, then operand, otherwise code) code {
 	}
 }
 
-func (g generator) longChoice(c *choice) code {
+func (g generator) longConditional(c *conditional) code {
 	type clause struct {
 		holds  test // nil if the clause gives the value of its test
 		result code
@@ -95,8 +95,8 @@ func (g generator) longChoice(c *choice) code {
 	}
 }
 
-// inTurn generates code for values that are needed one at a time, the last in place of the whole.
-func (g generator) inTurn(nodes []node) (leading []code, last code) {
+// sequenceCode generates code for nodes that run in order. Only the last is in tail position.
+func (g generator) sequenceCode(nodes []node) (leading []code, last code) {
 	leading = make([]code, len(nodes)-1)
 	for i := range leading {
 		leading[i] = g.operand(nodes[i])
@@ -105,7 +105,7 @@ func (g generator) inTurn(nodes []node) (leading []code, last code) {
 }
 
 func (g generator) logic(l *logic) code {
-	leading, last := g.inTurn(l.terms)
+	leading, last := g.sequenceCode(l.terms)
 	if l.isOr {
 		return func(m *Machine) value {
 			for _, term := range leading {
@@ -146,7 +146,7 @@ func (g generator) logicTest(l *logic) test {
 }
 
 func (g generator) sequence(s *sequence) code {
-	leading, last := g.inTurn(s.steps)
+	leading, last := g.sequenceCode(s.steps)
 	if len(leading) == 1 {
 		first := leading[0]
 		return func(m *Machine) value {
@@ -162,8 +162,8 @@ func (g generator) sequence(s *sequence) code {
 	}
 }
 
-func (g generator) attempt(t *attempt) code {
-	g = g.inner().above(builtinSlots)
+func (g generator) try(t *tryExpr) code {
+	g = g.inner().reserving(builtinSlots)
 	run := g.expression(t.body)
 	if t.catch != nil {
 		run = catching(run, g.next, g.scoped(t.catch))
@@ -173,7 +173,7 @@ func (g generator) attempt(t *attempt) code {
 	}
 	cleanup := g.expression(t.finally)
 	return func(m *Machine) (result value) {
-		failure := m.attempt(func() { result = run(m) })
+		failure := m.protect(func() { result = run(m) })
 		if failure == nil {
 			cleanup(m)
 			return result
@@ -196,7 +196,7 @@ func catching(body code, slot int, catch code) code {
 	}
 }
 
-// handle runs code for which failure is the cause of whatever goes wrong.
+// handle runs a catch or finally clause. Any condition that it raises has failure as its cause.
 func (m *Machine) handle(failure *Condition, run code) value {
 	outer := m.handling
 	m.handling = failure

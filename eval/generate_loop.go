@@ -1,8 +1,8 @@
 package eval
 
-// A loop, whether a named let or a procedure that tail-calls itself, keeps its
-// variables in place. To go round again it stores their new values and returns
-// its marker, which every expression in tail position hands up unseen.
+// A loop, whether a named let or a self tail call, keeps its variables in place. To
+// jump to its top, code stores their new values and returns the loop's marker,
+// which every expression in tail position passes up.
 
 //go:noinline
 func repeating(body code, again value) code {
@@ -19,7 +19,7 @@ func repeating(body code, again value) code {
 	}
 }
 
-// A restart is one way of going round again.
+// A restart is a jump to the top of a loop.
 type restart struct {
 	at       *site
 	template *template // nil for a loop that a macro of the library's wrote
@@ -32,7 +32,7 @@ type restart struct {
 
 	// For a call that may not be to the running procedure after all.
 	guard *callSite
-	proc  *proc
+	proc  *compiledProc
 }
 
 func (g generator) loop(l *loop) code {
@@ -44,7 +44,7 @@ func (g generator) loop(l *loop) code {
 	}
 	inits, enter := g.operands(l.inits), g.restart(l.fn, g.site(t.at), g.next, g.loops+1)
 	g.loops++
-	g.allot(nil)
+	g.allocateSlots(nil)
 	g.layout.slots[l.self] = g.loops // it needs no slot, so this holds its level
 	if !l.self.library {
 		g.name, g.outer = t.name, enter.at
@@ -73,7 +73,7 @@ func (m *Machine) beginRound(r *restart) {
 
 func (m *Machine) observeRound(r *restart) {
 	if m.fuel < 0 {
-		m.settleAt(r.at, 0)
+		m.refillAt(r.at, 0)
 	}
 	switch {
 	case m.witness == nil:
@@ -90,7 +90,7 @@ func (g generator) restartLoop(c *call, fn *function) code {
 		first = g.layout.slot(fn.scope.variables[0])
 	}
 	r := g.restart(fn, g.site(c.cx.at), first, g.layout.slot(fn.loop.self))
-	return g.restarting(r, c.args, g.above(1).next, g.above(1).operands(c.args))
+	return g.restarting(r, c.args, g.reserving(1).next, g.reserving(1).operands(c.args))
 }
 
 // mayCallItself reports whether c is likely to be a call of the procedure it stands in.
@@ -148,7 +148,7 @@ func restartWith[Count fixed](r *restart) code {
 	return func(m *Machine) value {
 		if s := r.guard; s != nil {
 			if c := asClosure(m.globals[s.global]); c == nil || c.proc != r.proc || c.env != m.env {
-				return s.general(m)
+				return s.slowPath(m)
 			}
 		}
 		var count Count

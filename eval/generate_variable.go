@@ -36,7 +36,7 @@ func (g generator) global(ref *globalRef) code {
 	return func(m *Machine) value {
 		v := m.globals[slot]
 		if v == marker(unboundMarker) {
-			m.suspend(at, m.fp+top)
+			m.pushSite(at, m.fp+top)
 			m.failUnbound(ref)
 		}
 		return v
@@ -124,7 +124,7 @@ func (g generator) block(b *block) code {
 
 // scoped generates the body of a block whose first slots have been filled.
 func (g generator) scoped(b *block) code {
-	g.allot(b.scope.variables)
+	g.allocateSlots(b.scope.variables)
 	return g.prepared(b.scope.variables, b.at, g.expression(b.body))
 }
 

@@ -95,7 +95,7 @@ func (l *Library) addTopic(topic Topic) {
 		names, params, _ := strings.Cut(declared.Usage, " ")
 		s := parseSignature(params, declared.CoreMax)
 		for i, name := range strings.Split(names, ",") {
-			b := newNative(name, s, declared.Run)
+			b := newPrimitive(name, s, declared.Run)
 			if b.inline = inlinings[name]; b.inline.argc > 0 {
 				b.cost = 0 // part of the price of the body it stands in, however it is called
 			}
@@ -220,7 +220,7 @@ func describeValue(doc *Doc, v value) {
 		doc.Usage, doc.Text, doc.Example = m.special.usage, m.special.doc, m.special.example
 	} else if m != nil {
 		c = m.expander
-	} else if b := asNative(v); b != nil {
+	} else if b := asPrimitive(v); b != nil {
 		doc.Usage = b.usage()
 	}
 	if c != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -71,6 +72,14 @@ func notCallable(f value) string {
 	}
 }
 
+// unboundHint returns the setting that would give a name a value, or nil.
+func (env *Env) unboundHint(ref *globalRef) error {
+	if !ref.sibling && keywords[ref.name.Name()] == nil && env.library.hides(ref.name.Name()) {
+		return remedy.Profile
+	}
+	return nil
+}
+
 // unboundMessage says what the author most likely meant by a name that has no value.
 func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	name := ref.name.Name()
@@ -83,7 +92,7 @@ func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	case keywords[name] != nil:
 		return message + "; it is a special form, so it only works first in a list"
 	case env.library.hides(name):
-		return message + "; it is not in the core profile, so run without --profile core"
+		return message + "; it is not in the core profile"
 	case spellings[name] != "":
 		return message + "; " + spellings[name]
 	case strings.HasPrefix(name, ":") && len(name) > 1:

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/lispy/lispy/internal/remedy"
 )
 
 type challenge struct {
@@ -95,9 +97,11 @@ func (c *challenge) pin(checkout Checkout, languages []Language) (*Target, error
 	t, err := pin(language, checkout, c.Invocation, wanted)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, Refuse(WrongTarget, "this folder is not the gate's target: %v; name your copy with --root", err)
+		return nil, refuseFor(remedy.Root, WrongTarget, "this folder is not the gate's target: %v; name your copy", err)
 	case err != nil:
 		return nil, err
+	case t.digest != c.Target && checkout.State == nil && len(t.files) < len(wanted.hashes):
+		return nil, refuseFor(remedy.StateDir, WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one, and name any state folder", wanted.difference(t))
 	case t.digest != c.Target:
 		return nil, Refuse(WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one", wanted.difference(t))
 	}

@@ -99,15 +99,15 @@ func TestInitAssessesTheTarget(t *testing.T) {
 		exclude []string
 	}{
 		"by hand": {files("main.lisp", "(dotimes (i 500) nil) (car 5)"), nil},
-		`large: 1101 files.*"/parts"\n.*too long to paste`: {files(many...), nil},
-		"^$": {files(many...), []string{"parts/*", "!1.lisp"}},
+		`large: 1101 files ?.*exclude /parts.*too long to paste`: {files(many...), nil},
+		`^\[\]$`: {files(many...), []string{"parts/*", "!1.lisp"}},
 	} {
 		target := must(gate.Pin(lispy.Language(), gate.Checkout{Root: c.root}, gate.Invocation{Entry: "main.lisp", Exclude: c.exclude}))
 		g := must(gate.New(nil, gate.Policy{}))
 		if err := g.Retarget(t.Context(), target); err != nil {
 			t.Fatal(err)
 		}
-		if a := must(g.Assess(t.Context())); !regexp.MustCompile(want).MatchString(strings.Join(a.Warnings, "\n")) || a.Witness != 2 || a.Coverage.Rounds < 30 {
+		if a := must(g.Assess(t.Context())); !regexp.MustCompile(want).MatchString(fmt.Sprint(a.Warnings)) || a.Witness != 2 || a.Coverage.Rounds < 30 {
 			t.Errorf("got %+v, want %s", a, want)
 		}
 	}

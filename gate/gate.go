@@ -17,6 +17,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -152,7 +153,7 @@ func (g *Gate) current() (*pinned, error) {
 func (g *Gate) needTarget() (*pinned, error) {
 	p, err := g.current()
 	if err == nil && p == nil {
-		return nil, Refuse(WrongTarget, "this gate has no target; give it one with --target FILE, or use --gate DIR")
+		return nil, refuseFor(remedy.Target, WrongTarget, "this gate has no target; give it one")
 	}
 	return p, err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/internal/evaltest"
 )
 
 func must[T any](v T, err error) T {
@@ -174,10 +175,10 @@ func TestAnEditedCheckoutCannotProve(t *testing.T) {
 		"lib/parts.lisp differs": checkout(strings.NewReplacer("water", "wine").Replace),
 		"day.json differs":       checkout(strings.NewReplacer("3\n", "4\n").Replace),
 		"lacks 1 file":           {Root: original.Root},
-		"--root":                 {Root: fstest.MapFS{}},
+		"[setting: root]":        {Root: fstest.MapFS{}},
 	} {
 		_, err := gate.Prove(t.Context(), []byte(challenge), edited, lispy.Language())
-		if wantRefusal(t, file, err, gate.WrongTarget); !strings.Contains(err.Error(), file) {
+		if wantRefusal(t, file, err, gate.WrongTarget); !strings.Contains(evaltest.Explain(err), file) {
 			t.Errorf("%v does not say %q", err, file)
 		}
 	}
@@ -256,12 +257,12 @@ func TestAConditionMustComeFromTheTarget(t *testing.T) {
 }
 
 func TestInitRefusesATargetThatCouldEarnNoKey(t *testing.T) {
-	for source, advice := range map[string]string{"1": "--accept success", "(car": "syntax", `(read-file "a")`: "--trusted", "(define (f) (+ 1 (f))) (f)": "--max-call-depth"} {
+	for source, advice := range map[string]string{"1": "[setting: accept]", "(car": "syntax", `(read-file "a")`: "[grant: trusted]", "(define (f) (+ 1 (f))) (f)": "[limit: call depth]"} {
 		dir := filepath.Join(t.TempDir(), "gate")
 		target := must(gate.Pin(lispy.Language(), gate.Checkout{Root: fstest.MapFS{"a.lisp": {Data: []byte(source)}}}, gate.Invocation{Entry: "a.lisp", Limits: lispy.Limits{CallDepth: 50}}))
 		_, err := gate.Init(t.Context(), dir, ledger.SQLite, target, gate.Policy{})
 		wantRefusal(t, source, err, gate.OutcomeNotAccepted)
-		if _, made := os.Stat(dir); made == nil || !strings.Contains(err.Error(), advice) {
+		if _, made := os.Stat(dir); made == nil || !strings.Contains(evaltest.Explain(err), advice) {
 			t.Errorf("%s: got %v, and the folder: %v", source, err, made)
 		}
 	}

@@ -70,7 +70,7 @@ type Probed struct {
 	Unstable []string
 	// ReadsNonce says that the target may act otherwise under each challenge.
 	ReadsNonce bool
-	Warnings   []string
+	Warnings   []Warning
 }
 
 // Traceback is a failure, as the gate judges it.

@@ -81,7 +81,7 @@ func (m *manifest) difference(t *Target) string {
 		}
 	}
 	if missing := len(m.hashes) - len(all); missing > 0 {
-		return "it lacks " + text.Count(missing, "file") + " of the gate's copy, which its operator can name (any state is found with --state-dir)"
+		return "it lacks " + text.Count(missing, "file") + " of the gate's copy, which its operator can name"
 	}
 	return "a file differs from the gate's copy"
 }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"crypto/ed25519"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/lispy/lispy/internal/ignore"
+	"github.com/lispy/lispy/internal/remedy"
 )
 
 // Init makes a gate in a new or empty folder, private to its owner. It runs the
@@ -37,7 +37,7 @@ func checkVacant(dir string) error {
 	entries, err := os.ReadDir(dir)
 	isUsed := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !ignore.IsClutter(entry.Name()) })
 	if isUsed || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists already, and a gate is never overwritten; choose a new or empty folder, or use `lispy gate retarget`", dir)
+		return remedy.Errorf(remedy.Gate, "%s exists already, and a gate is never overwritten; retarget it, or name a new or empty folder", dir)
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (f *folder) create(ctx context.Context, storage Storage, p *pinned, policy 
 // Open opens a gate's folder, and migrates one of an earlier format. Languages must have that of the target.
 func Open(dir string, storage Storage, languages ...Language) (*Gate, error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no gate at %s; make one with `lispy gate init TARGET`, or name one with --gate (%w)", dir, fs.ErrNotExist)
+		return nil, remedy.Errorf(errors.Join(remedy.Gate, fs.ErrNotExist), "there is no gate at %s; make one with `lispy gate init TARGET`, or name one", dir)
 	}
 	f := &folder{dir: dir, languages: languages}
 	s, err := f.readSettings()

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -19,17 +20,24 @@ type Assessment struct {
 	// Witness is the version of the target's witness.
 	Witness int `json:"witness"`
 	// Coverage is zero for a target that was pinned at format 1.
-	Coverage Coverage `json:"coverage"`
-	// Warnings are for the operator. Each names a cause and its fix.
-	Warnings []string `json:"warnings"`
+	Coverage Coverage  `json:"coverage"`
+	Warnings []Warning `json:"warnings"`
+}
+
+// A Warning tells the operator a cause and its fix.
+type Warning struct {
+	Message string `json:"message"`
+	// Setting, if any, is the one that the fix changes, and Value what to set it to.
+	Setting string `json:"setting,omitempty"`
+	Value   string `json:"value,omitempty"`
 }
 
 // A study is the part of an Assessment that a gate's folder stores, and what replays are held against.
 type study struct {
-	Coverage    Coverage `json:"coverage"`
-	Warnings    []string `json:"warnings,omitempty"`
-	Fingerprint string   `json:"fingerprint,omitempty"`
-	ReadsNonce  bool     `json:"reads_nonce,omitempty"`
+	Coverage    Coverage  `json:"coverage"`
+	Warnings    []Warning `json:"warnings,omitempty"`
+	Fingerprint string    `json:"fingerprint,omitempty"`
+	ReadsNonce  bool      `json:"reads_nonce,omitempty"`
 }
 
 // pinned is one version of a gate's target. A gate in memory learns about it only when it has to.
@@ -57,7 +65,7 @@ func (p *pinned) studied() study {
 
 func (p *pinned) assessed() Assessment {
 	s := p.studied()
-	return Assessment{Witness: p.target.Witness, Coverage: s.Coverage, Warnings: append([]string{}, s.Warnings...)}
+	return Assessment{Witness: p.target.Witness, Coverage: s.Coverage, Warnings: append([]Warning{}, s.Warnings...)}
 }
 
 // signature runs the target the first time it is asked.
@@ -108,8 +116,12 @@ func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
 	if failure := probed.Run.Failure; !policy.accepts(failure) {
 		// The target may behave otherwise once it has a challenge.
 		if challenged, err := t.language.Run(ctx, t, rand.Text()); err != nil || !policy.accepts(challenged.Failure) {
-			return nil, Refuse(OutcomeNotAccepted, "%s ends in %s, but the gate accepts only %s, so no one could earn a key; make the gate with --accept %[2]s or --accept any%[4]s",
-				t.Entry, outcomeOf(failure), policy.Accept, strings.Join(append([]string{""}, probed.Warnings...), ". Also, "))
+			cause := ""
+			if len(probed.Warnings) > 0 {
+				cause = " (" + probed.Warnings[0].Message + ")"
+			}
+			return nil, refuseFor(remedy.Accept, OutcomeNotAccepted, "%s ends in %s%s, but the gate accepts only %s, so no one could earn a key; have it accept that",
+				t.Entry, outcomeOf(failure), cause, policy.Accept)
 		}
 	}
 	t = t.leavingOut(probed.Unstable)
@@ -134,8 +146,8 @@ func probe(ctx context.Context, t *Target, policy Policy) (*Probed, error) {
 	case matchExactly(first.Failure, second.Failure) != nil:
 		return nil, Refuse(SignatureMismatch, "%s ended differently in two runs, so it has no signature; remove its use of the clock or of chance", t.Entry)
 	case needsProof && string(first.Witness) != string(second.Witness):
-		return nil, Refuse(WitnessMismatch, "%s made different calls or output in two runs, so no proof could be replayed; "+
-			"remove its use of the clock or of chance, or, if it fails, use --require traceback", t.Entry)
+		return nil, refuseFor(remedy.Require, WitnessMismatch, "%s made different calls or output in two runs, so no proof could be replayed; "+
+			"remove its use of the clock or of chance, or, if it fails, take tracebacks", t.Entry)
 	}
 	return &Probed{Run: first}, nil
 }
@@ -143,43 +155,45 @@ func probe(ctx context.Context, t *Target, policy Policy) (*Probed, error) {
 func studyOf(t *Target, probed *Probed) *study {
 	s := &study{Coverage: probed.Run.Coverage, Fingerprint: probed.Run.Fingerprint, ReadsNonce: probed.ReadsNonce}
 	for _, warning := range append(slices.Clone(probed.Warnings), warnOfSlightness(s.Coverage), warnOfSize(t), warnOfChallenge(t)) {
-		if warning != "" {
-			s.Warnings = append(s.Warnings, text.SafeLine(warning))
+		if warning.Message = text.SafeLine(warning.Message); warning.Message != "" {
+			s.Warnings = append(s.Warnings, warning)
 		}
 	}
 	return s
 }
 
-func warnOfSlightness(c Coverage) string {
+func warnOfSlightness(c Coverage) Warning {
 	// Calls and rounds without values are no work: anyone can count them from the source.
 	const fewestValues = 20
 	if values := c.Values + c.Outputs; values < fewestValues {
-		return fmt.Sprintf("the target is so slight that its proof can be written by hand: the witness holds only %s; "+
-			"choose a target, or arguments, that compute more", text.Count(values, "computed value"))
+		return Warning{Message: fmt.Sprintf("the target is so slight that its proof can be written by hand: the witness holds only %s; "+
+			"choose a target, or arguments, that compute more", text.Count(values, "computed value"))}
 	}
-	return ""
+	return Warning{}
 }
 
-func warnOfSize(t *Target) string {
+func warnOfSize(t *Target) Warning {
 	const mostBytes, mostFiles = 8 << 20, 1000
 	bytes, _ := largestPart(t, func(data []byte) int { return len(data) })
 	if bytes <= mostBytes && len(t.files)+len(t.state) <= mostFiles {
-		return ""
+		return Warning{}
 	}
 	_, part := largestPart(t, func(data []byte) int { return len(data) + mostBytes/mostFiles })
-	return fmt.Sprintf("the pin is large: %s, %.1f MiB, and every candidate needs them all; leave out what the target does not read, as with --exclude %q",
-		text.Count(len(t.files)+len(t.state), "file"), float64(bytes)/(1<<20), part)
+	return Warning{Setting: string(remedy.Exclude), Value: part, Message: fmt.Sprintf(
+		"the pin is large: %s, %.1f MiB, and every candidate needs them all; leave out what the target does not read",
+		text.Count(len(t.files)+len(t.state), "file"), float64(bytes)/(1<<20))}
 }
 
-func warnOfChallenge(t *Target) string {
+func warnOfChallenge(t *Target) Warning {
 	const longest, envelope = 8000, 350
 	claims, _ := json.Marshal(newChallenge(t, "")) // it has no value that can fail
 	length := len(claims)*4/3 + envelope
 	if length <= longest {
-		return ""
+		return Warning{}
 	}
 	_, part := largestPart(t, func([]byte) int { return 1 })
-	return fmt.Sprintf("a challenge has about %d characters, too long to paste in many chats and forums; it grows with the number of files, so leave some out, as with --exclude %q", length, part)
+	return Warning{Setting: string(remedy.Exclude), Value: part, Message: fmt.Sprintf(
+		"a challenge has about %d characters, too long to paste in many chats and forums; it grows with the number of files, so leave some out", length)}
 }
 
 // largestPart weighs a target's files, and returns the total and the heaviest file or folder at the root.

@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -29,12 +31,26 @@ type Refusal struct {
 	Code Code `json:"code"`
 	// Message says what to do, on one line that is safe to show.
 	Message string `json:"message"`
+
+	cause error
 }
 
 // Refuse returns a refusal. The message may quote evidence: it is cut, and its control characters spelt out.
+// As with fmt.Errorf, the refusal wraps an operand of %w.
 func Refuse(code Code, format string, args ...any) *Refusal {
-	return &Refusal{code, text.SafeLine(text.Cut(fmt.Sprintf(format, args...), 2000))}
+	err := fmt.Errorf(format, args...)
+	return &Refusal{Code: code, Message: text.SafeLine(text.Cut(err.Error(), 2000)), cause: errors.Unwrap(err)}
 }
+
+// refuseFor is Refuse for what a setting would mend.
+func refuseFor(setting remedy.Setting, code Code, format string, args ...any) *Refusal {
+	refusal := Refuse(code, format, args...)
+	refusal.cause = setting
+	return refusal
+}
+
+// Unwrap returns the error behind the refusal, such as a *lisp.LimitError; or nil.
+func (r *Refusal) Unwrap() error { return r.cause }
 
 // A TargetError says that the gate's own runs of its target disagree, or do not
 // end. It is for the operator to mend, and no verdict on the candidate.
@@ -45,7 +61,7 @@ type TargetError struct {
 
 func (e *TargetError) Error() string {
 	return "the gate's target is at fault, and not the candidate: " + e.Reason +
-		"; the operator should pin it again with `lispy gate retarget`, which looks for the cause"
+		"; the operator should pin it again, which looks for the cause"
 }
 
 func (r *Refusal) Error() string { return string(r.Code) + ": " + r.Message }

@@ -21,7 +21,12 @@ type Error struct {
 	At       Position
 	// Incomplete says that more input could mend the error.
 	Incomplete bool
+	// Err is the error behind it, such as a *LimitError, or nil.
+	Err error
 }
+
+// Unwrap returns Err.
+func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) Error() string {
 	if e.At.Source == nil {

@@ -91,7 +91,7 @@ func (p *jsonParser) value(depth int) (Value, error) {
 // items reads what stands between brackets, calling item after each comma.
 func (p *jsonParser) items(depth int, closer string, item func() error) error {
 	if depth > p.maxDepth {
-		return p.fail(ResourceLimit, "it nests more than %d deep; raise the limit with --max-reader-depth", p.maxDepth)
+		return tooDeep(p.fail(ResourceLimit, "it nests more than %d deep", p.maxDepth).Error())
 	}
 	if p.acceptAfterSpace(closer) {
 		return nil

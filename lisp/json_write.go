@@ -41,8 +41,7 @@ func notJSON(format string, v Value) error {
 
 func (w *jsonWriter) value(v Value, depth int) error {
 	if depth >= w.maxDepth && (v.IsPair() || v.Kind() == KindDict || v.Kind() == KindEmpty) {
-		message := fmt.Sprintf("the value nests more than %d deep; raise the limit with --max-reader-depth", w.maxDepth)
-		return &Error{Category: ResourceLimit, Message: message}
+		return tooDeep(fmt.Sprintf("the value nests more than %d deep", w.maxDepth))
 	}
 	if w.style == WireJSON {
 		return w.wire(v, depth)

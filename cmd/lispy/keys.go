@@ -3,16 +3,55 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/service"
 	"github.com/lispy/lispy/internal/text"
 )
+
+type challengeCommand struct {
+	ID string `arg:"" help:"The candidate. You vouch for it."`
+}
+
+func (*challengeCommand) Help() string {
+	return "Examples:\n\n\tlispy gate challenge -- ada > challenge.txt"
+}
+
+func (c *challengeCommand) Run(a *app) error {
+	asked, err := a.service.Challenge(a.ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	return a.result(asked.Challenge, asked)
+}
+
+type proveCommand struct {
+	Challenge string `required:"" placeholder:"FILE" help:"The gate's challenge; - for standard input."`
+	Root      string `default:"." placeholder:"DIR" help:"Your copy of the target (default: the current folder)."`
+	StateDir  string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
+}
+
+func (*proveCommand) Help() string {
+	return "Examples:\n\n\tlispy prove --challenge challenge.txt > proof.txt\n\tlispy prove --challenge - --root colony"
+}
+
+func (c *proveCommand) Run(a *app) error {
+	challenge, err := a.service.ReadFile(c.Challenge, gate.MaxEvidence)
+	if err != nil {
+		return err
+	}
+	proved, err := runningTarget(a, func(ctx context.Context) (service.ProveResponse, error) {
+		return a.service.Prove(ctx, service.ProveRequest{Challenge: challenge, Root: c.Root, StateDir: c.StateDir})
+	})
+	if err != nil {
+		return err
+	}
+	return a.result(proved.Proof, proved)
+}
 
 type grantCommand struct {
 	ID   string `arg:"" help:"The candidate. You vouch for it."`
@@ -24,20 +63,15 @@ func (*grantCommand) Help() string {
 }
 
 func (c *grantCommand) Run(a *app) error {
-	evidence, err := a.read(c.File, gate.MaxEvidence)
+	evidence, err := a.service.ReadFile(c.File, gate.MaxEvidence)
 	if err != nil {
 		return err
 	}
-	return a.withGate(func(g *gate.Gate) error {
-		var holder *gate.Keyholder
-		if err := a.running(func(ctx context.Context) (err error) {
-			holder, err = g.Submit(ctx, c.ID, evidence)
-			return err
-		}); err != nil {
-			return err
-		}
-		return a.result(holder.Key, fields{"key": holder.Key, "keyholder": holder})
-	})
+	granted, err := runningTarget(a, func(ctx context.Context) (service.GrantResponse, error) { return a.service.Grant(ctx, c.ID, evidence) })
+	if err != nil {
+		return err
+	}
+	return a.result(granted.Key, granted)
 }
 
 type verifyCommand struct {
@@ -50,28 +84,24 @@ func (*verifyCommand) Help() string {
 }
 
 func (c *verifyCommand) Run(a *app) error {
-	key, err := a.read(c.File, gate.MaxEvidence)
+	var jwks []byte
+	key, err := a.service.ReadFile(c.File, gate.MaxEvidence)
+	if err == nil && c.JWKS != "" {
+		jwks, err = a.service.ReadFile(c.JWKS, gate.MaxEvidence)
+	}
 	if err != nil {
 		return err
 	}
-	show := func(holder *gate.Keyholder, err error) error {
-		if err != nil {
-			return err
-		}
-		summary := fmt.Sprintf("valid: %s, by %s, until %s", text.SafeLine(holder.ID), holder.Evidence, holder.ExpiresAt.Format(time.RFC3339))
-		if c.JWKS != "" {
-			summary += " (offline, so revocation is not checked)"
-		}
-		return a.result(summary, fields{"keyholder": holder, "revocation_checked": c.JWKS == ""})
-	}
-	if c.JWKS == "" {
-		return a.withGate(func(g *gate.Gate) error { return show(g.Verify(a.ctx, key)) })
-	}
-	jwks, err := a.read(c.JWKS, gate.MaxEvidence)
+	verified, err := a.service.Verify(a.ctx, key, jwks)
 	if err != nil {
 		return err
 	}
-	return show(gate.VerifyOffline(jwks, key))
+	holder := verified.Keyholder
+	summary := fmt.Sprintf("valid: %s, by %s, until %s", text.SafeLine(holder.ID), holder.Evidence, holder.ExpiresAt.Format(time.RFC3339))
+	if !verified.RevocationChecked {
+		summary += " (offline, so revocation is not checked)"
+	}
+	return a.result(summary, verified)
 }
 
 type listCommand struct {
@@ -83,35 +113,30 @@ func (*listCommand) Help() string {
 }
 
 func (c *listCommand) Run(a *app) error {
-	return a.withGate(func(g *gate.Gate) error {
-		if c.All {
-			return a.listRecords(g)
-		}
-		keys, err := g.Keys(a.ctx)
-		if err != nil {
-			return err
-		}
-		rows := []string{"ID\tSTATUS\tEVIDENCE\tGRANTED\tEXPIRES"}
-		for _, k := range keys {
-			rows = append(rows, row(k.ID, k.Status, string(k.Evidence), k.GrantedAt.Format(time.RFC3339), k.ExpiresAt.Format(time.RFC3339)))
-		}
-		return a.result(table(rows), fields{"keys": keys})
-	})
-}
-
-func (a *app) listRecords(g *gate.Gate) error {
-	records, rows := []gate.Record{}, []string{"AT\tEVENT\tID\tDETAIL"}
-	err := g.Records(a.ctx, func(r gate.Record) error {
-		if a.JSON {
-			records = append(records, r)
-		}
-		rows = append(rows, row(r.At.Format(time.RFC3339), string(r.Event), r.Candidate, cmp.Or(r.KeyID+string(r.Code), r.Reason)))
-		return nil
-	})
+	if c.All {
+		return a.listRecords()
+	}
+	listed, err := a.service.Keys(a.ctx)
 	if err != nil {
 		return err
 	}
-	return a.result(table(rows), fields{"records": records})
+	rows := []string{"ID\tSTATUS\tEVIDENCE\tGRANTED\tEXPIRES"}
+	for _, k := range listed.Keys {
+		rows = append(rows, row(k.ID, k.Status, string(k.Evidence), k.GrantedAt.Format(time.RFC3339), k.ExpiresAt.Format(time.RFC3339)))
+	}
+	return a.result(table(rows), listed)
+}
+
+func (a *app) listRecords() error {
+	listed, err := a.service.Records(a.ctx)
+	if err != nil {
+		return err
+	}
+	rows := []string{"AT\tEVENT\tID\tDETAIL"}
+	for _, r := range listed.Records {
+		rows = append(rows, row(r.At.Format(time.RFC3339), string(r.Event), r.Candidate, cmp.Or(r.KeyID+string(r.Code), r.Reason)))
+	}
+	return a.result(table(rows), listed)
 }
 
 func row(cells ...string) string {
@@ -139,19 +164,17 @@ func (*revokeCommand) Help() string {
 }
 
 func (c *revokeCommand) Run(a *app) error {
-	return a.withGate(func(g *gate.Gate) error {
-		change, done := g.Revoke, "revoked "
-		if c.Lift {
-			change, done = g.Lift, "lifted the revocation of "
-		}
-		if err := change(a.ctx, c.ID); err != nil {
-			return err
-		}
-		if keys, err := g.Keys(a.ctx); err == nil && !slices.ContainsFunc(keys, func(k gate.Standing) bool { return k.ID == c.ID }) {
-			a.note("note: no key was ever granted to " + c.ID)
-		}
-		return a.result(done+c.ID, fields{"id": c.ID, "revoked": !c.Lift})
-	})
+	changed, err := a.service.Revoke(a.ctx, c.ID, c.Lift)
+	if err != nil {
+		return err
+	}
+	if !changed.HasKey {
+		a.Note("note: no key was ever granted to " + c.ID)
+	}
+	if c.Lift {
+		return a.result("lifted the revocation of "+c.ID, changed)
+	}
+	return a.result("revoked "+c.ID, changed)
 }
 
 type jwksCommand struct{}
@@ -159,15 +182,9 @@ type jwksCommand struct{}
 func (*jwksCommand) Help() string { return "Examples:\n\n\tlispy gate jwks > gate.jwks" }
 
 func (*jwksCommand) Run(a *app) error {
-	return a.withGate(func(g *gate.Gate) error {
-		jwks, err := g.JWKS()
-		if err != nil {
-			return err
-		}
-		object := fields{}
-		if err := json.Unmarshal(jwks, &object); err != nil {
-			return err
-		}
-		return a.result(string(jwks), object)
-	})
+	set, err := a.service.JWKS()
+	if err != nil {
+		return err
+	}
+	return a.result(set.Text, set)
 }

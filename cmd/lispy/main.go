@@ -1,12 +1,11 @@
-// Command lispy runs LisPy programs, and is the gate's command line.
+// Command lispy runs LisPy programs, and is the gate's command line. It is flags
+// and printing: package internal/service does the work.
 package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -15,16 +14,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/release"
-	"github.com/lispy/lispy/internal/text"
-)
-
-const (
-	exitDone   = 0
-	exitFailed = 1 // the program failed, or evidence or a key was refused
-	exitUsage  = 2 // wrong usage, or an input that cannot be opened
+	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/terminal"
 )
 
 const description = `Runs LisPy programs within limits, and gives a key to whoever really ran one.
@@ -39,6 +31,24 @@ Examples:
 
 "lispy run --help" lists the limits and grants.`
 
+// A command is a struct of flags with a method Run(*app) error, or a struct of such commands.
+type command struct {
+	name, help string
+	flags      any
+}
+
+// commands lists them all. The first is the default.
+func commands() []command {
+	return []command{
+		{name: "run", flags: new(runCommand), help: "Run a program; the word may be left out."},
+		{name: "check", flags: new(checkCommand), help: "Find mistakes without running."},
+		{name: "doc", flags: new(docCommand), help: "Describe a name of the library, or list them."},
+		{name: "traceback", flags: new(tracebackCommand), help: "Turn a pasted traceback into data."},
+		{name: "prove", flags: new(proveCommand), help: "Run a challenge's target, and print the proof."},
+		{name: "gate", flags: new(gateCommands), help: "Make and keep a gate."},
+	}
+}
+
 // common holds the flags that every command takes.
 type common struct {
 	JSON    bool   `help:"Print one JSON object, also on failure."`
@@ -50,45 +60,22 @@ type common struct {
 	Version     bool `help:"Print the version."`
 }
 
-type commandLine struct {
-	common    `embed:""`
-	Run       runCommand       `cmd:"" default:"withargs" help:"Run a program; the word may be left out."`
-	Check     checkCommand     `cmd:"" help:"Find mistakes without running."`
-	Doc       docCommand       `cmd:"" help:"Describe a name of the library, or list them."`
-	Traceback tracebackCommand `cmd:"" help:"Turn a pasted traceback into data."`
-	Prove     proveCommand     `cmd:"" help:"Run a challenge's target, and print the proof."`
-	Gate      gateCommands     `cmd:"" help:"Make and keep a gate."`
-}
-
-// runLine is the part of commandLine that running needs. Building the model of
-// every command takes longer than a small program does.
-type runLine struct {
-	common `embed:""`
-	Run    runCommand `cmd:"" default:"withargs"`
-}
-
 // An app is what a command works with.
 type app struct {
+	*terminal.Console
 	common
-	ctx context.Context
-	in  io.Reader
-	out *outlet
-	err *outlet
+	ctx     context.Context
+	service *service.Service
 
 	hasSeparator bool // the arguments include --
 }
 
-// exitStatus is the error of a command that has said all there is to say.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
-
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	a := &app{ctx: context.Background(), in: os.Stdin, out: newOutlet(os.Stdout), err: newOutlet(os.Stderr)}
-	status := a.report(a.dispatch(args))
-	if err := errors.Join(a.out.flush(), a.err.flush()); err != nil && !errors.Is(err, syscall.EPIPE) {
+	a := &app{ctx: context.Background(), Console: terminal.NewConsole(advise)}
+	status := a.conclude(a.dispatch(args))
+	if err := errors.Join(a.Out.Flush(), a.Err.Flush()); err != nil && !errors.Is(err, syscall.EPIPE) {
 		fmt.Fprintln(os.Stderr, "lispy:", err)
 		return max(status, exitFailed)
 	}
@@ -104,50 +91,49 @@ func (a *app) dispatch(args []string) error {
 		flags, a.hasSeparator = args[:end], true
 	}
 	a.JSON = slices.Contains(flags, "--json") // known before parsing, which may fail
-	var model any
-	var given *common
-	if needsWholeModel(flags) {
-		line := new(commandLine)
-		model, given = line, &line.common
-	} else {
-		line := new(runLine)
-		model, given = line, &line.common
-	}
-	helped := false
-	parser, err := kong.New(model, kong.Name("lispy"), kong.Description(description), kong.Writers(a.out, a.err),
-		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	helped, given := false, new(common)
+	parser, err := kong.New(given, append(commandOptions(flags), kong.Name("lispy"), kong.Description(description), kong.Writers(a.Out, a.Err),
+		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))...)
 	if err != nil {
 		return err
 	}
-	command, err := parser.Parse(args)
+	parsed, err := parser.Parse(args)
 	switch {
-	case helped && answersByStatus(flags):
-		return errors.New("--help was given among the operands, so nothing was done; put -- before an id that starts with a dash")
+	case (helped || given.Version) && answersByStatus(parsed, err):
+		return errors.New("--help or --version stands among the operands, so nothing was done; put -- before an id that starts with a dash")
 	case helped:
 		return nil
 	case err != nil:
 		return fmt.Errorf("%w; see lispy --help", err)
-	case given.Version && answersByStatus(flags):
-		return errors.New("--version was given among the operands, so nothing was done; put -- before an id that starts with a dash")
 	case given.Version:
-		return a.result("lispy "+release.Version, fields{"version": release.Version})
+		return a.result("lispy "+release.Version, map[string]any{"ok": true, "version": release.Version})
 	}
 	a.common = *given
-	return command.Run(a)
+	a.service = &service.Service{GateDir: a.GateDir, Python: a.Python, AllowPython: a.AllowPython, Sandbox: a.Sandbox, Stdin: os.Stdin}
+	return parsed.Run(a)
 }
 
-// answersByStatus reports whether the arguments are a gate command with operands, whose exit status a bot takes for the answer.
-func answersByStatus(args []string) bool {
-	at := slices.IndexFunc(args, func(arg string) bool {
-		return arg == "grant" || arg == "verify" || arg == "challenge" || arg == "revoke"
-	})
-	return at >= 0 && slices.ContainsFunc(args[at+1:], func(arg string) bool { return arg == "-" || !strings.HasPrefix(arg, "-") })
+// commandOptions gives the parser only the commands that the arguments may
+// mean. Building the model of them all takes longer than a small program does.
+func commandOptions(args []string) (options []kong.Option) {
+	wantsHelp := slices.Contains(args, "--help") || slices.Contains(args, "-h")
+	for i, c := range commands() {
+		if i == 0 {
+			options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags, `default:"withargs"`))
+		} else if wantsHelp || slices.Contains(args, c.name) {
+			options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags))
+		}
+	}
+	return options
 }
 
-func needsWholeModel(args []string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		return slices.Contains([]string{"check", "doc", "traceback", "prove", "gate", "--help", "-h"}, arg)
-	})
+// answersByStatus reports whether a gate command was given an operand. A bot takes the exit status of such a command for the answer.
+func answersByStatus(parsed *kong.Context, err error) bool {
+	if incomplete, ok := errors.AsType[*kong.ParseError](err); ok {
+		parsed = incomplete.Context
+	}
+	return parsed != nil && strings.HasPrefix(parsed.Command(), "gate ") &&
+		slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool { return step.Positional != nil && step.Positional.Name != "target" })
 }
 
 // interruptible returns a context that Ctrl-C cancels, so that a run can say where it was.
@@ -155,77 +141,10 @@ func (a *app) interruptible() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(a.ctx, os.Interrupt, syscall.SIGTERM)
 }
 
-// report shows a command's error, and returns the exit status.
-func (a *app) report(err error) int {
-	if err == nil {
-		return exitDone
-	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
-	}
-	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-		a.complain("refused: "+refusal.Error(), fields{"refusal": refusal})
-		return exitFailed
-	}
-	status, category := exitUsage, "usage"
-	if c, ok := errors.AsType[*lispy.Condition](err); ok {
-		status, category = exitFailed, string(c.Category())
-	} else if _, ok := errors.AsType[*gate.TargetError](err); ok {
-		category = "target"
-	} else if errors.Is(err, gate.ErrBusy) {
-		category = "busy"
-	} else if errors.Is(err, context.Canceled) {
-		status, category = exitFailed, "cancelled"
-	}
-	a.complain("lispy: "+err.Error(), fields{"error": errorReport{category, err.Error(), []lispy.Frame{}}})
-	return status
-}
-
-// fields are those of a command's JSON object, besides "ok".
-type fields map[string]any
-
-// result prints what a command found, for a person or as JSON.
-func (a *app) result(forPeople string, object fields) error {
-	if a.JSON {
-		object["ok"] = true
-		return a.printJSON(object)
-	}
-	_, err := fmt.Fprintln(a.out, text.Safe(strings.TrimSuffix(forPeople, "\n")))
-	return err
-}
-
-func (a *app) complain(forPeople string, object fields) {
-	if a.JSON {
-		object["ok"] = false
-		_ = a.printJSON(object) // a failed write shows again at the flush
-		return
-	}
-	a.note(forPeople)
-}
-
-// note tells a person something that is no result.
-func (a *app) note(message string) { a.show(text.Safe(message)) }
-
-// show writes a line of our own to standard error, after whatever the program has printed.
-func (a *app) show(line string) {
-	_ = a.out.flush() // a failed write shows again at the last flush
-	a.err.writeOwn(line + "\n")
-}
-
-func (a *app) printJSON(object any) error {
-	encoded, err := encodeJSON(object)
-	if err == nil {
-		_, err = io.WriteString(a.out, encoded)
-	}
-	return err
-}
-
-// encodeJSON returns one line.
-func encodeJSON(object any) (string, error) {
-	var encoded strings.Builder
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(object)
-	// JSON lets some control characters stand raw, and the way Safe spells them is JSON's too.
-	return text.Safe(encoded.String()), err
+// runningTarget does work that runs a gate's target, and shows that it is busy.
+func runningTarget[Response any](a *app, work func(context.Context) (Response, error)) (Response, error) {
+	ctx, stop := a.interruptible()
+	defer stop()
+	defer a.Err.ShowProgress("running the target")()
+	return work(ctx)
 }

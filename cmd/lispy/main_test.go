@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,16 +18,34 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// binDir holds the command as users get it: without the race detector, whose
-// memory and speed are not ours, and which readline does not pass.
-var binDir string
+// binDir holds the command, with the race detector if the tests have it. plainDir
+// holds it as users get it, for tests that weigh it, time it, or use readline, which has races.
+var binDir, plainDir string
+
+func build(dir string, race bool) error {
+	out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", dir+string(filepath.Separator), ".").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("%s%w", out, err)
+	}
+	return nil
+}
+
+func hasRaceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// A race ends the command with a status that no test expects.
+const raceOptions = "halt_on_error=1 exitcode=66 atexit_sleep_ms=0"
 
 func TestMain(m *testing.M) {
 	binDir = must(os.MkdirTemp("", "lispy-test-"))
+	plainDir = filepath.Join(binDir, "plain")
 	status := 1
-	if out, err := exec.Command("go", "build", "-o", binDir, ".").CombinedOutput(); err != nil {
-		fmt.Printf("%s%v\n", out, err)
-	} else if err = os.Setenv("PATH", binDir+string(os.PathListSeparator)+os.Getenv("PATH")); err == nil {
+	if err := errors.Join(build(binDir, hasRaceDetector()), build(plainDir, false), os.Setenv("GORACE", raceOptions),
+		os.Setenv("PATH", binDir+string(os.PathListSeparator)+os.Getenv("PATH"))); err != nil {
+		fmt.Println(err)
+	} else {
 		status = m.Run()
 	}
 	_ = os.RemoveAll(binDir)
@@ -44,6 +65,12 @@ func lispyIn(t *testing.T, dir string, args ...string) *exec.Cmd {
 	return command
 }
 
+func plainLispyIn(t *testing.T, dir string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(t.Context(), filepath.Join(plainDir, "lispy"), args...)
+	command.Dir = dir
+	return command
+}
+
 func hasPython() bool {
 	return os.Getenv("CI") != "" || exec.Command("python3", "--version").Run() == nil
 }
@@ -53,6 +80,7 @@ func TestScripts(t *testing.T) {
 		Dir:       "testdata",
 		Condition: func(string) (bool, error) { return hasPython(), nil }, // [python] is the only one of ours
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("GORACE", raceOptions)
 			env.Setenv("HOME", os.Getenv("HOME")) // where python3 may be a shim that looks there
 			return nil
 		},
@@ -87,7 +115,8 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // In a console block, a line that starts with "$ " is a command, and the lines
-// after it are what it prints. There, "..." stands for anything.
+// after it are what it prints. There, "..." stands for anything. A command
+// must exit with 0, or with the N of a comment "# exits with N".
 func TestTheManualsCommands(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip(err)
@@ -109,12 +138,13 @@ func TestTheManualsCommands(t *testing.T) {
 						dir = filepath.Join(dir, into)
 						continue
 					}
-					command := exec.CommandContext(t.Context(), "bash", "-c", line)
+					command := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
 					command.Dir = dir
 					got, _ := command.CombinedOutput()
 					pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*") + "\n?$"
-					if !regexp.MustCompile(pattern).Match(got) {
-						t.Errorf("$ %s\n%s\nwant\n%s", line, got, want)
+					_, wantStatus, _ := strings.Cut(line, "# exits with ")
+					if status := command.ProcessState.ExitCode(); !regexp.MustCompile(pattern).Match(got) || strconv.Itoa(status) != cmp.Or(wantStatus, "0") {
+						t.Errorf("$ %s\n%s\nexits with %d, want\n%s", line, got, status, want)
 					}
 				}
 			}

@@ -65,7 +65,7 @@ func TestKillingAGrantLosesNoKeyThatWasShown(t *testing.T) {
 	// Each try lives a little longer than the last, until three have lived long enough.
 	for shown, delay := 0, time.Millisecond; shown < 3; delay += delay / 12 {
 		var out bytes.Buffer
-		grant := lispyIn(t, dir, "gate", "grant", "ada", "-")
+		grant := plainLispyIn(t, dir, "gate", "grant", "ada", "-")
 		grant.Stdin, grant.Stdout = bytes.NewReader(prove("ada")), &out
 		if err := grant.Start(); err != nil {
 			t.Fatal(err)
@@ -89,7 +89,7 @@ func TestKillingAMigrationLosesNothing(t *testing.T) {
 		if err := os.CopyFS(dir, os.DirFS("../../testdata/format-1/lispy")); err != nil {
 			t.Fatal(err)
 		}
-		first := lispyIn(t, dir, "gate", "list", "--gate", "gate")
+		first := plainLispyIn(t, dir, "gate", "list", "--gate", "gate")
 		if err := first.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -147,7 +147,7 @@ func TestRunawaysUnderTheDefaultLimits(t *testing.T) {
 				megabytes int64
 				says      string
 			}{{nil, 512, "--max-" + limit}, {[]string{"--max-memory", "32MiB", "--max-steps", "5e6"}, 32, "--max-"}} {
-				run := lispyIn(t, ".", append(c.flags, "-e", prelude+source)...)
+				run := plainLispyIn(t, ".", append(c.flags, "-e", prelude+source)...)
 				var complaints bytes.Buffer
 				run.Stderr = &complaints
 				_ = run.Run() // its status is looked at below

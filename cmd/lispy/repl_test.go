@@ -12,11 +12,16 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/internal/report"
 )
 
-type terminal struct {
+const (
+	prompt, continuation = "lispy> ", "  ...> "
+	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
+	stopMarkingPastes    = "\x1b[?2004l"
+)
+
+type screen struct {
 	*testing.T
 	command *exec.Cmd
 	file    *os.File
@@ -25,8 +30,8 @@ type terminal struct {
 	all     string
 }
 
-func onTerminal(t *testing.T, home string, environment []string, args ...string) *terminal {
-	term := &terminal{T: t, command: lispyIn(t, home, args...), chunks: make(chan string, 1024)}
+func onTerminal(t *testing.T, home string, environment []string, args ...string) *screen {
+	term := &screen{T: t, command: plainLispyIn(t, home, args...), chunks: make(chan string, 1024)}
 	term.command.Env = append(environment, "HOME="+home, "TERM=xterm")
 	term.file = must(pty.StartWithSize(term.command, &pty.Winsize{Rows: 24, Cols: 80}))
 	t.Cleanup(func() { _ = term.file.Close() })
@@ -44,7 +49,7 @@ func onTerminal(t *testing.T, home string, environment []string, args ...string)
 }
 
 // expect reads up to and including each text in turn.
-func (t *terminal) expect(texts ...string) {
+func (t *screen) expect(texts ...string) {
 	t.Helper()
 	for _, wanted := range texts {
 		for !strings.Contains(t.unread, wanted) {
@@ -61,13 +66,13 @@ func (t *terminal) expect(texts ...string) {
 	}
 }
 
-func (t *terminal) press(keys string, expected ...string) {
+func (t *screen) press(keys string, expected ...string) {
 	t.Helper()
 	must(t.file.WriteString(keys))
 	t.expect(expected...)
 }
 
-func (t *terminal) leave() {
+func (t *screen) leave() {
 	t.Helper()
 	t.press("\x04", stopMarkingPastes)
 	defer time.AfterFunc(time.Minute, func() { _ = t.command.Process.Kill() }).Stop()
@@ -99,7 +104,7 @@ func TestREPL(t *testing.T) {
 	repl.press(":time (range 1000000)\r", " more)", " steps", prompt)
 	repl.press(":doc share-out\r", "(share-out n)", prompt)
 	repl.press("(display \"\\u001b[31m\")\r", "\n\\u001b[31m", prompt)
-	if repl.leave(); strings.Contains(repl.all, "\x1b[31m") || strings.Contains(repl.all, "\x1b["+string(alarming)) {
+	if repl.leave(); strings.Contains(repl.all, "\x1b[31m") || strings.Contains(repl.all, "\x1b["+string(report.Alarming)) {
 		t.Error("a colour reached the terminal")
 	}
 	if info := must(os.Stat(filepath.Join(home, ".local/state/lispy/history"))); info.Mode().Perm() != 0o600 {
@@ -111,7 +116,7 @@ func TestREPL(t *testing.T) {
 	repl.press("\x1b[A", "(display")
 	repl.press("\x15\x12a comment", "(/ 100 n))")
 	repl.press("\r", "#<procedure share-out>", prompt)
-	repl.press("(share-out 0)\r", "\x1b["+string(alarming), prompt)
+	repl.press("(share-out 0)\r", "\x1b["+string(report.Alarming), prompt)
 	repl.leave()
 }
 
@@ -124,25 +129,5 @@ func TestALongRunShowsProgress(t *testing.T) {
 	init.expect("running the target… 1s")
 	if init.press("\x03", "cancel"); init.command.Wait() == nil {
 		t.Error("an interrupted init succeeded")
-	}
-}
-
-func TestLongValuesFitTheTerminal(t *testing.T) {
-	record := must(lisp.ParseJSON(lisp.Unmetered{}, `{"name": "温室", "days": [`+strings.Repeat(`"語語語", `, 40)+`1], "tail": {"a": [[1, 2], [3]]}}`, 9))
-	shown := layOut(record, 40)
-	for line := range strings.Lines(shown) {
-		if text.Width(strings.TrimSuffix(line, "\n")) >= 40 {
-			t.Errorf("%q is too wide", line)
-		}
-	}
-	if strings.Join(strings.Fields(shown), " ") != record.String() {
-		t.Errorf("the layout changed the value:\n%s", shown)
-	}
-	huge := record
-	for range 60 {
-		huge = lisp.List(huge, huge)
-	}
-	if lines := strings.Count(layOut(huge, 80), "\n"); lines > 3*mostLines {
-		t.Errorf("a huge value took %d lines", lines)
 	}
 }

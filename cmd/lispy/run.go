@@ -1,15 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/repl"
+	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/terminal"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -43,223 +44,59 @@ func (c *runCommand) Run(a *app) error {
 	if len(c.Args) > 0 && !a.hasSeparator {
 		return fmt.Errorf("unexpected argument %s; lispy runs one program, and its own arguments go after --", c.Args[0])
 	}
-	root, err := rootFor(c.Root, c.File)
-	if err != nil {
-		return err
+	req := service.RunRequest{
+		Terms: c.terms(), Source: c.Eval, File: c.File, Args: c.Args, Seed: c.Seed,
+		StateDir: c.StateDir, Trusted: c.Trusted, Target: c.Target,
 	}
-	inputs, err := c.inputs()
-	if err != nil {
-		return err
-	}
-	g, err := c.gate(a, root)
-	if err != nil {
-		return err
-	}
-	in, err := c.interpreter(a, root, g)
-	switch {
-	case err != nil:
-	case c.Eval == nil && c.File == "" && !a.JSON && isTerminal(os.Stdin):
-		err = runREPL(a, c, in, root, inputs)
-	default:
-		err = c.runProgram(a, in, root, inputs)
-	}
-	return errors.Join(err, g.Close())
-}
-
-func (c *runCommand) gate(a *app, root string) (*gate.Gate, error) {
-	switch {
-	case a.GateDir != "" && c.Target != "":
-		return nil, errors.New("--target is for the throwaway gate, and the one at --gate has its own; leave one out")
-	case a.GateDir != "":
-		return a.openGate()
-	case c.Target == "":
-		return gate.New(nil, gate.Policy{})
-	}
-	flags := targetFlags{Target: c.Target, Args: c.Args, StateDir: c.StateDir, limitFlags: c.limitFlags}
-	if _, inside := below(root, c.Target); inside {
-		flags.Root = root
-	}
-	target, err := flags.pin(a)
-	if err != nil {
-		return nil, err
-	}
-	return gate.New(target, gate.Policy{})
-}
-
-func (c *runCommand) interpreter(a *app, root string, g *gate.Gate) (*lispy.Interpreter, error) {
-	options := append(c.options(root), lispy.WithGate(g), lispy.WithSeed(c.Seed), lispy.WithArguments(c.Args...))
-	if c.StateDir != "" {
-		if err := checkFolder("--state-dir", c.StateDir); err != nil {
-			return nil, err
+	if c.Eval == nil && c.File == "" && !a.JSON && terminal.IsTerminal(os.Stdin) {
+		workspace, err := a.service.Open(req)
+		if err != nil {
+			return err
 		}
-		options = append(options, lispy.WithState(lispy.Dir(c.StateDir)))
+		return errors.Join(repl.Run(a.Console, workspace, a.interruptible), workspace.Close())
 	}
-	if c.Trusted {
-		options = append(options, lispy.WithTrusted(root))
+	if !a.JSON {
+		req.Output = a.Out
 	}
-	if a.AllowPython && a.Sandbox {
-		options = append(options, lispy.WithSandboxedPython(a.Python))
-	} else if a.AllowPython {
-		options = append(options, lispy.WithPython(a.Python))
-	}
-	return lispy.New(options...), nil
-}
-
-// source returns the name that frames give a file, and its code.
-func (f programFlags) source(a *app, root, file string) (name, code string, err error) {
-	name = "<stdin>"
-	if file != "-" {
-		name, _ = below(root, file)
-	}
-	limit := f.limits().Resolved().SourceBytes
-	saved, err := a.read(file, limit)
+	req.Interruptible = a.interruptible
+	run, err := a.service.Run(a.ctx, req)
 	if err != nil {
-		return name, "", err
-	}
-	if code, err = codeOf(name, saved, limit); errors.Is(err, errNoCode) {
-		return name, "", eval.ConditionOf(&lisp.Error{Category: lisp.Syntax, Message: name + ": " + err.Error()})
-	} else if err != nil {
-		return name, "", fmt.Errorf("%s: %w", name, err)
-	}
-	return name, code, nil
-}
-
-// runContext ends at Ctrl-C, and after --timeout.
-func (f limitFlags) runContext(a *app) (context.Context, context.CancelFunc) {
-	ctx, stop := a.interruptible()
-	if f.Timeout == 0 {
-		return ctx, stop
-	}
-	ctx, cancel := context.WithTimeout(ctx, f.Timeout)
-	return ctx, func() { cancel(); stop() }
-}
-
-func (c *runCommand) compile(a *app, in *lispy.Interpreter, root string) (*lispy.Program, error) {
-	if c.Eval != nil {
-		return in.Compile("<expression>", *c.Eval)
-	}
-	if c.File == "" {
-		c.File = "-"
-	}
-	name, code, err := c.source(a, root, c.File)
-	if err != nil {
-		return nil, err
-	}
-	return in.Compile(name, code)
-}
-
-func (c *runCommand) runProgram(a *app, in *lispy.Interpreter, root string, inputs lispy.Inputs) error {
-	result := new(lispy.Result)
-	program, err := c.compile(a, in, root)
-	if err == nil {
-		var options []lispy.RunOption
-		if !a.JSON {
-			options = append(options, lispy.StreamTo(a.out))
-		}
-		ctx, stop := c.runContext(a)
-		result, err = program.Run(ctx, inputs, options...)
-		defer stop()
-	}
-	failure, failed := errors.AsType[*lispy.Condition](err)
-	if err != nil && !failed {
 		return err
 	}
-	idle := !failed && result.Usage.PeakCallDepth == 0 && result.Output == "" && !a.out.written && len(result.Effects) == 0
+	printed := a.Out.Written() > 0
 	if a.JSON {
-		failure, err = a.reportRun(result, failure)
+		err = run.WriteJSON(a.Out, report.Style{Advise: advise})
 	} else {
-		failure, err = c.showRun(a, result, failure), nil
+		c.show(a, run, printed)
 	}
 	switch {
 	case err != nil:
 		return err
-	case failure != nil:
+	case run.Failure != nil:
 		return exitStatus(exitFailed)
-	case idle:
-		a.noteOnlyDefines(program.OnlyDefines())
+	case !printed && len(run.Defined) > 0:
+		a.Note(fmt.Sprintf("note: the program only defines %s, and calls nothing; add a call such as (%s ...)",
+			text.Cut(strings.Join(run.Defined, ", "), 200), run.Defined[len(run.Defined)-1]))
 	}
 	return nil
 }
 
-func (a *app) noteOnlyDefines(procedures []string) {
-	if len(procedures) > 0 {
-		a.note(fmt.Sprintf("note: the program only defines %s, and calls nothing; add a call such as (%s ...)",
-			text.Cut(strings.Join(procedures, ", "), 200), procedures[len(procedures)-1]))
-	}
-}
-
-// showRun returns the failure it showed, which may be that of printing the value.
-func (c *runCommand) showRun(a *app, result *lispy.Result, failure *lispy.Condition) *lispy.Condition {
-	isNil, isFile := result.Value.Data() == lisp.Nil(), c.Eval == nil && c.File != "-"
-	if failure == nil && (c.PrintResult || !isNil && (!isFile || !a.out.written)) {
-		shown, err := result.Value.Printed()
-		if failure, _ = errors.AsType[*lispy.Condition](err); failure == nil {
-			a.out.endLine()
-			fmt.Fprintln(a.out, shown)
+// show prints a run for a person. If its value is too large to print, that becomes the failure.
+func (c *runCommand) show(a *app, run *service.RunResponse, printed bool) {
+	isNil, isFile := run.Value.Data() == lisp.Nil(), c.Eval == nil && c.File != "-" && c.File != ""
+	if run.Failure == nil && (c.PrintResult || !isNil && (!isFile || !printed)) {
+		shown, err := run.Value.Printed()
+		if run.Failure, _ = errors.AsType[*lispy.Condition](err); run.Failure == nil {
+			a.Out.EndLine()
+			fmt.Fprintln(a.Out, shown)
 		}
 	}
-	if a.out.isTerminal {
-		a.out.endLine()
+	if a.Out.IsTerminal() {
+		a.Out.EndLine()
 	}
-	if failure != nil {
-		a.showFailure(failure)
+	if run.Failure != nil {
+		a.ShowFailure(run.Failure)
 	} else {
-		a.showEffects(result.Effects)
+		a.ShowEffects(run.Effects)
 	}
-	return failure
-}
-
-func (a *app) showEffects(effects []lispy.Effect) {
-	const mostShown = 20
-	for _, effect := range effects[:min(len(effects), mostShown)] {
-		a.note(fmt.Sprintf("proposed %s %s", effect.Type, text.Cut(effect.Payload.String(), 400)))
-	}
-	if len(effects) > mostShown {
-		a.note(fmt.Sprintf("and %d more effects; --json lists them all", len(effects)-mostShown))
-	}
-}
-
-type errorReport struct {
-	Category  string        `json:"category"`
-	Message   string        `json:"message"`
-	Traceback []lispy.Frame `json:"traceback"`
-}
-
-// reportRun prints a run as JSON. It returns the failure, which may be that of encoding the value.
-func (a *app) reportRun(result *lispy.Result, failure *lispy.Condition) (*lispy.Condition, error) {
-	// A value with no such form is null. One too large to encode fails the run.
-	encode := func(form func() ([]byte, error)) []byte {
-		if failure != nil {
-			return []byte("null")
-		}
-		encoded, err := form()
-		if err != nil {
-			failure, _ = errors.AsType[*lispy.Condition](err)
-			return []byte("null")
-		}
-		return encoded
-	}
-	plain, wire := encode(result.Value.MarshalJSON), encode(result.Value.Wire)
-	rest := struct {
-		Output  string         `json:"output"`
-		Effects []lispy.Effect `json:"effects"`
-		Error   *errorReport   `json:"error"`
-		Usage   lispy.Usage    `json:"usage"`
-	}{result.Output, append([]lispy.Effect{}, result.Effects...), nil, result.Usage}
-	if failure != nil {
-		plain, wire, rest.Effects = []byte("null"), []byte("null"), rest.Effects[:0]
-		rest.Error = &errorReport{string(failure.Category()), text.Cut(failure.Message(), 1<<20), failure.Traceback()}
-	}
-	encoded, err := encodeJSON(rest)
-	if err != nil {
-		return failure, err
-	}
-	// The values are written as they are: they may be large, and nest deeper than encoding/json allows.
-	for _, part := range [][]byte{fmt.Appendf(nil, `{"ok":%t,"value":`, failure == nil), plain, []byte(`,"value_wire":`), wire, []byte(",")} {
-		if _, err := a.out.Write(part); err != nil {
-			return failure, err
-		}
-	}
-	_, err = fmt.Fprint(a.out, encoded[1:])
-	return failure, err
 }

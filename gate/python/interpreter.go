@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/lispy/lispy/internal/remedy"
 )
 
 // An interpreter is what a command says of itself. Runs use Executable, since
@@ -53,7 +55,7 @@ func (r Runtime) find(ctx context.Context) (interpreter, error) {
 			return found, nil
 		}
 	}
-	return interpreter{}, fmt.Errorf("%w: %s; install CPython 3.8 or later, or name one with --python", ErrNoPython, strings.Join(faults, ", and "))
+	return interpreter{}, remedy.Errorf(remedy.Python, "%w: %s; install CPython 3.8 or later, or name one", ErrNoPython, strings.Join(faults, ", and "))
 }
 
 func identify(ctx context.Context, command string) (interpreter, error) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -86,7 +87,7 @@ func (r Runtime) Probe(ctx context.Context, target *gate.Target, policy gate.Pol
 		return nil, err
 	}
 	if probed.Unstable = unstableIn(trials); probed.Unstable != nil {
-		probed.Warnings = append(probed.Warnings, describeUnstable(probed.Unstable))
+		probed.Warnings = append(probed.Warnings, gate.Warning{Message: describeUnstable(probed.Unstable)})
 	}
 	probed.Run = plain.run(target, "", probed.Unstable)
 	underChallenge := base.run(target, "", probed.Unstable)
@@ -170,7 +171,7 @@ func (p prober) varyProof(ctx context.Context, base trial, probed *gate.Probed) 
 		if cause != order && cause != machine {
 			return nil, gate.Refuse(gate.SignatureMismatch, "%s, so it has no signature; keep that out of how it ends, or choose other arguments", why)
 		}
-		probed.Warnings = append(probed.Warnings, why+", so a proof from another machine or version of Python may be refused")
+		probed.Warnings = append(probed.Warnings, gate.Warning{Message: why + ", so a proof from another machine or version of Python may be refused"})
 		sources = slices.DeleteFunc(sources, func(s source) bool { return s == cause })
 	}
 }
@@ -263,7 +264,7 @@ func describeUnstable(unstable []string) string {
 }
 
 // warnOfImports looks for a failure that is the launch's, and not the program's.
-func (p prober) warnOfImports(e *execution) []string {
+func (p prober) warnOfImports(e *execution) []gate.Warning {
 	i := slices.IndexFunc(e.report.Exceptions, func(e exception) bool { return e.Type == "ImportError" || e.Type == "ModuleNotFoundError" })
 	if i < 0 {
 		return nil
@@ -273,14 +274,15 @@ func (p prober) warnOfImports(e *execution) []string {
 	missing, _, _ = strings.Cut(missing, "'")
 	missing, _, _ = strings.Cut(missing, ".")
 	isPinned := slices.ContainsFunc(p.target.Names(), func(name string) bool { return name == missing+".py" || strings.HasPrefix(name, missing+"/") })
-	fix := "the gate's runs see neither your own site-packages nor PYTHONPATH, so install what is missing in a virtual environment and name that with --python; " +
-		"if it is the target's own, see that it lies below --root, is not ignored, and is no link that leaves the root"
+	warning := gate.Warning{Setting: string(remedy.Python), Message: "if the module is the target's own, see that it lies below the root, is not ignored, and is no link that leaves the root. " +
+		"The gate's runs see neither your own site-packages nor PYTHONPATH, so install any other in a virtual environment, and name its interpreter"}
 	if p.target.Module == "" && (strings.Contains(message, "relative import") || isPinned) {
 		module := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(p.target.Entry, path.Ext(p.target.Entry)), "/__main__"), "/", ".")
 		if !strings.Contains(p.target.Entry, "/") {
 			module = strings.TrimSuffix("PACKAGE."+module, ".__main__")
 		}
-		fix = "it is part of a package, so gate it as python -m runs it: --module " + module + ", with --root the folder that holds the package"
+		warning = gate.Warning{Setting: string(remedy.Module), Value: module, Message: "it is part of a package, so gate it from the folder that holds the package, as python -m runs it"}
 	}
-	return []string{fmt.Sprintf("the run ends with a failed import (%s), which may be the launch's fault and not the program's: %s", message, fix)}
+	warning.Message = fmt.Sprintf("the run ends with a failed import (%s), which may be the launch's fault and not the program's: %s", message, warning.Message)
+	return []gate.Warning{warning}
 }

@@ -10,6 +10,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/lispy/lispy/internal/remedy"
+	"github.com/lispy/lispy/lisp"
 )
 
 const defaultTimeout = 30 * time.Second
@@ -54,13 +57,13 @@ func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output, com
 	cmd.Stdout, cmd.Stderr = stdout.in, stderr.in
 	killGroup, err := startGroup(cmd)
 	if err != nil {
-		return fmt.Errorf("%w: %w; name another with --python", ErrNoPython, err)
+		return remedy.Errorf(remedy.Python, "%w: %w; name another", ErrNoPython, err)
 	}
 	killGroup = sync.OnceFunc(killGroup)
 	defer context.AfterFunc(ctx, killGroup)()
 	if within.time > 0 {
 		defer time.AfterFunc(within.time, func() {
-			stop(fmt.Errorf("%w: Python ran for more than %s; raise --timeout", ErrLimit, within.time))
+			stop(remedy.Errorf(&lisp.LimitError{Limit: lisp.LimitTime}, "%w: Python ran for more than %s", ErrLimit, within.time))
 		}).Stop()
 	}
 
@@ -70,7 +73,7 @@ func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output, com
 	for from, to := range map[*pipe]io.Writer{stdout: output, stderr: complaints} {
 		copying.Go(func() {
 			if err := from.drain(ctx, to, &room); errors.Is(err, ErrLimit) {
-				stop(fmt.Errorf("%w: Python printed more than %d bytes; raise --max-output-bytes", err, within.outputBytes))
+				stop(remedy.Errorf(&lisp.LimitError{Limit: lisp.LimitOutputBytes}, "%w: Python printed more than %d bytes", err, within.outputBytes))
 			} else if err != nil {
 				stop(err)
 			}

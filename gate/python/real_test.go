@@ -29,7 +29,7 @@ func initGate(t *testing.T, target *gate.Target, policy gate.Policy) (*gate.Gate
 	}
 	t.Cleanup(func() { check(t, g.Close()) })
 	assessment, err := g.Assess(t.Context())
-	return g, strings.Join(assessment.Warnings, "\n"), err
+	return g, fmt.Sprint(assessment.Warnings), err
 }
 
 func ends(t *testing.T) []cpython {
@@ -173,7 +173,7 @@ func TestAFailedImportGetsItsFix(t *testing.T) {
 	t.Parallel()
 	c := somePython(t)
 	root := folder("app/__init__.py", "", "app/__main__.py", "from . import work\nwork.fail()\n", "app/work.py", "def fail():\n    raise OSError\n", "needs.py", "import not_installed\n")
-	for entry, fix := range map[string]string{"app/__main__.py": "--module app,", "needs.py": "virtual environment"} {
+	for entry, fix := range map[string]string{"app/__main__.py": "module app}", "needs.py": "virtual environment"} {
 		if _, warnings, err := initGate(t, pin(t, c, root, gate.Invocation{Entry: entry}), gate.Policy{}); err != nil || !strings.Contains(warnings, fix) {
 			t.Errorf("%s: got %q, %v", entry, warnings, err)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -109,12 +110,12 @@ func (r Runtime) executeForKey(ctx context.Context, target *gate.Target, job run
 	_, abrupt := errors.AsType[*abruptEnd](err)
 	switch {
 	case abrupt || errors.Is(err, ErrLimit):
-		return nil, gate.Refuse(gate.OutcomeNotAccepted, "a run that does not reach its end earns no key: %v", err)
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "a run that does not reach its end earns no key: %w", err)
 	case err != nil:
 		return nil, err
 	case e.Unparsed:
-		return nil, gate.Refuse(gate.OutcomeNotAccepted, "a syntax error earns no key: %s: %s; fix it, or name a newer Python than %s with --python",
-			e.Exception.Frames[0].Place(), e.Exception.Message, e.scratch.python)
+		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%w", remedy.Errorf(remedy.Python, "a syntax error earns no key: %s: %s; fix it, or name a newer Python than %s",
+			e.Exception.Frames[0].Place(), e.Exception.Message, e.scratch.python))
 	}
 	return e, nil
 }
@@ -146,7 +147,7 @@ func (r Runtime) execute(ctx context.Context, target *gate.Target, job runJob, o
 		return e, nil
 	}
 	if job.Memory > 0 && slices.ContainsFunc(raised, isOutOfMemory) {
-		return nil, fmt.Errorf("%s: %w: Python needed more than %d MiB of memory; raise --max-memory", target.Entry, ErrLimit, job.Memory>>20)
+		return nil, remedy.Errorf(&lisp.LimitError{Limit: lisp.LimitMemory}, "%s: %w: Python needed more than %d MiB of memory", target.Entry, ErrLimit, job.Memory>>20)
 	}
 	sources := newSources(target)
 	e.Exception, e.Unparsed = sources.exception(raised), raised[0].Unparsed && sources.holdsInnermost(raised[0])

@@ -14,6 +14,7 @@ import (
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evaltest"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -75,15 +76,15 @@ func TestRunsThatDoNotEnd(t *testing.T) {
 		limit   bool
 		words   string
 	}{
-		{"while True: pass", 300 * time.Millisecond, true, "more than 300ms; raise --timeout"},
-		{"while True: print('x' * 99)", 0, true, "more than 1000 bytes; raise --max-output-bytes"},
-		{"import sys\nwhile True: sys.stderr.write('x' * 99)", 0, true, "--max-output-bytes"},
+		{"while True: pass", 300 * time.Millisecond, true, "more than 300ms [limit: time]"},
+		{"while True: print('x' * 99)", 0, true, "more than 1000 bytes [limit: output bytes]"},
+		{"import sys\nwhile True: sys.stderr.write('x' * 99)", 0, true, "[limit: output bytes]"},
 		{"import os, sys\nprint('bye', file=sys.stderr)\nos._exit(0)", 0, false, "as os._exit does (exit status 0); its last words were: bye"},
 	} {
 		target := pin(t, c, folder("main.py", run.source), gate.Invocation{Entry: "main.py", Timeout: run.timeout, Limits: eval.Limits{OutputBytes: 1000}})
 		var output strings.Builder
 		_, err := c.Evaluate(t.Context(), target, &output)
-		if err == nil || errors.Is(err, python.ErrLimit) != run.limit || !strings.Contains(err.Error(), run.words) || output.Len() > 1000 {
+		if err == nil || errors.Is(err, python.ErrLimit) != run.limit || !strings.Contains(evaltest.Explain(err), run.words) || output.Len() > 1000 {
 			t.Errorf("%q: got %v after %d bytes, want %q", run.source, err, output.Len(), run.words)
 		}
 		_, err = c.Run(t.Context(), target, "")
@@ -141,7 +142,7 @@ func TestWithoutPython(t *testing.T) {
 		filepath.Join(t.TempDir(), "nope"): "nope was not found",
 	} {
 		_, err := python.Runtime{Interpreter: interpreter}.Evaluate(t.Context(), target, io.Discard)
-		if !errors.Is(err, python.ErrNoPython) || !strings.Contains(err.Error(), words) || !strings.Contains(err.Error(), "--python") {
+		if !errors.Is(err, python.ErrNoPython) || !strings.Contains(err.Error(), words) || !strings.Contains(evaltest.Explain(err), "[setting: python]") {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}

@@ -37,7 +37,7 @@ func TestTheSandbox(t *testing.T) {
 		fmt.Sprintf("open(%q)", secret):          "FileNotFoundError",
 		fmt.Sprintf("open(%q, 'w')", secret+"2"): "Error",
 		"import os, sys\nassert os.access(os.path.dirname(os.__file__) + '/../../..', os.W_OK) or not os.statvfs(sys.executable).f_flag & os.ST_RDONLY": "AssertionError",
-		"bytearray(300 << 20)": "raise --max-memory",
+		"bytearray(300 << 20)": "more than 200 MiB",
 		"import multiprocessing, subprocess, tempfile, threading\nopen('out.txt', 'w'), tempfile.mkstemp(), multiprocessing.Lock()\nthreading.Thread().start()\nsubprocess.run('true', check=True)": "clean",
 	} {
 		if free, confined := evaluate(source, false), evaluate(source, true); free != "clean" || !strings.Contains(confined, want) {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evaltest"
 )
 
 // A cpython is one version that is installed.
@@ -62,6 +63,19 @@ func pythons(t *testing.T) []cpython {
 		t.Skip(why)
 	}
 	return installed()
+}
+
+// severalPythons is for a test that would pass, and show nothing, with one version.
+func severalPythons(t *testing.T) []cpython {
+	t.Helper()
+	if len(pythons(t)) < 2 {
+		const why = "this compares two versions of CPython, and only one is on PATH, in pyenv's folder or in LISPY_TEST_PYTHONS"
+		if os.Getenv("CI") == "true" {
+			t.Fatal(why)
+		}
+		t.Skip(why)
+	}
+	return pythons(t)
 }
 
 func somePython(t *testing.T) cpython {
@@ -130,7 +144,7 @@ func crash(t *testing.T, c cpython, root fs.FS, args ...string) string {
 
 func wantRefusal(t *testing.T, err error, code gate.Code, words string) {
 	t.Helper()
-	if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Code != code || !strings.Contains(refusal.Message, words) {
+	if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Code != code || !strings.Contains(evaltest.Explain(refusal), words) {
 		t.Errorf("got %v, want %s with %q", err, code, words)
 	}
 }

@@ -49,9 +49,9 @@ func TestVersionsAgree(t *testing.T) {
 	for _, program := range programs {
 		t.Run(program.name, func(t *testing.T) {
 			t.Parallel()
-			versions := slices.DeleteFunc(slices.Clone(pythons(t)), func(c cpython) bool { return c.minor < program.since })
-			if len(versions) == 0 {
-				t.Skipf("needs CPython 3.%d", program.since)
+			versions := slices.DeleteFunc(slices.Clone(severalPythons(t)), func(c cpython) bool { return c.minor < program.since })
+			if len(versions) < 2 {
+				t.Skipf("needs two versions from CPython 3.%d on", program.since)
 			} else if !*everyPython && len(versions) > 2 {
 				versions = slices.Delete(versions, 1, len(versions)-1)
 			}
@@ -90,7 +90,7 @@ func TestVersionsAgree(t *testing.T) {
 }
 
 func TestProofVerifiesOnAnotherVersion(t *testing.T) {
-	all := pythons(t)
+	all := severalPythons(t)
 	for i, prover := range all {
 		judge := all[(i+len(all)/2)%len(all)]
 		t.Run(fmt.Sprintf("%s at %s", prover, judge), func(t *testing.T) {

@@ -156,9 +156,3 @@ func KindOf(name string) Kind {
 	}
 	return Other
 }
-
-// A PostReader is a file system that can find the code in a Markdown post. Only
-// the command's is, since a bot should not have to link a Markdown parser.
-type PostReader interface {
-	CodeOfPost(post string) (string, error)
-}

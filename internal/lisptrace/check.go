@@ -1,3 +1,4 @@
+// Package lisptrace parses pasted tracebacks, and checks them against sources without running anything.
 package lisptrace
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -20,7 +22,7 @@ func IsPython(t *gate.Traceback) bool {
 
 // Check refuses as inconsistent frames that the sources rule out. It reads the
 // files that the frames name, those in also, and what these load.
-func (l Loader) Check(m *eval.Machine, frames []lisp.Frame, also []string) error {
+func Check(m *eval.Machine, l source.Loader, frames []lisp.Frame, also []string) error {
 	if len(frames) == 0 {
 		return gate.Refuse(gate.Inconsistent, "a traceback has at least one frame; send it whole")
 	}
@@ -36,15 +38,15 @@ func (l Loader) Check(m *eval.Machine, frames []lisp.Frame, also []string) error
 			continue
 		}
 		m.Spend(512, 0)
-		source, err := l.Open(name)
+		file, err := l.Open(name)
 		if err != nil {
 			continue // its frames will be refused
 		}
 		// A file that does not parse makes one frame, where the reader stopped.
-		if bad, ok := errors.AsType[*lisp.Error](l.Parse(source)); ok && frames[0].Place() == bad.At.String() {
+		if bad, ok := errors.AsType[*lisp.Error](l.Parse(file)); ok && frames[0].Place() == bad.At.String() {
 			return nil
 		}
-		sources = append(sources, source)
+		sources = append(sources, file)
 	}
 	program, err := l.Outline(sources...)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/paste"
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -156,7 +157,7 @@ func joinWrapped(line, next string, alone []string) []string {
 	return frameLine().FindStringSubmatch(line + " " + next)
 }
 
-var errGap = gate.Refuse(gate.Malformed, "the middle of this traceback is left out; run with --json, and send that")
+var errGap = gate.Refuse(gate.Malformed, "%w", remedy.Errorf(remedy.WholeFrames, "the middle of this traceback is left out"))
 
 func whole(frames []lisp.Frame, err error) ([]lisp.Frame, error) {
 	if err == nil && len(frames) <= paste.MostFrames && frames[len(frames)-1].Function != "toplevel" {

@@ -154,8 +154,8 @@ func (s *scanner) skipBlockComment() error {
 func (s *scanner) open(mark string, size int, stands lisp.Value) error {
 	o := opener{mark: mark, at: s.here, token: len(s.tokens)}
 	if len(s.nesting.open) >= s.MaxDepth {
-		message := fmt.Sprintf("forms nest more than %d deep; raise the limit with --max-reader-depth", s.MaxDepth)
-		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at}
+		message := fmt.Sprintf("forms nest more than %d deep", s.MaxDepth)
+		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at, Err: &lisp.LimitError{Limit: lisp.LimitReaderDepth}}
 	}
 	s.take(size)
 	if o.isBracket() {

@@ -11,5 +11,5 @@
 (condition-message (condition-cause (try (+ 1 (eval '(error "first"))) (catch c c)))) ; => "first"
 (map condition-category (list (eval '(do)) (eval '(json-parse "{")) (eval '(read-file "x")) (eval '(read-string "(")))) ; => ("unsupported" "invalid-data" "capability" "syntax")
 (eval '(error "last value")) ; error: evaluation: last value
-(define (forever) (+ 1 (forever))) (try (eval '(forever)) (catch c 'caught) (finally (note 'never))) ; error: resource-limit: --max-call-depth
+(define (forever) (+ 1 (forever))) (try (eval '(forever)) (catch c 'caught) (finally (note 'never))) ; error: resource-limit: [limit: call depth]
 (member 'never seen) ; => #f

@@ -25,6 +25,6 @@
 (dict "a" 1 "a" 2) ; error: evaluation: the key "a" is given twice
 ---
 (list (rb-agent "ada") (rb-soul "bo") (eq? (rb-state "agents.json") (rb-state "./agents.json"))) ; => ((dict ("karma" . 120) ("id" . "ada")) "(no soul file for bo)" #t)
-(rb-state "../answer.lisp") ; error: capability: --state-dir
+(rb-state "../answer.lisp") ; error: capability: [setting: folders]
 (rb-soul "a.b") ; error: invalid-data: id
 (rb-post "general" " " "body") ; error: evaluation: not blank

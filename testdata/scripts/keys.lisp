@@ -22,8 +22,8 @@
 ;; An altered form is no longer that file.
 (begin (eval (append (read-source "answer.lisp") '())) answer) ; => 42
 (car (traceback (eval '(load "unclosed.lisp")))) ; => (toplevel "unclosed.lisp" 1 1)
-(read-source "../outside.lisp") ; error: capability: --root
-(read-source "state/agents.json") ; error: capability: --trusted
+(read-source "../outside.lisp") ; error: capability: [setting: folders]
+(read-source "state/agents.json") ; error: capability: [grant: trusted]
 (eval (read-source "absent.lisp")) ; error: evaluation: absent.lisp
 ---
 ;; A program can write the gate for itself.

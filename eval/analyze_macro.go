@@ -1,0 +1,180 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// A recursive macro may stop only at a run-time test. So one call gets this many
+// speculative expansions, and the rest happen when they are reached.
+const eagerExpansions = 256
+
+// An expansion is the macro call that one of the library's macros is working on.
+type expansion struct {
+	analyzer *analyzer // nil under macroexpand
+	cx       lexical
+	env      *Env
+}
+
+// expand analyzes a macro call. A program's macro is expanded speculatively; if
+// that fails, it is expanded again when the call is reached.
+func (a *analyzer) expand(cx lexical, form value, m *macro) node {
+	if m.special != nil {
+		return a.special(cx, form, m.special)
+	}
+	if cx.budget == nil {
+		cx.budget = new(eagerExpansions)
+	}
+	if m.expander.template.library {
+		expanded, problem := a.m.expandLibraryMacro(m, form, &expansion{a, cx, a.m.env})
+		if problem != "" {
+			return a.errorNode(cx, "%s", problem)
+		}
+		a.checker.noteMacro(cx, form, m)
+		return a.expanded(cx, form, expanded)
+	}
+	a.unit.private = true
+	if form.Position().Source == nil || !cx.admits(form.Position()) {
+		*cx.budget--
+	}
+	var expanded value
+	if *cx.budget < 0 || a.m.catch(func() { expanded = a.expandSpeculatively(cx, form, m) }) != nil {
+		return a.lateCall(cx, form, a.operand(cx, form.Car()))
+	}
+	return a.expanded(cx, form, expanded)
+}
+
+func (a *analyzer) expandSpeculatively(cx lexical, form value, m *macro) value {
+	const slotsPerLevel = 12 // the analyzer's own Go frames
+	top, speculating := a.m.top, a.m.speculating
+	a.m.speculating = true
+	a.m.pushSite(cx.compileSite(), top+slotsPerLevel*cx.depth)
+	expanded := a.m.expandProgramMacro(m, form)
+	a.m.sites, a.m.top, a.m.speculating = a.m.sites-1, top, speculating
+	return expanded
+}
+
+var errSpeculationAborted = newCondition(lisp.Evaluation, "the expansion must wait until its call is reached")
+
+// Commit must be called before any side effect. During speculative macro
+// expansion it aborts, and the macro is expanded again at run time.
+func (m *Machine) Commit() {
+	if m.speculating {
+		panic(errSpeculationAborted)
+	}
+}
+
+func (a *analyzer) expanded(cx lexical, form, expanded value) node {
+	if at := form.Position(); cx.admits(at) {
+		cx.bounds = at
+	} else if cx.bounds.Source == nil && cx.scope != nil {
+		cx.bounds = cx.at
+	}
+	cx.fn.size-- // a macro call is as large as what it becomes
+	return a.expression(cx, expanded)
+}
+
+func (m *Machine) operandsOf(form value) []value {
+	m.Spend(0, valueBytes*form.Len())
+	return slices.AppendSeq(make([]value, 0, form.Len()), form.Cdr().Items())
+}
+
+// expandProgramMacro runs a macro that the program defined. The compiler chooses
+// when that happens, so the witness is off meanwhile.
+func (m *Machine) expandProgramMacro(mac *macro, form value) value {
+	if mac.expander.env != m.env {
+		m.fail(lisp.Capability, "the macro %s belongs to other globals, and cannot write code for these", mac.expander.template.name)
+	}
+	witness := m.witness
+	m.witness = nil
+	expanded := m.Apply(mac.expander.value(), m.operandsOf(form)...)
+	m.witness = witness
+	return expanded
+}
+
+// expandLibraryMacro runs a macro of the standard library on a separate machine.
+// Like the rest of compiling, it is charged as memory and not as steps.
+func (m *Machine) expandLibraryMacro(mac *macro, form value, e *expansion) (expanded value, problem string) {
+	operands := m.operandsOf(form)
+	limits := m.limits
+	limits.Steps, limits.CallDepth = NoLimit, NoLimit
+	limits.Memory -= m.Usage().Bytes
+	usage, failure := m.env.library.runIsolated(m.ctx, limits, func(isolated *Machine) {
+		isolated.expander = e
+		expanded = isolated.Apply(mac.expander.value(), operands...)
+	})
+	m.Poll()
+	m.Spend(0, usage.Bytes+usage.Steps)
+	switch {
+	case failure == nil:
+		return expanded, ""
+	case failure.category == lisp.ResourceLimit:
+		m.exceedMemory()
+	}
+	return expanded, failure.message
+}
+
+// Expand expands a form until it is no call of a global macro.
+func (m *Machine) Expand(form lisp.Value) lisp.Value {
+	for form.IsList() && keywords[form.Car().Name()] == nil {
+		m.Spend(8+len(form.Car().Name())/32, 0)
+		v, _ := m.env.Lookup(form.Car().Name())
+		if identifierOf(form.Car()).library {
+			v, _ = m.env.library.own(form.Car().Name())
+		}
+		mac := asMacro(v)
+		if mac == nil || mac.special != nil {
+			break
+		}
+		if !mac.expander.template.library {
+			form = m.expandProgramMacro(mac, form)
+			continue
+		}
+		expanded, problem := m.expandLibraryMacro(mac, form, &expansion{env: m.env})
+		if problem != "" {
+			m.fail(lisp.Evaluation, "%s", problem)
+		}
+		form = expanded
+	}
+	return form
+}
+
+// librarySupport is what the library's LisPy needs from the evaluator.
+var librarySupport = Topic{Builtins: []Builtin{
+	{Usage: "%placed form like", Run: func(m *Machine, args []value) value {
+		m.Spend(0, 4*valueBytes)
+		return args[0].At(args[1].Position())
+	}},
+	{Usage: "%reject who:string expected:string got", Run: func(m *Machine, args []value) value {
+		m.failBecause(AsCondition(args[2]), lisp.Evaluation, cutName(args[0].Text())+": expected "+cutName(args[1].Text())+", got "+Describe(args[2]))
+		return lisp.Nil()
+	}},
+	{Usage: "%meaning name:symbol", Run: func(m *Machine, args []value) value {
+		if m.expander == nil {
+			return lisp.Nil()
+		}
+		return lisp.Symbol(m.expander.meaning(args[0]))
+	}},
+}}
+
+// meaning returns "operator" for a name that is certainly a procedure, macro or
+// special form, "variable" for one that only the run can tell, and else "other".
+func (e *expansion) meaning(name value) string {
+	v, _ := e.env.Lookup(name.Name())
+	if a := e.analyzer; a != nil {
+		if local := a.find(e.cx.scope, name); local != nil && local.isMacro {
+			return "operator"
+		} else if local != nil {
+			return "variable"
+		}
+		a.assume(a.globalRef(e.cx, name), true)
+		if a.redefine[name.Name()] || a.checker.defines(name.Name()) {
+			return "variable"
+		}
+	}
+	if e.env.library.core || isProcedure(v) || asMacro(v) != nil || keywords[name.Name()] != nil || e.env.expectsMacro(name.Name()) {
+		return "operator"
+	}
+	return "other"
+}

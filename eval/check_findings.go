@@ -1,0 +1,158 @@
+package eval
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// report downgrades what a try is there to catch, since a program may fail on purpose.
+func (c *checker) report(cx lexical, at lisp.Position, warning bool, message string) {
+	c.add(cx, Finding{At: at, Message: message, Warning: warning})
+}
+
+func (c *checker) add(cx lexical, f Finding) {
+	if f.At.Source == c.source && (!cx.guarded || f.Warning) && !c.foreign.Contains(f.At) {
+		c.findings = append(c.findings, f)
+	}
+}
+
+func (c *checker) checkNote(n note) {
+	switch node := n.node.(type) {
+	case *errorExpr:
+		c.report(n.cx, node.at, false, node.message)
+	case *globalRef:
+		c.checkName(n.cx, node)
+	case *assignment:
+		if ref, isGlobal := node.target.(*globalRef); isGlobal && !node.defines {
+			c.checkName(n.cx, ref)
+		}
+	case *call:
+		if !node.late {
+			c.checkCall(n.cx, node)
+		}
+	case *rebinding:
+		c.checkRebinding(n.cx, node.form)
+	}
+}
+
+func (c *checker) checkName(cx lexical, ref *globalRef) {
+	name := ref.name.Name()
+	inStdlib := isPrivate(name) && c.m.env.library.entries[name] != nil // only its own files use these
+	if c.m.globals[ref.slot] == marker(unboundMarker) && !c.mayDefine(name) && !inStdlib {
+		c.add(cx, Finding{At: ref.at, Message: c.m.env.unboundMessage(c.m, ref), Warning: cx.guarded, Err: c.m.env.unboundHint(ref)})
+		if spellings[name] != "" && cx.at.Start+1 == ref.at.Start {
+			c.foreign = cx.at
+		}
+	}
+}
+
+func (c *checker) checkCall(cx lexical, n *call) {
+	builtin, t := c.calleeOf(n)
+	message := ""
+	switch literal, isLiteral := n.callee.(*constant); {
+	case t != nil && (len(n.args) < t.required() || len(n.args) > len(t.params) && !t.variadic):
+		message = t.wrongCount(len(n.args))
+	case builtin != nil:
+		message = cmp.Or(builtin.wrongCount(len(n.args), c.m.env.library.core), c.wrongLiteral(builtin, n.args))
+	case isLiteral && !isProcedure(literal.value):
+		message = notCallable(literal.value)
+	}
+	if message != "" {
+		c.report(cx, cx.at, false, message)
+	} else if builtin != nil && builtin.name == "reduce" && c.looksLikeInitFirst(n.args) {
+		c.report(cx, cx.at, true, "reduce: the list to fold is empty, so this returns its last argument; the order is (reduce f xs init)")
+	}
+}
+
+// looksLikeInitFirst finds (reduce f '() xs), which the reference reads as folding nothing.
+func (c *checker) looksLikeInitFirst(args []node) bool {
+	if len(args) != 3 || !c.valueOf(args[1]).IsNull() {
+		return false
+	}
+	last := c.valueOf(args[2])
+	return last.IsPair() || last == marker(unboundMarker)
+}
+
+// calleeOf returns the procedure that a call certainly calls, if there is one.
+func (c *checker) calleeOf(n *call) (*primitive, *template) {
+	if v := n.calledVariable(); v != nil && v.procedure != nil && !v.assigned && !v.pinned {
+		return nil, v.procedure.template
+	}
+	if fn, ok := n.callee.(*function); ok {
+		return nil, fn.template
+	}
+	v := c.valueOf(n.callee)
+	if closure := asClosure(v); closure != nil {
+		return nil, closure.template
+	}
+	return asPrimitive(v), nil
+}
+
+// valueOf returns the value that n certainly has, or one like it; or else the unbound marker.
+func (c *checker) valueOf(n node) value {
+	switch n := n.(type) {
+	case *constant:
+		return n.value
+	case *function:
+		return newClosure(n.template, nil).value()
+	case *globalRef:
+		name := n.name.Name()
+		facts, initial := c.globals[name], c.m.env.library.initial(name)
+		switch {
+		case c.mayDefine(name):
+		case facts == nil && initial == c.m.globals[n.slot]:
+			return initial
+		case facts != nil && facts.definitions == 1 && !facts.assigned && facts.procedure != nil && initial == marker(unboundMarker):
+			return newClosure(facts.procedure, nil).value()
+		}
+	}
+	return marker(unboundMarker)
+}
+
+func (c *checker) wrongLiteral(b *primitive, nodes []node) string {
+	args := make([]value, len(nodes))
+	for i, n := range nodes {
+		args[i] = c.valueOf(n)
+	}
+	for i, arg := range args {
+		if !b.param(i).accepts(arg) {
+			return b.wrongType(args, i, b.param(i).expected())
+		}
+	}
+	return ""
+}
+
+// checkRebinding finds a dict-set! that its author expects the caller to see.
+func (c *checker) checkRebinding(cx lexical, form value) {
+	v := newAnalyzer(c.m).find(cx.scope, second(form))
+	if v == nil || v.defined || v.scope != v.scope.fn.scope || v.scope.fn.loop != nil {
+		return
+	}
+	usedAfterwards := slices.ContainsFunc(c.notes, func(n note) bool {
+		c.m.Spend(1, 0)
+		ref, ok := n.node.(*localRef)
+		return ok && ref.variable == v && n.cx.at.End > cx.at.End
+	})
+	c.report(cx, cx.at, usedAfterwards || c.resultIsUsed(v.scope.fn),
+		form.Car().Name()+" rebinds only the parameter "+cutName(v.name)+", so the caller's dict stays as it was; return the new dict, and use that")
+}
+
+// resultIsUsed reports whether anyone may look at what a procedure returns.
+func (c *checker) resultIsUsed(fn *function) bool {
+	names := func(n node) bool {
+		ref, isGlobal := n.(*globalRef)
+		return isGlobal && ref.name.Name() == fn.template.name
+	}
+	uses := 0
+	for _, n := range c.notes {
+		c.m.Spend(1, 0)
+		if names(n.node) {
+			uses++
+		} else if called, isCall := n.node.(*call); isCall && c.discarded[called] && names(called.callee) {
+			uses--
+		}
+	}
+	return uses > 0 || c.globals[fn.template.name] == nil
+}

@@ -1,0 +1,259 @@
+package eval
+
+import (
+	"github.com/lispy/lispy/lisp"
+)
+
+// call applies f to the argc values at base.
+func (m *Machine) call(at *site, f value, base, argc int) value {
+	switch c := asClosure(f); {
+	case c == nil || c.arity != argc || c.env != m.env:
+		return m.callGeneric(at, f, base, argc)
+	case at.tail:
+		return m.jump(at, c, c.proc, base)
+	default:
+		return m.enter(at, c, c.proc, base)
+	}
+}
+
+// enter runs a procedure whose arguments are in place, and then its tail calls.
+func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
+	if (m.depth >= m.peak || base+p.size > m.room || m.sites+1 >= len(m.calls)) && !m.prepareCall(at, base+p.size) {
+		return m.enterOnNewGoroutine(at, c, p, base)
+	}
+	sites, fp := m.sites, m.fp
+	m.calls[sites] = at
+	m.sites = sites + 1
+	if m.fuel -= p.cost; m.fuel < 0 {
+		m.refill(0)
+	}
+	m.depth++
+	m.fp = base
+	for i, v := range c.captured {
+		m.stack[base+p.params+i] = v
+	}
+	if m.witness != nil {
+		m.witnessEntry(at, p.template, base)
+	}
+	result := p.body(m)
+	if isMarker(result) {
+		result = m.makeTailCalls(result)
+	}
+	m.fp, m.sites = fp, sites
+	m.depth--
+	return result
+}
+
+func (m *Machine) makeTailCalls(result value) value {
+	for result == marker(jumpMarker) {
+		result = m.next(m)
+	}
+	for isMarker(result) {
+		result = afterOr(m.next(m))
+	}
+	return result
+}
+
+func (m *Machine) enterOnNewGoroutine(at *site, c *closure, p *compiledProc, base int) value {
+	return m.onNewGoroutine(base+p.size, func() value { return m.enter(at, c, p, base) })
+}
+
+// jump is a tail call. It reuses the current frame for the callee, and returns a marker to the trampoline in enter.
+func (m *Machine) jump(at *site, c *closure, p *compiledProc, base int) value {
+	if m.fuel -= p.cost; m.fuel < 0 {
+		m.refillAt(at, 0)
+	}
+	if at.owner != p.template {
+		m.recordTailCall(at, p.template)
+	}
+	if m.fp+p.size > len(m.stack) {
+		m.reserve(m.fp + p.size)
+	}
+	slots := m.stack[m.fp:]
+	for i := range p.params { // quicker than copy, for so few
+		slots[i] = m.stack[base+i]
+	}
+	for i, v := range c.captured {
+		slots[p.params+i] = v
+	}
+	if m.witness != nil {
+		m.witnessEntry(at, p.template, m.fp)
+	}
+	m.next = p.body
+	return marker(jumpMarker)
+}
+
+// recordTailCall records a tail call, unless it re-enters a procedure of the current
+// run of tail calls: then the frames from that one onward are dropped.
+func (m *Machine) recordTailCall(at *site, callee *template) {
+	const searchedPerStep = 64
+	for i := m.sites - 1; m.calls[i].tail; i-- {
+		if m.calls[i].owner == callee {
+			m.sites = i
+			return
+		}
+		if (m.sites-i)%searchedPerStep == 0 {
+			m.Spend(1, 0)
+		}
+	}
+	if at.frames > 0 {
+		m.push(at)
+	}
+}
+
+// callGeneric is the slow path of a call: a builtin, or a closure that is not yet compiled, is variadic, or has other globals.
+func (m *Machine) callGeneric(at *site, f value, base, argc int) value {
+	for {
+		b := asPrimitive(f)
+		switch {
+		case b == nil:
+			return m.callClosure(at, f, base, argc)
+		case b.Run == nil:
+			f, argc = m.spreadApply(at, b, base, argc)
+		case at == fromBuiltin:
+			return m.callNested(b, base, argc)
+		default:
+			return m.callBuiltin(at, b, base, argc)
+		}
+	}
+}
+
+// pushSite records a call in progress, and leaves the slots from top on to its callee.
+func (m *Machine) pushSite(at *site, top int) {
+	m.push(at)
+	m.top = top + builtinSlots
+}
+
+func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
+	m.calls[m.sites] = at // pushSite, inlined by hand
+	if m.sites++; m.sites == len(m.calls) {
+		m.growCalls()
+	}
+	m.top, m.builtin = base+argc+builtinSlots, b
+	m.Spend(b.cost, 0)
+	args := m.stack[base : base+argc : base+argc]
+	if argc < b.min || argc > b.coreMax {
+		m.checkArguments(args)
+	}
+	for i, arg := range args {
+		if b.kinds[min(i, len(b.kinds)-1)]&kindBit(arg) == 0 {
+			m.checkArguments(args)
+		}
+	}
+	result := b.Run(m, args)
+	m.sites--
+	return result
+}
+
+// callNested counts a builtin called by a builtin as a call in progress, since
+// data can nest those without end.
+func (m *Machine) callNested(b *primitive, base, argc int) value {
+	if (m.depth >= m.peak || base+argc > m.room) && !m.prepareCall(fromBuiltin, base+argc) {
+		return m.onNewGoroutine(base+argc, func() value { return m.callNested(b, base, argc) })
+	}
+	m.depth++
+	result := m.callBuiltin(fromBuiltin, b, base, argc)
+	m.depth--
+	return result
+}
+
+// spreadApply turns the arguments of apply into a procedure and its arguments, so
+// that apply can make tail calls.
+func (m *Machine) spreadApply(at *site, apply *primitive, base, argc int) (f value, count int) {
+	m.pushSite(at, base+argc)
+	m.builtin = apply
+	m.Spend(apply.cost, 0)
+	args := m.stack[base : base+argc]
+	m.checkArguments(args)
+	f, last := args[0], args[argc-1]
+	if !last.IsList() {
+		m.RejectArgument(args, argc-1, "a list")
+	}
+	count = copy(args, args[1:argc-1])
+	m.reserve(base + count + last.Len())
+	for item := range last.Items() {
+		m.Spend(1, 0)
+		m.stack[base+count] = item
+		count++
+	}
+	m.sites--
+	return f, count
+}
+
+func (m *Machine) callClosure(at *site, f value, base, argc int) value {
+	m.pushSite(at, base+argc)
+	c := m.callable(f, base, argc)
+	caller := m.env
+	if c.env != nil {
+		m.use(c.env)
+	}
+	p := m.compiled(c)
+	if t := c.template; t.variadic {
+		rest := lisp.NewListBuilder(m, argc-t.required())
+		for _, arg := range m.stack[base+t.required() : base+argc] {
+			rest.Add(arg)
+		}
+		m.reserve(base + len(t.params))
+		m.stack[base+t.required()] = rest.List()
+	}
+	m.sites--
+	if !at.tail {
+		result := m.enter(at, c, p, base)
+		m.use(caller)
+		return result
+	}
+	if m.env == caller {
+		return m.jump(at, c, p, base)
+	}
+	// The caller's globals must come back afterwards, so this cannot be a jump.
+	m.push(at)
+	result := m.enter(fromBuiltin, c, p, base)
+	m.sites--
+	m.use(caller)
+	return result
+}
+
+func (m *Machine) callable(f value, base, argc int) *closure {
+	c := asClosure(f)
+	switch {
+	case c == nil:
+		m.failBecause(AsCondition(f), lisp.Evaluation, notCallable(f))
+	case c.env != nil && c.env.family != m.env.family:
+		m.fail(lisp.Capability, "%s belongs to another run, and can only be called there", lisp.Brief(f))
+	case argc < c.template.required() || argc > len(c.template.params) && !c.template.variadic:
+		m.failBecause(firstCondition(m.stack[base:base+argc]), lisp.Evaluation, c.template.wrongCount(argc))
+	}
+	return c
+}
+
+// Apply calls a procedure from Go.
+func (m *Machine) Apply(f lisp.Value, args ...lisp.Value) lisp.Value {
+	base, builtin := m.top, m.builtin
+	if base+len(args) > len(m.stack) {
+		m.reserve(base + len(args))
+	}
+	for i, arg := range args {
+		m.stack[base+i] = arg
+	}
+	var result value
+	if c := asClosure(f); c != nil && c.arity == len(args) && c.env == m.env {
+		result = m.enter(fromBuiltin, c, c.proc, base)
+	} else if b := asPrimitive(f); b != nil && b.Run != nil && len(args) < 8 {
+		result = m.callNested(b, base, len(args))
+	} else {
+		m.Spend(len(args)/8, 0)
+		result = m.callGeneric(fromBuiltin, f, base, len(args))
+	}
+	m.top, m.builtin = base, builtin
+	return result
+}
+
+// ApplyForHost is Apply from inside a host function, whose Go frames are large. It is not for embedders.
+func (m *Machine) ApplyForHost(f lisp.Value, args []lisp.Value) lisp.Value {
+	const hostSlots = 48
+	m.Spend(4*builtinSlots, 0)
+	m.top += hostSlots
+	result := m.Apply(f, args...)
+	m.top -= hostSlots
+	return result
+}

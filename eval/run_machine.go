@@ -1,0 +1,151 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/lisp"
+)
+
+type value = lisp.Value
+
+// code is a compiled expression, and test one whose value is only needed as true or false.
+type (
+	code func(*Machine) value
+	test func(*Machine) bool
+)
+
+// A Machine is the state of one run. It belongs to one goroutine at a time.
+type Machine struct {
+	stack []value // arguments, variables and operands
+	calls []*site // where each call in progress was made; one entry is always spare
+	next  code    // the body that a tail call has chosen
+	registers
+	room int // calls whose slots end below this need no stack check
+	peak int
+
+	fuel, allowance int // steps and bytes that may be spent before the next refill
+	steps, bytes    int // spent so far, plus fuel and allowance
+	printed         int
+	halted          *Condition // the limit or cancellation that ended the run
+
+	ctx    context.Context
+	limits Limits
+	output io.Writer
+
+	foldsValues bool // the run has a witness of version 2, even while a macro hides it
+	reads       files.Log
+}
+
+// registers are the state that is restored when a condition is caught.
+type registers struct {
+	fp      int // where the running procedure's slots start
+	top     int // the first free slot, while a builtin runs
+	sites   int // entries of calls in use
+	depth   int
+	floor   int // entries of calls below the innermost eval
+	segment int // the slot at which this goroutine's share of the stack ends
+
+	env     *Env
+	globals []value // caches of env.values and env.rebound
+	rebound bool
+
+	builtin  *primitive
+	handler  *handler
+	handling *Condition   // the condition being handled, which becomes the cause of any new one
+	origin   *lisp.Source // the file being evaluated in these globals
+	// firstRead is where in the machine's reads that evaluation starts.
+	firstRead int
+	witness   *Witness
+	expander  *expansion
+	// speculating is true during speculative macro expansion, for code that may never be reached.
+	speculating bool
+}
+
+// Settings are the terms of one run.
+type Settings struct {
+	Limits  Limits // resolved
+	Output  io.Writer
+	Witness *Witness // optional
+}
+
+// Usage is what a run has spent.
+type Usage struct {
+	Steps         int `json:"steps"`
+	Bytes         int `json:"bytes"`
+	PeakCallDepth int `json:"peak_call_depth"`
+}
+
+// Run gives work a machine with a fresh budget, on the globals of env. The
+// machine must not be kept after work returns.
+func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) (Usage, *Condition) {
+	m := newMachine(ctx, env, settings)
+	failure := m.catchAll(work)
+	usage := m.Usage()
+	m.release()
+	return usage, failure
+}
+
+var machines = sync.Pool{New: func() any {
+	return &Machine{stack: make([]value, freeSlots), calls: make([]*site, freeSlots)}
+}}
+
+func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
+	m := machines.Get().(*Machine)
+	m.ctx, m.limits, m.output, m.witness = ctx, settings.Limits, settings.Output, settings.Witness
+	m.foldsValues = m.witness != nil && m.witness.version >= 2
+	m.room, m.segment = len(m.stack), segmentSlots
+	m.fuel, m.allowance = min(m.limits.Steps, stepQuantum), min(m.limits.Memory, byteQuantum)
+	m.steps, m.bytes = m.fuel, m.allowance
+	m.use(env)
+	return m
+}
+
+func (m *Machine) release() {
+	const largestKept = 1 << 12
+	if m.halted != nil || len(m.stack) > largestKept || len(m.calls) > largestKept {
+		return // abandoned work may still read the stack, and a large one is not worth its memory
+	}
+	clear(m.stack)
+	clear(m.calls)
+	*m = Machine{stack: m.stack[:freeSlots], calls: m.calls[:freeSlots]}
+	machines.Put(m)
+}
+
+// catchAll is the outermost recover. It turns even a Go panic into a condition.
+func (m *Machine) catchAll(work func(*Machine)) (failure *Condition) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case *Condition:
+			failure = thrown
+		default:
+			failure = m.stop(lisp.Evaluation, fmt.Sprintf("internal error: %v", thrown), nil)
+		}
+	}()
+	m.Poll()
+	work(m)
+	return nil
+}
+
+func (m *Machine) use(env *Env) { m.env, m.globals, m.rebound = env, env.values, env.rebound }
+
+// Env returns the globals of the code that is running.
+func (m *Machine) Env() *Env { return m.env }
+
+// Context returns the context of the run.
+func (m *Machine) Context() context.Context { return m.ctx }
+
+// Limits returns the limits of the run.
+func (m *Machine) Limits() Limits { return m.limits }
+
+// Usage returns what the run has spent so far.
+func (m *Machine) Usage() Usage {
+	return Usage{min(m.steps-m.fuel, m.limits.Steps), m.bytes - m.allowance, m.peak}
+}
+
+// Depth returns the number of calls in progress.
+func (m *Machine) Depth() int { return m.depth }

@@ -1,0 +1,213 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/lisp"
+)
+
+const toplevelName = "toplevel"
+
+// A Program is a source that has been read. Any number of goroutines may run
+// it at once, and they share the code that the first compiles.
+type Program struct {
+	library    *Library
+	source     *lisp.Source
+	forms      []*template
+	slots      map[string]int // a global for each symbol in the text
+	initial    []value
+	macroNames map[string]bool
+	rebinds    uint64 // the inlinable builtins whose names the text defines or sets at top level
+}
+
+// NewProgram prepares a source whose Form is (begin form...).
+func NewProgram(library *Library, source *lisp.Source) *Program {
+	p := &Program{library: library, source: source, slots: map[string]int{}}
+	start := place{at: lisp.Position{Source: source, Line: 1, Column: 1}}
+	for form := range source.Form.Cdr().Items() {
+		eachToplevel(lisp.Unmetered{}, form, func(form value) {
+			p.forms = append(p.forms, toplevel(form, start))
+			if head := form.Car(); head.IsSymbol("define") || head.IsSymbol("defun") || head.IsSymbol("set!") {
+				p.rebinds |= inlinings[definedName(form).Name()].bit
+			}
+		})
+		p.macroNames = noteMacroNames(form, p.macroNames)
+		eachSymbol(form, func(symbol value) {
+			if _, seen := p.slots[symbol.Name()]; !seen && keywords[symbol.Name()] == nil {
+				p.slots[symbol.Name()] = len(p.initial)
+				p.initial = append(p.initial, library.initial(symbol.Name()))
+			}
+		})
+	}
+	return p
+}
+
+// eachSymbol visits the symbols of a form that came from the reader, and so is of bounded depth.
+func eachSymbol(form value, visit func(value)) {
+	for ; form.IsPair(); form = form.Cdr() {
+		eachSymbol(form.Car(), visit)
+	}
+	if form.Kind() == lisp.KindSymbol {
+		visit(form)
+	}
+}
+
+// noteMacroNames adds the macros that a form from the reader looks like defining.
+func noteMacroNames(form value, names map[string]bool) map[string]bool {
+	if form.Car().IsSymbol("define-macro") || form.Car().IsSymbol("defmacro") {
+		if names == nil {
+			names = map[string]bool{}
+		}
+		names[definedName(form).Name()] = true
+	}
+	for item := range form.Items() {
+		names = noteMacroNames(item, names)
+	}
+	return names
+}
+
+// definedName returns the f of (define f ...) and of (define (f ...) ...).
+func definedName(form value) value {
+	target := form.Cdr().Car()
+	if target.IsPair() {
+		return target.Car()
+	}
+	return target
+}
+
+// eachToplevel visits the forms inside top-level begins one by one, so that each
+// is compiled knowing what those before it defined.
+func eachToplevel(meter lisp.Meter, form value, visit func(value)) {
+	for open := []value{lisp.List(form)}; len(open) > 0; {
+		rest := &open[len(open)-1]
+		form := rest.Car()
+		if *rest = rest.Cdr(); rest.IsNull() {
+			open = open[:len(open)-1]
+		}
+		meter.Spend(0, nodeBytes)
+		if form.Len() > 1 && form.Car().IsSymbol("begin") {
+			open = append(open, form.Cdr())
+		} else {
+			visit(form)
+		}
+	}
+}
+
+func toplevel(form value, p place) *template {
+	if at := form.Position(); at.Source != nil && !at.Source.Library {
+		p.at = at
+	}
+	return &template{name: toplevelName, body: lisp.List(form), toplevel: true, place: p}
+}
+
+// OnlyDefines returns the procedures that p defines, if all its forms are definitions.
+func (p *Program) OnlyDefines() (procedures []string) {
+	for _, t := range p.forms {
+		switch form := t.body.Car(); form.Car().Name() {
+		case "define", "defun":
+			if form.Car().IsSymbol("defun") || second(form).IsPair() || afterSecond(form).Car().Car().IsSymbol("lambda") {
+				procedures = append(procedures, cutName(definedName(form).Name()))
+			}
+		case "define-macro", "defmacro":
+		default:
+			return nil
+		}
+	}
+	return procedures
+}
+
+// NewEnv returns fresh globals, laid out for p.
+func (p *Program) NewEnv(host any) *Env {
+	env := NewEnv(p.library, host)
+	env.program, env.values = p, slices.Clone(p.initial)
+	return env
+}
+
+// Run evaluates p in the machine's globals, and returns its last value.
+func (p *Program) Run(m *Machine) lisp.Value {
+	if m.env.program != p {
+		for name := range p.macroNames {
+			m.env.expectMacro(name)
+		}
+	}
+	m.origin, m.firstRead = p.source, m.reads.Len()
+	m.depth-- // the program's own top level is no call
+	var result value
+	for _, form := range p.forms {
+		result = m.runToplevel(form)
+	}
+	m.depth++
+	return result
+}
+
+func (env *Env) expectMacro(name string) {
+	if env.macroNames == nil {
+		env.macroNames = map[string]bool{}
+	}
+	env.macroNames[name] = true
+}
+
+// expectsMacro reports whether code that has been read defines a macro of this name somewhere.
+func (env *Env) expectsMacro(name string) bool {
+	return env.macroNames[name] || env.program != nil && env.program.macroNames[name]
+}
+
+// expectsRebinding reports whether a builtin's name may yet be given another value at top level.
+func (env *Env) expectsRebinding(b *primitive) bool {
+	return env.program == nil || env.program.rebinds&b.inline.bit != 0
+}
+
+var emptyClosure closure
+
+func (m *Machine) runToplevel(t *template) value {
+	top, builtin := m.top, m.builtin
+	result := m.enter(fromBuiltin, &emptyClosure, m.compile(t), top)
+	m.top, m.builtin = top, builtin
+	return result
+}
+
+// Load evaluates a form in the current globals. FromReader promises that the form is as it was read.
+func (m *Machine) Load(form lisp.Value, fromReader bool) lisp.Value {
+	if fromReader {
+		for name := range noteMacroNames(form, nil) {
+			m.env.expectMacro(name)
+		}
+	}
+	var result value
+	here := place{at: m.Here()}
+	eachToplevel(m, form, func(form value) { result = m.runToplevel(toplevel(form, here)) })
+	return result
+}
+
+// Eval is Load that returns a failure, whose traceback ends here.
+func (m *Machine) Eval(form lisp.Value) (lisp.Value, *Condition) {
+	return m.evalCatching(func() value { return m.Load(form, false) })
+}
+
+// EvalSource is Eval for the whole of a source, in fresh globals. It is not for embedders.
+func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (lisp.Value, *Condition) {
+	m.Spend(0, 1024)
+	caller, origin, firstRead := m.env, m.origin, m.firstRead
+	result, failure := m.evalCatching(func() value {
+		m.use(&Env{Host: host, library: caller.library, family: caller.family})
+		m.origin, m.firstRead = source, m.reads.Len()
+		return m.Load(form, true)
+	})
+	m.use(caller)
+	m.origin, m.firstRead = origin, firstRead
+	return result, failure
+}
+
+// NoteRead adds a file to the evidence of the source that is being evaluated. It is not for embedders.
+func (m *Machine) NoteRead(access files.Access) { m.reads.Add(access, m.firstRead) }
+
+func (m *Machine) evalCatching(work func() value) (result value, failure *Condition) {
+	floor, handling := m.floor, m.handling
+	m.floor, m.handling = m.sites, nil
+	m.top += builtinSlots
+	failure = m.catch(func() { result = work() })
+	m.top -= builtinSlots
+	m.floor, m.handling = floor, handling
+	return result, failure
+}

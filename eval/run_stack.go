@@ -1,0 +1,80 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// The compiler gives every level of nested expression a slot of the value stack,
+// used or not. So the height of that stack measures Go's stack too, and one
+// check covers both.
+const (
+	freeSlots = 32
+	slotBytes = 96 // a value, and the Go frames of one level of nesting
+	siteBytes = 64 // an entry of calls, and the frame it may become
+	callSlots = 2  // the Go frames of a call
+	// A builtin that calls back has larger frames.
+	builtinSlots = 6
+	// Go grows a stack by doubling it, and kills the process at a gigabyte. So a
+	// deep recursion moves to a new goroutine after this many slots.
+	segmentSlots = 1 << 17
+	segmentBytes = 256
+)
+
+// reserve makes slots below top usable.
+func (m *Machine) reserve(top int) {
+	if top > len(m.stack) {
+		m.stack = grow(m, m.stack, top, slotBytes)
+	}
+	m.room = min(len(m.stack), m.segment)
+}
+
+// grow charges by length, not capacity, which depends on the runs that had this machine before.
+func grow[T any](m *Machine, old []T, need, bytesEach int) []T {
+	length := max(need, len(old)+len(old)/8+freeSlots)
+	m.Spend(0, (length-len(old))*bytesEach)
+	if length > cap(old) {
+		old = slices.Grow(old, max(length-len(old), len(old)))
+	}
+	return old[:length]
+}
+
+func (m *Machine) push(at *site) {
+	m.calls[m.sites] = at
+	if m.sites++; m.sites == len(m.calls) {
+		m.growCalls()
+	}
+}
+
+func (m *Machine) growCalls() { m.calls = grow(m, m.calls, 0, siteBytes) }
+
+// prepareCall checks the call depth and grows the stack for a call whose slots end
+// at top. It reports whether this goroutine has room for the call.
+func (m *Machine) prepareCall(at *site, top int) bool {
+	m.push(at)
+	if m.depth >= m.limits.CallDepth {
+		m.exceed(lisp.LimitCallDepth, "call depth", fmt.Sprint(m.limits.CallDepth))
+	}
+	m.peak = max(m.peak, m.depth+1)
+	if m.reserve(top); top > m.room {
+		m.Spend(0, segmentBytes)
+	}
+	m.sites--
+	return top <= m.room
+}
+
+// onNewGoroutine makes a call whose slots end at top.
+func (m *Machine) onNewGoroutine(top int, call func() value) (result value) {
+	segment := m.segment
+	m.segment = top + segmentSlots
+	m.reserve(0)
+	thrown := <-spawn(func() { result = call() })
+	m.segment = segment
+	m.reserve(0)
+	if thrown != nil {
+		panic(thrown)
+	}
+	return result
+}

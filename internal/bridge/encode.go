@@ -1,0 +1,304 @@
+package bridge
+
+import (
+	"cmp"
+	"encoding"
+	"encoding/json"
+	"math"
+	"math/big"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/lisp"
+)
+
+var timeType = reflect.TypeFor[time.Time]()
+
+// An encoder turns Go values into LisPy's, at the run's expense.
+type encoder struct {
+	m        *eval.Machine
+	visiting map[visit]bool
+}
+
+type visit struct {
+	kind    reflect.Type
+	address uintptr
+	length  int
+}
+
+// Encode converts a Go value. It fails the run with a condition that names what does not fit.
+func Encode(m *eval.Machine, name string, v any) lisp.Value {
+	data, err := (&encoder{m: m}).encode(v, 0)
+	if err != nil {
+		raiseConversionError(m, err.from(name))
+	}
+	return data
+}
+
+// Define gives each input's name its value, in order of name.
+func Define(m *eval.Machine, inputs map[string]any) {
+	var few [4]namedValue
+	for _, input := range sortedByName(few[:0], inputs) {
+		m.Define(input.name, Encode(m, input.name, input.value))
+	}
+}
+
+func raiseConversionError(m *eval.Machine, err *conversionError) {
+	m.Raise(m.NewCondition(eval.Failure{Category: lisp.InvalidData, Message: err.Error(), Err: err.cause, Unread: true}))
+}
+
+// Arguments is Encode for those of a call.
+func Arguments(m *eval.Machine, args []any) []lisp.Value {
+	data := make([]lisp.Value, len(args))
+	for i, arg := range args {
+		var err *conversionError
+		if data[i], err = (&encoder{m: m}).encode(arg, 0); err != nil {
+			raiseConversionError(m, err.from("argument "+strconv.Itoa(i+1)))
+		}
+	}
+	return data
+}
+
+// encode takes the types that are special, and the commonest, without reflection.
+func (e *encoder) encode(v any, depth int) (lisp.Value, *conversionError) {
+	e.m.Spend(1, 0)
+	switch v := v.(type) {
+	case nil:
+		return lisp.Nil(), nil
+	case bool:
+		return lisp.Bool(v), nil
+	case int:
+		return lisp.Int(int64(v)), nil
+	case string:
+		return e.text(v), nil
+	case interface{ Data() lisp.Value }:
+		if c, isCondition := v.(*eval.Condition); isCondition {
+			return eval.ConditionValue(c), nil
+		} else if reflect.TypeOf(v) == valueType {
+			return v.Data(), nil
+		}
+	case lisp.Value:
+		return v, nil
+	case big.Int:
+		e.m.Spend(bigcost.Words(&v)/8, bigcost.Bytes(bigcost.Words(&v)))
+		return lisp.BigInt(new(big.Int).Set(&v)), nil
+	case json.Number:
+		return e.json(string(v))
+	case json.RawMessage:
+		return e.json(cmp.Or(string(v), "null"))
+	case encoding.TextMarshaler:
+		// A named number stays a number, and a pointer is followed first.
+		if r := reflect.ValueOf(v); !isScalar(r) && r.Kind() != reflect.Pointer {
+			spelt, err := v.MarshalText()
+			if err != nil {
+				return lisp.Nil(), cannotConvert("%v", err)
+			}
+			return e.text(string(spelt)), nil
+		}
+	case map[string]any:
+		if depth < untrackedDepth && depth < e.m.Limits().ReaderDepth {
+			return e.object(v, depth+1)
+		}
+	}
+	return e.reflected(reflect.ValueOf(v), depth)
+}
+
+// item is encode for what reflection has reached. It spares a scalar the trip through an interface.
+func (e *encoder) item(v reflect.Value, depth int) (lisp.Value, *conversionError) {
+	if isScalar(v) && v.Type() != reflect.TypeFor[json.Number]() {
+		e.m.Spend(1, 0)
+		return e.reflected(v, depth)
+	}
+	return e.encode(v.Interface(), depth)
+}
+
+func (e *encoder) text(s string) lisp.Value {
+	e.m.Spend(len(s)/32, len(s))
+	return lisp.String(s)
+}
+
+func (e *encoder) json(source string) (lisp.Value, *conversionError) {
+	e.m.Spend(0, len(source))
+	data, err := lisp.ParseJSON(e.m, source, e.m.Limits().ReaderDepth)
+	if err != nil {
+		return data, &conversionError{reason: err.Error(), cause: err}
+	}
+	return data, nil
+}
+
+func (e *encoder) object(fields map[string]any, depth int) (lisp.Value, *conversionError) {
+	var few [8]namedValue
+	d := lisp.NewDictBuilder(e.m, len(fields))
+	for _, f := range sortedByName(few[:0], fields) {
+		item, err := e.encode(f.value, depth)
+		if err != nil {
+			return item, err.atKey(lisp.String(f.name))
+		}
+		if !d.Set(e.text(f.name), item) {
+			return item, sameKey(lisp.String(f.name))
+		}
+	}
+	return d.Dict(), nil
+}
+
+type namedValue struct {
+	name  string
+	value any
+}
+
+// sortedByName keeps Go's map order from showing, in a dict or in where a limit is met.
+func sortedByName(sorted []namedValue, fields map[string]any) []namedValue {
+	for name, value := range fields {
+		sorted = append(sorted, namedValue{name, value})
+	}
+	slices.SortFunc(sorted, func(a, b namedValue) int { return strings.Compare(a.name, b.name) })
+	return sorted
+}
+
+func (e *encoder) reflected(v reflect.Value, depth int) (lisp.Value, *conversionError) {
+	switch {
+	case v.CanInt():
+		return lisp.Int(v.Int()), nil
+	case v.CanUint():
+		return lisp.BigInt(new(big.Int).SetUint64(v.Uint())), nil
+	case v.CanFloat():
+		return encodeFloat(v)
+	}
+	switch v.Kind() {
+	case reflect.Bool:
+		return lisp.Bool(v.Bool()), nil
+	case reflect.String:
+		return e.text(v.String()), nil
+	case reflect.Func:
+		procedure, err := Procedure("host-function", v.Interface())
+		if err != nil {
+			return procedure, cannotConvert("%v", err)
+		}
+		return procedure, nil
+	case reflect.Pointer, reflect.Map, reflect.Slice, reflect.Array, reflect.Struct:
+		return e.container(v, depth+1)
+	default:
+		return lisp.Nil(), cannotConvert("a %s has no LisPy form", v.Type())
+	}
+}
+
+func encodeFloat(v reflect.Value) (lisp.Value, *conversionError) {
+	f := v.Float()
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return lisp.Nil(), cannotConvert("the float %v is not finite", f)
+	}
+	if v.Kind() == reflect.Float32 {
+		// Its author wrote 0.1, not 0.10000000149011612.
+		f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'g', -1, 32), 64)
+	}
+	return lisp.Float(f), nil
+}
+
+// Cycles are looked for only below this depth, which any cycle reaches.
+const untrackedDepth = 8
+
+func (e *encoder) container(v reflect.Value, depth int) (lisp.Value, *conversionError) {
+	kind := v.Kind()
+	if depth > untrackedDepth && kind != reflect.Struct && kind != reflect.Array {
+		here := visit{kind: v.Type(), address: v.Pointer()}
+		if kind == reflect.Slice {
+			here.length = v.Len()
+		}
+		if e.visiting[here] {
+			return lisp.Nil(), cannotConvert("the value has a cycle, through a %s", v.Type())
+		}
+		if e.visiting == nil {
+			e.visiting = map[visit]bool{}
+		}
+		e.visiting[here] = true
+		defer delete(e.visiting, here)
+	}
+	switch {
+	case depth > e.m.Limits().ReaderDepth:
+		return lisp.Nil(), tooDeep(e.m)
+	case kind == reflect.Pointer && v.IsNil():
+		return lisp.Nil(), nil
+	case kind == reflect.Pointer:
+		return e.item(v.Elem(), depth)
+	case kind == reflect.Map:
+		return e.dict(v, depth)
+	case kind == reflect.Struct:
+		return e.record(v, depth)
+	case kind == reflect.Slice && v.Type().Elem() == reflect.TypeFor[byte]():
+		return e.text(string(v.Bytes())), nil
+	}
+	list := lisp.NewListBuilder(e.m, v.Len())
+	for i := range v.Len() {
+		item, err := e.item(v.Index(i), depth)
+		if err != nil {
+			return item, err.atIndex(i)
+		}
+		list.Add(item)
+	}
+	return list.List(), nil
+}
+
+func sameKey(key lisp.Value) *conversionError {
+	return cannotConvert("two keys both become %s", lisp.Brief(key))
+}
+
+func tooDeep(m *eval.Machine) *conversionError {
+	err := cannotConvert("the value nests more than %d deep", m.Limits().ReaderDepth)
+	err.cause = &lisp.LimitError{Limit: lisp.LimitReaderDepth}
+	return err
+}
+
+func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *conversionError) {
+	e.m.Spend(8*v.Len(), 64*v.Len())
+	type entry struct {
+		key  lisp.Value
+		item reflect.Value
+	}
+	entries := make([]entry, 0, v.Len())
+	for next := v.MapRange(); next.Next(); {
+		key, err := e.item(next.Key(), depth)
+		if err != nil || !key.IsKey() {
+			return key, cannotConvert("a %s has keys that are neither strings nor integers", v.Type())
+		}
+		entries = append(entries, entry{key, next.Value()})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if a.key.IsNumber() && b.key.IsNumber() {
+			return lisp.CompareNumbers(lisp.Unmetered{}, a.key, b.key)
+		}
+		return cmp.Or(cmp.Compare(a.key.Kind(), b.key.Kind()), cmp.Compare(a.key.Text()+a.key.Name(), b.key.Text()+b.key.Name()))
+	})
+	d := lisp.NewDictBuilder(e.m, len(entries))
+	for _, entry := range entries {
+		item, err := e.item(entry.item, depth)
+		if err != nil {
+			return item, err.atKey(entry.key)
+		}
+		if !d.Set(entry.key, item) {
+			return item, sameKey(entry.key)
+		}
+	}
+	return d.Dict(), nil
+}
+
+func (e *encoder) record(v reflect.Value, depth int) (lisp.Value, *conversionError) {
+	fields := fieldsOf(v.Type())
+	d := lisp.NewDictBuilder(e.m, len(fields))
+	for _, f := range fields {
+		goItem, behindNil := v.FieldByIndexErr(f.index)
+		if behindNil != nil || f.omits(goItem) {
+			continue
+		}
+		item, err := e.item(goItem, depth)
+		if err != nil {
+			return item, err.from("." + f.key.Text())
+		}
+		d.Set(f.key, item)
+	}
+	return d.Dict(), nil
+}

@@ -1,0 +1,39 @@
+// Package remedy lets an error say which setting would mend it, without knowing
+// what a front end calls that setting. Limits and grants have public errors of their own.
+package remedy
+
+import "fmt"
+
+// A Setting is something that whoever runs lispy can change. Find one with errors.As.
+type Setting string
+
+// The settings.
+const (
+	Accept      Setting = "accept"
+	Exclude     Setting = "exclude"
+	Folders     Setting = "folders" // that were granted
+	Gate        Setting = "gate"
+	Module      Setting = "module"
+	Profile     Setting = "profile"
+	Python      Setting = "python"
+	Require     Setting = "require"
+	Root        Setting = "root"
+	StateDir    Setting = "state-dir"
+	Target      Setting = "target"
+	WholeFrames Setting = "whole-frames" // a traceback with none left out
+)
+
+func (s Setting) Error() string { return "the setting " + string(s) }
+
+// Errorf is fmt.Errorf for an error that also wraps a hint: a Setting, or the error for a limit or a grant.
+// The hint adds nothing to the message.
+func Errorf(hint error, format string, args ...any) error {
+	return &hinted{error: fmt.Errorf(format, args...), hint: hint}
+}
+
+type hinted struct {
+	error
+	hint error
+}
+
+func (h *hinted) Unwrap() []error { return []error{h.hint, h.error} }

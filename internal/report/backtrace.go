@@ -1,0 +1,141 @@
+// Package report shows what a run did: a failure as text, a value laid out for a terminal, and both as JSON.
+package report
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
+)
+
+const (
+	innerFramesShown = 10
+	outerFramesShown = 5
+	causesShown      = 4
+)
+
+// A Condition is an *eval.Condition, whose methods call this package.
+type Condition[C any] interface {
+	comparable
+	error
+	Category() lisp.Category
+	Message() string
+	Err() error
+	Cause() C
+	Traceback() []lisp.Frame
+	SourceLine(lisp.Frame) string
+}
+
+// An Emphasis is the parameters of an SGR escape.
+type Emphasis string
+
+// The kinds of emphasis.
+const (
+	Alarming Emphasis = "1;31"
+	Faint    Emphasis = "2"
+	Valued   Emphasis = "36"
+)
+
+// A Style is what a front end adds to a report. The zero Style adds nothing.
+type Style struct {
+	Coloured bool
+	// Advise returns what to append to an error's message, such as the flag that raises a limit.
+	Advise func(error) string
+}
+
+// Paint makes s safe to show, and colours it if the style has colours.
+func (s Style) Paint(emphasis Emphasis, plain string) string {
+	if !s.Coloured {
+		return text.Safe(plain)
+	}
+	return "\x1b[" + string(emphasis) + "m" + text.Safe(plain) + "\x1b[0m"
+}
+
+// Advice returns what to append to the message of err, which may be nil.
+func (s Style) Advice(err error) string {
+	if s.Advise == nil || err == nil {
+		return ""
+	}
+	return s.Advise(err)
+}
+
+// Backtrace tells a person what went wrong and where, and then what led to it.
+func Backtrace[C Condition[C]](c C, style Style) string {
+	var lines []string
+	var none C
+	for shown := 0; c != none && shown <= causesShown; c, shown = c.Cause(), shown+1 {
+		heading := "error"
+		if shown > 0 {
+			heading = "caused by"
+		}
+		if c.Category() != lisp.Evaluation {
+			heading += " (" + string(c.Category()) + ")"
+		}
+		lines = append(lines, style.Paint(Alarming, heading+":")+" "+text.Safe(text.Cut(c.Message(), 4000))+style.Advice(c.Err()))
+		lines = append(lines, FrameLines(c.Traceback(), c.SourceLine, style)...)
+	}
+	if c != none {
+		lines = append(lines, "and by earlier failures still")
+	}
+	return strings.Join(lines, "\n")
+}
+
+// FrameLines leaves out the middle of a long stack. SourceLine may be nil.
+func FrameLines(frames []lisp.Frame, sourceLine func(lisp.Frame) string, style Style) (lines []string) {
+	hidden := len(frames) - innerFramesShown - outerFramesShown
+	for i := 0; i < len(frames); i++ {
+		if i == innerFramesShown && hidden > 1 {
+			lines = append(lines, style.Paint(Faint, fmt.Sprintf("  … %d more frames", hidden)))
+			i += hidden
+		}
+		f := frames[i]
+		if lines = append(lines, text.SafeLine("  in "+f.Function+" at "+f.Place())); sourceLine == nil {
+			continue
+		}
+		line, margin := excerpt(sourceLine(f), f.Column)
+		if line == "" {
+			continue
+		}
+		lines = append(lines, "    "+style.Paint(Faint, line))
+		if i == 0 && f.Column > 0 {
+			lines = append(lines, "    "+margin+style.Paint(Alarming, "^"))
+		}
+	}
+	return lines
+}
+
+// Data writes a traceback as LisPy data, after a comment with its heading.
+func Data(heading string, frames []lisp.Frame) string {
+	var written []string
+	for frame := range lisp.Traceback(lisp.Unmetered{}, frames).Items() {
+		written = append(written, text.SafeLine(frame.String()))
+	}
+	data := "(" + strings.Join(written, "\n ") + ")"
+	if heading == "" {
+		return data
+	}
+	return "; " + strings.ReplaceAll(text.Cut(heading, 1000), "\n", "\n; ") + "\n" + data
+}
+
+// excerpt returns the part of a line around a column, and the blanks that reach
+// that column: tabs for tabs, and two spaces for a wide character.
+func excerpt(line string, column int) (shown, margin string) {
+	const mostBefore, mostAfter = 70, 70
+	runes := []rune(line)
+	at := min(max(column-1, 0), len(runes))
+	before, after := string(runes[max(at-mostBefore, 0):at]), string(runes[at:min(at+mostAfter, len(runes))])
+	if before = strings.TrimLeftFunc(before, unicode.IsSpace); at > mostBefore && before != "" {
+		before = "…" + before
+	}
+	if at+mostAfter < len(runes) {
+		after += "…"
+	}
+	before = text.Safe(before)
+	var blanks []string
+	for piece := range strings.SplitSeq(before, "\t") {
+		blanks = append(blanks, strings.Repeat(" ", text.Width(piece)))
+	}
+	return strings.TrimSpace(before + text.Safe(after)), strings.Join(blanks, "\t")
+}

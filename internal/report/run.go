@@ -1,0 +1,135 @@
+package report
+
+import (
+	"errors"
+	"io"
+
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A Value is a lispy.Value.
+type Value interface {
+	MarshalJSON() ([]byte, error)
+	Wire() ([]byte, error)
+}
+
+// An Effect is a lispy.Effect.
+type Effect struct {
+	Type    string
+	Payload Value
+}
+
+// Effects converts a result's effects.
+func Effects[E ~struct {
+	Type    string `json:"type"`
+	Payload V      `json:"payload"`
+}, V Value](effects []E) []Effect {
+	converted := make([]Effect, len(effects))
+	for i, effect := range effects {
+		e := struct {
+			Type    string
+			Payload V
+		}(effect)
+		converted[i] = Effect{Type: e.Type, Payload: e.Payload}
+	}
+	return converted
+}
+
+// A Run is what a run did.
+type Run[C Condition[C]] struct {
+	Value   Value
+	Output  string
+	Effects []Effect
+	Failure C
+	Usage   any
+}
+
+// WriteJSON writes a run as one line. It returns the failure, which may be that of encoding the value.
+func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
+	var none C
+	// A value with no such form is null. One too large to encode fails the run.
+	form := func(encode func() ([]byte, error)) []byte {
+		if r.Failure != none {
+			return nil
+		}
+		encoded, err := encode()
+		r.Failure, _ = errors.AsType[C](err)
+		return encoded
+	}
+	plain, wire := form(r.Value.MarshalJSON), form(r.Value.Wire)
+	if r.Failure != none {
+		plain, r.Effects = nil, nil
+	}
+	e := newEncoder(w)
+	e.object(func() {
+		e.member("ok").value(r.Failure == none)
+		e.member("value").encoded(plain)
+		e.member("value_wire").encoded(wire)
+		e.member("output").longString(r.Output)
+		e.member("effects").array(func() {
+			for _, effect := range r.Effects {
+				e.item().effect(effect)
+			}
+		})
+		if e.member("error"); r.Failure == none {
+			e.encoded(nil)
+		} else {
+			e.object(func() { failureMembers(e, r.Failure, style) })
+		}
+		e.member("usage").value(r.Usage)
+	})
+	return r.Failure, e.end()
+}
+
+func (e *encoder) effect(effect Effect) {
+	payload, _ := effect.Payload.MarshalJSON() // null, as for the value
+	e.object(func() {
+		e.member("type").value(effect.Type)
+		e.member("payload").encoded(payload)
+	})
+}
+
+func failureMembers[C Condition[C]](e *encoder, c C, style Style) {
+	e.member("category").value(c.Category())
+	e.member("message").longString(text.Cut(c.Message(), 1<<20) + style.Advice(c.Err()))
+	e.member("traceback").array(func() {
+		for _, frame := range c.Traceback() {
+			e.item().value(frame)
+		}
+	})
+}
+
+// WriteCondition writes a condition as a run's error, and with its data and its first few causes.
+func WriteCondition[C Condition[C]](w io.Writer, c C, dataOf func(C) lisp.Value) error {
+	e := newEncoder(w)
+	var write func(c C, depth int)
+	write = func(c C, depth int) {
+		var none C
+		if c == none || depth > causesShown {
+			e.encoded(nil)
+			return
+		}
+		e.object(func() {
+			failureMembers(e, c, Style{})
+			e.member("data").encoded(smallJSON(dataOf(c)))
+			e.member("cause")
+			write(c.Cause(), depth+1)
+		})
+	}
+	write(c, 0)
+	return e.end()
+}
+
+// smallJSON returns nil for a value that is large or has no JSON form.
+func smallJSON(v lisp.Value) []byte {
+	const longest, deepest = 1 << 20, 1000
+	if _, whole := lisp.Append(lisp.Unmetered{}, nil, v, longest); !whole {
+		return nil
+	}
+	encoded, err := lisp.AppendJSON(lisp.Unmetered{}, nil, v, lisp.CompactJSON, deepest)
+	if err != nil {
+		return nil
+	}
+	return encoded
+}

@@ -1,0 +1,189 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/files"
+)
+
+// DefaultGateDir is where a gate is, unless a Service says otherwise.
+const DefaultGateDir = ".lispy-gate"
+
+func (s *Service) gateDir() string { return cmp.Or(s.GateDir, DefaultGateDir) }
+
+func (s *Service) python() python.Runtime {
+	return python.Runtime{Interpreter: s.Python, Sandbox: s.Sandbox}
+}
+
+func (s *Service) languages() []gate.Language { return []gate.Language{lispy.Language(), s.python()} }
+
+// OpenGate opens the gate's folder. The caller must close the gate.
+func (s *Service) OpenGate() (*gate.Gate, error) {
+	return gate.Open(s.gateDir(), ledger.SQLite, s.languages()...)
+}
+
+// withGate does work on the gate, which is open for just that long.
+func withGate[Response any](s *Service, work func(*gate.Gate) (Response, error)) (response Response, err error) {
+	g, err := s.OpenGate()
+	if err != nil {
+		return response, err
+	}
+	response, err = work(g)
+	return response, errors.Join(err, g.Close())
+}
+
+// A PinRequest names a target, and says how to run it.
+type PinRequest struct {
+	// Target is a file. Module, in its place, is run as python -m does.
+	Target, Module string
+	// Args is nil if none are given, so that Retarget keeps the old ones.
+	Args           []string
+	Root, StateDir string
+	Exclude        []string
+	Bounds
+
+	sandbox bool // inherited
+}
+
+func (s *Service) pin(req PinRequest) (*gate.Target, error) {
+	root, err := rootFor(req.Root, req.Target)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := req.entry(root)
+	if err != nil {
+		return nil, err
+	}
+	checkout, err := checkoutOf(root, req.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	invocation := gate.Invocation{
+		Entry: entry, Module: req.Module, Args: req.Args, Limits: req.Limits, Timeout: req.Timeout,
+		Exclude: req.Exclude, Sandbox: s.Sandbox || req.sandbox,
+	}
+	if state, inside := below(root, req.StateDir); req.StateDir != "" && inside {
+		invocation.StateDir = state
+	}
+	if files.KindOf(entry) == files.Python {
+		return gate.Pin(s.python(), checkout, invocation)
+	}
+	return gate.Pin(lispy.Language(), checkout, invocation)
+}
+
+// entry returns the file to run, below the root. The request may name it from there or from the current folder.
+func (req PinRequest) entry(root string) (string, error) {
+	if req.Module != "" {
+		return python.ModuleEntry(lispy.Dir(root), req.Module)
+	}
+	file := req.Target
+	if _, err := os.Stat(file); err != nil {
+		file = filepath.Join(root, file)
+		if _, inRoot := os.Stat(file); req.Root == "" || inRoot != nil {
+			return "", fmt.Errorf("cannot open %w", files.Explain(req.Target, err))
+		}
+	}
+	entry, inside := below(root, file)
+	if !inside {
+		return "", fmt.Errorf("%s is not below the root, %s", file, root)
+	}
+	return entry, nil
+}
+
+// inherit keeps of the old target what the request does not give anew.
+func (req *PinRequest) inherit(old gate.Invocation) {
+	if req.Args == nil {
+		req.Args = old.Args
+	}
+	if req.Exclude == nil {
+		req.Exclude = old.Exclude
+	}
+	if root, _ := rootFor(req.Root, req.Target); req.StateDir == "" && old.StateDir != "" && checkFolder("", filepath.Join(root, old.StateDir)) == nil {
+		req.StateDir = filepath.Join(root, old.StateDir)
+	}
+	if req.Bounds == (Bounds{}) {
+		req.Bounds = Bounds{Limits: old.Limits, Timeout: old.Timeout}
+	}
+	req.sandbox = old.Sandbox
+}
+
+func checkoutOf(root, stateDir string) (gate.Checkout, error) {
+	if err := checkFolder("root", root); err != nil || stateDir == "" {
+		return gate.Checkout{Root: lispy.Dir(root)}, err
+	}
+	return gate.Checkout{Root: lispy.Dir(root), State: lispy.Dir(stateDir)}, checkFolder("state-dir", stateDir)
+}
+
+// A PinResponse describes a gate and its target.
+type PinResponse struct {
+	Status
+	Gate      string          `json:"gate"`
+	Entry     string          `json:"entry"`
+	Files     []string        `json:"files"`
+	Digest    string          `json:"digest"`
+	Require   gate.Evidence   `json:"require"`
+	Accept    gate.Outcome    `json:"accept"`
+	Signature *gate.Traceback `json:"signature"`
+	Witness   int             `json:"witness"`
+	Coverage  gate.Coverage   `json:"coverage"`
+	Warnings  []gate.Warning  `json:"-"` // a front end words them
+}
+
+// TakesTraceback reports whether a bare traceback can earn a key. Python prints none for sys.exit.
+func (r PinResponse) TakesTraceback() bool {
+	return r.Require == gate.ByTraceback && r.Signature != nil && r.Signature.Type != "SystemExit"
+}
+
+// Init pins a target, and makes a gate for it.
+func (s *Service) Init(ctx context.Context, req PinRequest, policy gate.Policy) (PinResponse, error) {
+	target, err := s.pin(req)
+	if err != nil {
+		return PinResponse{}, err
+	}
+	g, err := gate.Init(ctx, s.gateDir(), ledger.SQLite, target, policy)
+	if err != nil {
+		return PinResponse{}, err
+	}
+	response, err := s.describe(ctx, g)
+	return response, errors.Join(err, g.Close())
+}
+
+// Retarget pins a new version of the gate's target.
+func (s *Service) Retarget(ctx context.Context, req PinRequest) (PinResponse, error) {
+	return withGate(s, func(g *gate.Gate) (PinResponse, error) {
+		// A damaged copy of the old target is one reason to pin a new one.
+		if old, _, err := g.Target(ctx); err == nil {
+			req.inherit(old.Invocation)
+		}
+		target, err := s.pin(req)
+		if err == nil {
+			err = g.Retarget(ctx, target)
+		}
+		if err != nil {
+			return PinResponse{}, err
+		}
+		return s.describe(ctx, g)
+	})
+}
+
+func (s *Service) describe(ctx context.Context, g *gate.Gate) (PinResponse, error) {
+	target, signature, err := g.Target(ctx)
+	if err != nil {
+		return PinResponse{}, err
+	}
+	assessment, err := g.Assess(ctx)
+	return PinResponse{
+		Status: succeeded, Gate: s.gateDir(), Entry: target.Entry, Files: target.Names(), Digest: target.Digest(),
+		Require: g.Policy().Require, Accept: g.Policy().Accept, Signature: signature,
+		Witness: assessment.Witness, Coverage: assessment.Coverage, Warnings: assessment.Warnings,
+	}, err
+}

@@ -1,0 +1,214 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/post"
+)
+
+// Terms say how a program is read, for running and for checking.
+type Terms struct {
+	Bounds
+	Core bool
+	// Inputs are NAME=JSON.
+	Inputs []string
+	// Root is the folder that read-source and load may read; by default the program's.
+	Root string
+}
+
+func (t Terms) options(root string) []lispy.Option {
+	options := []lispy.Option{lispy.WithLimits(t.Limits), lispy.WithSources(lispy.Dir(root)), post.Option()}
+	if t.Core {
+		options = append(options, lispy.WithCoreProfile())
+	}
+	return options
+}
+
+func (t Terms) inputs() (lispy.Inputs, error) {
+	inputs := lispy.Inputs{}
+	for _, given := range t.Inputs {
+		name, value, found := strings.Cut(given, "=")
+		if !found || name == "" {
+			return nil, badSetting("input", "expected NAME=JSON, got %q", given)
+		}
+		if _, err := lisp.ParseJSON(lisp.Unmetered{}, value, t.Limits.Resolved().ReaderDepth); err != nil {
+			return nil, badSetting("input "+name, `%w; a string needs its quotes, as in '%s="text"'`, err, name)
+		}
+		inputs[name] = json.RawMessage(value)
+	}
+	return inputs, nil
+}
+
+// A RunRequest names a program, and what it is granted.
+type RunRequest struct {
+	Terms
+	// Source is the program's text. Without it File is read, or standard input if that is empty.
+	Source *string
+	File   string
+	Args   []string
+	Seed   int64
+
+	StateDir string
+	Trusted  bool
+	// Target is the file of the throwaway gate's target.
+	Target string
+	// Output, if set, gets what the program prints, as it prints it.
+	Output io.Writer
+	// Interruptible, if set, gives the context once the program has been read, so that Ctrl-C still ends a wait for input.
+	Interruptible func() (context.Context, context.CancelFunc)
+}
+
+// A RunResponse is what a run did.
+type RunResponse struct {
+	*lispy.Result
+	Failure *lispy.Condition
+	// Defined has the program's procedures, if it only defines them and calls nothing.
+	Defined []string
+}
+
+// WriteJSON writes the run. If the value is too large to encode, that becomes the failure.
+func (r *RunResponse) WriteJSON(w io.Writer, style report.Style) (err error) {
+	run := report.Run[*lispy.Condition]{Value: r.Value, Output: r.Output, Effects: report.Effects(r.Effects), Failure: r.Failure, Usage: r.Usage}
+	r.Failure, err = run.WriteJSON(w, style)
+	return err
+}
+
+// A Workspace is an interpreter with a request's grants. The caller must close it.
+type Workspace struct {
+	*lispy.Interpreter
+	Bounds
+	Inputs lispy.Inputs
+
+	service *Service
+	root    string
+	gate    *gate.Gate
+}
+
+// Open prepares for running programs as a request says, and runs none.
+func (s *Service) Open(req RunRequest) (w *Workspace, err error) {
+	w = &Workspace{Bounds: req.Bounds, service: s}
+	if w.root, err = rootFor(req.Root, req.File); err != nil {
+		return nil, err
+	}
+	if w.Inputs, err = req.inputs(); err != nil {
+		return nil, err
+	}
+	options := append(req.options(w.root), lispy.WithSeed(req.Seed), lispy.WithArguments(req.Args...))
+	if req.StateDir != "" {
+		if err := checkFolder("state-dir", req.StateDir); err != nil {
+			return nil, err
+		}
+		options = append(options, lispy.WithState(lispy.Dir(req.StateDir)))
+	}
+	if req.Trusted {
+		options = append(options, lispy.WithTrusted(w.root))
+	}
+	if s.AllowPython && s.Sandbox {
+		options = append(options, lispy.WithSandboxedPython(s.Python))
+	} else if s.AllowPython {
+		options = append(options, lispy.WithPython(s.Python))
+	}
+	if w.gate, err = s.gateFor(req, w.root); err != nil {
+		return nil, err
+	}
+	w.Interpreter = lispy.New(append(options, lispy.WithGate(w.gate))...)
+	return w, nil
+}
+
+func (s *Service) gateFor(req RunRequest, root string) (*gate.Gate, error) {
+	switch {
+	case s.GateDir != "" && req.Target != "":
+		return nil, badSetting("target", "it is for the throwaway gate, and the gate at %s has its own; leave one out", s.GateDir)
+	case s.GateDir != "":
+		return s.OpenGate()
+	case req.Target == "":
+		return gate.New(nil, gate.Policy{})
+	}
+	pin := PinRequest{Target: req.Target, Args: req.Args, StateDir: req.StateDir, Bounds: req.Bounds}
+	if _, inside := below(root, req.Target); inside {
+		pin.Root = root
+	}
+	target, err := s.pin(pin)
+	if err != nil {
+		return nil, err
+	}
+	return gate.New(target, gate.Policy{})
+}
+
+// Close releases the workspace's gate.
+func (w *Workspace) Close() error { return w.gate.Close() }
+
+// Read returns the name that frames give a file, and its text.
+func (w *Workspace) Read(file string) (name, code string, err error) {
+	return w.service.readProgram(w.root, file, w.Limits)
+}
+
+func (s *Service) readProgram(root, file string, limits lispy.Limits) (name, code string, err error) {
+	name = "<stdin>"
+	if file != "-" {
+		name, _ = below(root, file)
+	}
+	saved, err := s.ReadFile(file, limits.Resolved().SourceBytes)
+	if err == nil && files.KindOf(name) == files.Python {
+		err = fmt.Errorf(`%s: %w (eval (read-source %[1]q))`, name, ErrIsPython)
+	}
+	return name, string(saved), err
+}
+
+// ErrIsPython is wrapped by the error for a Python file that is given as a LisPy program.
+var ErrIsPython = errors.New("it is Python; from its folder, and with Python granted, evaluate")
+
+// Run runs one program. Its failure is part of the response, and no error.
+func (s *Service) Run(ctx context.Context, req RunRequest) (*RunResponse, error) {
+	w, err := s.Open(req)
+	if err != nil {
+		return nil, err
+	}
+	response, err := w.run(ctx, req)
+	return response, errors.Join(err, w.Close())
+}
+
+func (w *Workspace) run(ctx context.Context, req RunRequest) (*RunResponse, error) {
+	response := &RunResponse{Result: new(lispy.Result)}
+	program, err := w.compile(req)
+	if err == nil {
+		if req.Interruptible != nil {
+			var stop context.CancelFunc
+			ctx, stop = req.Interruptible()
+			defer stop()
+		}
+		ctx, cancel := w.WithTimeout(ctx)
+		defer cancel()
+		response.Result, err = program.Run(ctx, w.Inputs, lispy.StreamTo(req.Output))
+	}
+	if failure, failed := errors.AsType[*lispy.Condition](err); failed {
+		response.Failure = failure
+	} else if err != nil {
+		return nil, err
+	} else if response.Usage.PeakCallDepth == 0 && response.Output == "" && len(response.Effects) == 0 {
+		response.Defined = program.OnlyDefines()
+	}
+	return response, nil
+}
+
+func (w *Workspace) compile(req RunRequest) (*lispy.Program, error) {
+	if req.Source != nil {
+		return w.Compile("<expression>", *req.Source)
+	}
+	name, code, err := w.Read(cmp.Or(req.File, "-"))
+	if err != nil {
+		return nil, err
+	}
+	return w.Compile(name, code)
+}

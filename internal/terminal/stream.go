@@ -1,0 +1,119 @@
+// Package terminal writes to standard output and error, for the command and the REPL.
+package terminal
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/lispy/lispy/internal/text"
+)
+
+// A Stream is standard output or error. It buffers, but never for long, and
+// keeps a program's control characters from a terminal.
+type Stream struct {
+	file       *os.File
+	isTerminal bool
+
+	mu      sync.Mutex
+	buffer  *bufio.Writer
+	flusher *time.Timer
+	written int
+	midLine bool
+}
+
+// NewStream wraps a file.
+func NewStream(file *os.File) *Stream {
+	return &Stream{file: file, isTerminal: IsTerminal(file), buffer: bufio.NewWriter(file)}
+}
+
+// IsTerminal reports whether a file is a terminal.
+func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+func (s *Stream) Write(data []byte) (int, error) {
+	if len(data) == 0 {
+		return 0, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.written, s.midLine = s.written+len(data), data[len(data)-1] != '\n'
+	if s.flusher == nil {
+		s.flusher = time.AfterFunc(20*time.Millisecond, func() { _ = s.Flush() }) // the buffer keeps its error
+	}
+	if !s.isTerminal {
+		return s.buffer.Write(data)
+	}
+	_, err := s.buffer.WriteString(text.Safe(string(data)))
+	return len(data), err
+}
+
+// WriteRaw writes at once, and lets colours through.
+func (s *Stream) WriteRaw(raw string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, _ = s.buffer.WriteString(raw) // the buffer keeps its error for the last flush
+	_ = s.buffer.Flush()
+}
+
+// Flush writes what is buffered, and returns the first error of any write.
+func (s *Stream) Flush() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.flusher = nil
+	return s.buffer.Flush()
+}
+
+// EndLine finishes a line that the program left open.
+func (s *Stream) EndLine() {
+	if s.midLine {
+		fmt.Fprintln(s)
+	}
+}
+
+// IsTerminal reports whether a person is reading.
+func (s *Stream) IsTerminal() bool { return s.isTerminal }
+
+// IsCapable reports whether the stream is a terminal that understands escapes.
+func (s *Stream) IsCapable() bool { return s.isTerminal && os.Getenv("TERM") != "dumb" }
+
+// Written returns how many bytes Write has been given.
+func (s *Stream) Written() int { return s.written }
+
+// Width returns the terminal's width in cells, or 80.
+func (s *Stream) Width() int {
+	if width, _, err := term.GetSize(int(s.file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// ShowProgress counts the seconds on a terminal, after the first, until stop is called.
+func (s *Stream) ShowProgress(doing string) (stop func()) {
+	if !s.isTerminal {
+		return func() {}
+	}
+	done, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		ticks := time.Tick(time.Second)
+		for seconds := 1; ; seconds++ {
+			select {
+			case <-ticks:
+				s.WriteRaw(fmt.Sprintf("\r%s… %ds", doing, seconds))
+			case <-done:
+				if seconds > 1 {
+					s.WriteRaw("\r\x1b[K")
+				}
+				return
+			}
+		}
+	}()
+	return func() {
+		close(done)
+		<-stopped
+	}
+}
