@@ -35,9 +35,9 @@ type (
 	Usage = eval.Usage
 	// Doc describes a name.
 	Doc = eval.Doc
-	// LimitError, inside a Condition, says which limit ended a run. Package lisp names the limits.
+	// LimitError is the cause of a Condition, and says which limit ended a run. Package lisp names the limits.
 	LimitError = lisp.LimitError
-	// GrantError, inside a Condition, says which grant a program lacked. Package lisp names the grants.
+	// GrantError is the cause of a Condition, and says which grant a program lacked. Package lisp names the grants.
 	GrantError = lisp.GrantError
 )
 

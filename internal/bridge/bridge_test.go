@@ -76,7 +76,7 @@ func TestWhatDoesNotFitNamesItsPath(t *testing.T) {
 	}
 	in := lispy.New(lispy.WithFunc("enrol", func([]member) {}))
 	_, err := Run(t, in, `(enrol (list (dict "sponsor" (dict "karma" 70000))))`, nil)
-	WantFailure(t, err, lisp.Evaluation, "enrol: argument 1[0].sponsor.karma: expected an integer that fits lispy_test.points, got 70000")
+	WantFailure(t, err, lisp.Evaluation, "enrol: argument 1[0].sponsor.karma: expected an integer that fits bridge_test.points, got 70000")
 	_, err = Run(t, in, `(enrol)`, nil)
 	WantFailure(t, err, lisp.Evaluation, "enrol: expected 1 argument, got 0")
 }
