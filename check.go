@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/eval"
@@ -34,8 +35,47 @@ func (f Finding) String() string {
 }
 
 // Check finds what must fail if it is reached, also in procedures that are never
-// called, and runs none of the program. Inputs are the names that the host will bind.
+// called, and runs none of the program. Inputs are the names that the host will
+// bind, besides those that it has declared.
 func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ...string) ([]Finding, error) {
+	return in.check(ctx, name, source, inputs, (*eval.Machine).Check)
+}
+
+// Requirements are what a host asks of a proposal.
+type Requirements struct {
+	// Inputs are as for [Interpreter.Check].
+	Inputs []string
+	// Defines has the procedures that the host will call, and how many arguments it will pass to each.
+	Defines map[string]int
+}
+
+// A Review is what a host needs to accept or refuse a proposal.
+type Review struct {
+	Findings []Finding
+	// HostFuncs has every host function that the proposal can reach, in sorted order, also
+	// through the host's libraries. That is all of them if it has eval or macros of its own.
+	HostFuncs []string
+}
+
+// OK reports whether all the findings are warnings.
+func (r Review) OK() bool {
+	return !slices.ContainsFunc(r.Findings, func(f Finding) bool { return !f.Warning })
+}
+
+// CheckProposal is [Interpreter.Check], and also finds the use of what this
+// interpreter does not grant, and the required procedures that are not defined.
+func (in *Interpreter) CheckProposal(ctx context.Context, name, source string, required Requirements) (review Review, err error) {
+	review.Findings, err = in.check(ctx, name, source, required.Inputs, func(m *eval.Machine, program eval.Outline) (found []eval.Finding) {
+		found, review.HostFuncs = m.Review(program, eval.Terms{Defines: required.Defines, IsGranted: in.isGranted})
+		return found
+	})
+	return review, err
+}
+
+func (in *Interpreter) check(ctx context.Context, name, source string, inputs []string, find func(*eval.Machine, eval.Outline) []eval.Finding) ([]Finding, error) {
+	if in.err != nil {
+		return nil, in.err
+	}
 	parsed, err := in.read(name, source)
 	if bad, ok := errors.AsType[*lisp.Error](err); ok {
 		return []Finding{{File: name, Line: max(int(bad.At.Line), 1), Column: max(int(bad.At.Column), 1), Message: strings.TrimPrefix(bad.Message, name+": "), Err: bad.Err}}, nil
@@ -45,8 +85,11 @@ func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ..
 	var findings []Finding
 	err = in.analyze(ctx, func(m *eval.Machine) error {
 		program, err := in.loader(m).Outline(parsed)
-		program.Inputs, program.Open = inputs, program.Open || err != nil
-		for _, f := range m.Check(program) {
+		program.Inputs, program.Open = slices.Clone(inputs), program.Open || err != nil
+		for _, declared := range in.host.inputs {
+			program.Inputs = append(program.Inputs, declared.Name)
+		}
+		for _, f := range find(m, program) {
 			findings = append(findings, Finding{File: name, Line: int(f.At.Line), Column: int(f.At.Column), Message: f.Message, Warning: f.Warning, Err: f.Err})
 		}
 		return nil

@@ -54,7 +54,7 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 	source, _ := target.File(target.Entry)
 	program, err := in.Compile(target.Entry, string(source))
 	if err == nil {
-		_, err = program.Run(runCtx, nil, RunOption{io.Discard, witness})
+		_, err = program.Run(runCtx, nil, RunOption{output: io.Discard, witness: witness})
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

@@ -8,8 +8,6 @@
 package lispy
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"sync"
 
@@ -17,7 +15,6 @@ import (
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
-	"github.com/lispy/lispy/internal/bridge"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
@@ -49,12 +46,13 @@ var baseLibrary = sync.OnceValue(func() *eval.Library { return eval.NewLibrary(b
 // An Interpreter holds the limits, grants and host functions that its programs
 // run with. It is safe for concurrent use.
 type Interpreter struct {
-	library *eval.Library
-	limits  Limits
-	grants  builtins.Grants
-	core    bool
-	hosts   map[string]lisp.Value
-	err     error // of the options
+	library  *eval.Library
+	limits   Limits
+	grants   builtins.Grants
+	core     bool
+	host     hostAPI
+	manifest *Manifest // that it stands in for
+	err      error     // of the options
 }
 
 // An Option configures an Interpreter.
@@ -63,29 +61,13 @@ type Option func(*Interpreter)
 // New returns an interpreter with the default limits and profile, and no grants
 // but those of the options. If an option is wrong, every use returns its error.
 func New(options ...Option) *Interpreter {
-	in := &Interpreter{hosts: map[string]lisp.Value{}}
+	in := new(Interpreter)
 	for _, option := range options {
 		option(in)
 	}
-	in.limits, in.library = in.limits.Resolved(), baseLibrary().With(in.core, in.hosts)
+	in.limits = in.limits.Resolved()
+	in.err = in.install()
 	return in
-}
-
-// WithFunc offers a Go function to programs. It may take a context.Context
-// first, and return a value, an error, or both; see [Value.Decode] for how values
-// convert. An error or a panic becomes a condition. Programs may call it from
-// several goroutines at once, and no limit bounds it unless it calls [Charge].
-//
-// A parameter of func type, which must return an error last, calls the program
-// back. It works until the host function returns, one call at a time.
-func WithFunc(name string, fn any) Option {
-	return func(in *Interpreter) {
-		procedure, err := bridge.Procedure(name, fn)
-		if err != nil {
-			in.err = errors.Join(in.err, fmt.Errorf("lispy: WithFunc(%q): %w", name, err))
-		}
-		in.hosts[name] = procedure
-	}
 }
 
 // WithLimits sets the limits of each run.
@@ -149,11 +131,7 @@ func (in *Interpreter) read(name, saved string) (*lisp.Source, error) {
 	if in.err != nil {
 		return nil, in.err
 	}
-	loader := in.loader(lisp.Unmetered{})
-	file, err := loader.Decode(name, []byte(saved))
-	if err == nil {
-		err = loader.Parse(file)
-	}
+	file, err := in.loader(lisp.Unmetered{}).Read(name, []byte(saved))
 	if err != nil {
 		return nil, eval.ConditionOf(err)
 	}

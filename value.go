@@ -52,6 +52,16 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.json(lisp.CompactJSON) }
 // Wire returns v as lispy-value@1 JSON, which tells all data apart.
 func (v Value) Wire() ([]byte, error) { return v.json(lisp.WireJSON) }
 
+// ParseWire is the inverse of [Value.Wire], within the default limits.
+func ParseWire(wire []byte) (v Value, err error) {
+	err = v.within(func(m *eval.Machine) error {
+		data, err := lisp.ParseWire(m, string(wire), m.Limits().ReaderDepth)
+		v = ValueOf(data)
+		return err
+	})
+	return v, err
+}
+
 func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 	err = v.within(func(m *eval.Machine) (err error) {
 		out, err = lisp.AppendJSON(m, nil, v.Data(), style, m.Limits().ReaderDepth)
@@ -66,20 +76,33 @@ func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 // Decode stores v in what into points at. Values convert the same way for
 // inputs, arguments and host functions, in both directions:
 //
-//	bool, string, []byte       #t and #f, a string (or, to Go, a symbol)
+//	bool                       #t and #f
+//	string                     a string, which must be UTF-8 (or, to Go, a symbol)
+//	[]byte                     a string, or a list of integers if it is not UTF-8
 //	any integer type, *big.Int an integer, which must fit
 //	any float type             a finite float (or, to Go, an integer)
 //	slice, array               a list
 //	map                        a dict, from Go in sorted order of its string or integer keys
-//	struct                     a dict, by the fields' json tags
+//	struct                     a dict, by the fields' json tags as encoding/json treats them
 //	pointer                    what it points at, or nil
-//	time.Time                  an RFC 3339 string, as any other TextMarshaler is its text
+//	time.Time                  an RFC 3339 string
+//	JSON and text marshalers   what they write and read, on either receiver; a named
+//	                           number or string stays one, and also reads its text
+//	error                      its message (or, to Go, a condition)
+//	func                       a procedure, or nil
+//	[Opaque], chan, and a struct with only private fields or a pointer to one
+//	                           a handle, which is the same Go value when it comes back
 //	json.RawMessage, Number    the data that it spells
 //	Value                      itself
 //
 // Into an interface go nil, bool, int64, *big.Int, float64, string, []any and
 // map[string]any, and a Value for anything else. An error gives the path to what does not fit.
-func (v Value) Decode(into any) error {
+func (v Value) Decode(into any) error { return v.decode(into, false) }
+
+// DecodeStrict is [Value.Decode] that refuses a key for which a struct has no field.
+func (v Value) DecodeStrict(into any) error { return v.decode(into, true) }
+
+func (v Value) decode(into any, isStrict bool) error {
 	target := reflect.ValueOf(into)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return errors.New("lispy: Decode needs a pointer that is not nil")
@@ -87,7 +110,7 @@ func (v Value) Decode(into any) error {
 	if isDone, err := bridge.DecodeScalar(v.Data(), target.Elem()); isDone {
 		return err
 	}
-	return v.within(func(m *eval.Machine) error { return bridge.Decode(m, v.Data(), target.Elem()) })
+	return v.within(func(m *eval.Machine) error { return bridge.Decode(m, v.Data(), target.Elem(), isStrict) })
 }
 
 func (v Value) within(work func(*eval.Machine) error) error {

@@ -7,8 +7,6 @@ package builtins
 import (
 	"errors"
 	"io/fs"
-	"math/rand/v2"
-	"strings"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -45,38 +43,12 @@ type Grants struct {
 	Args  []string
 }
 
-// A World is what the builtins keep for one set of globals: its eval.Env's Host points at one.
-// It is not for embedders.
-type World struct {
-	grants  *Grants
-	judge   *World // whose eval made these globals; nil for the host's own
-	random  *rand.Rand
-	refusal string
-	scratch strings.Builder // where short strings are made, many to an allocation
-
-	// These last for one run, and only the host's own World has them.
-	effects  []value
-	state    map[string]*cachedState
-	patterns map[string]*pattern
-}
-
-// NewWorld returns the state for fresh globals.
-func NewWorld(grants *Grants) World { return World{grants: grants} }
-
-// EndRun returns the effects that the run proposed, and forgets what it read.
-func (w *World) EndRun() []lisp.Value {
-	effects := w.effects
-	w.effects, w.state, w.patterns = nil, nil, nil
-	return effects
-}
-
-func worldOf(m machine) *World { return m.Env().Host.(*World) }
-
-func runOf(m machine) *World {
-	if w := worldOf(m); w.judge != nil {
-		return w.judge
-	}
-	return worldOf(m)
+// Has reports whether something is granted.
+func (g *Grants) Has(grant lisp.Grant) bool {
+	return map[lisp.Grant]bool{
+		lisp.GrantSources: g.Sources != nil, lisp.GrantState: g.State != nil, lisp.GrantTrusted: g.Trusted != "",
+		lisp.GrantPython: g.Python != nil, lisp.GrantGate: g.Gate != nil,
+	}[grant]
 }
 
 // failWith raises err as a condition: a *lisp.Error in its own category.

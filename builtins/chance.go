@@ -36,12 +36,10 @@ func chance() eval.Topic {
 	}}
 }
 
-func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
-
 func generatorOf(m machine) *rand.Rand {
 	w := worldOf(m)
 	if w.random == nil {
-		w.random = seeded(w.grants.Seed)
+		w.Seed(w.grants.Seed)
 	}
 	return w.random
 }
@@ -52,7 +50,7 @@ func setSeed(m machine, args []value) value {
 		seed = int64(args[0].BigInt().Bits()[0])
 	}
 	m.Spend(0, 48)
-	worldOf(m).random = seeded(uint64(seed))
+	worldOf(m).Seed(uint64(seed))
 	return lisp.Nil()
 }
 

@@ -3,6 +3,7 @@ package builtins
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/files"
@@ -27,13 +28,13 @@ func code() eval.Topic {
 			Run:     readString,
 		},
 		{
-			Usage:   "read-source path:string",
+			Usage: "read-source path:string", Needs: lisp.GrantSources,
 			Doc:     "A source file below the root, as one form that remembers where it came from.",
 			Example: `(read-source "answer.lisp") => (begin (define answer 42))`,
 			Run:     func(m machine, args []value) value { return readSource(m, args[0].Text()).Form },
 		},
 		{
-			Usage: "load path:string", Privileged: true,
+			Usage: "load path:string", Privileged: true, Needs: lisp.GrantSources,
 			Doc:     "Runs a source file below the root in the current globals, and returns its last value.",
 			Example: `(begin (load "answer.lisp") answer) => 42`,
 			Run:     load,
@@ -64,8 +65,8 @@ func evaluate(m machine, args []value) value {
 	case files.KindOf(file.Name) == files.Python:
 		failure = evaluatePython(m, file)
 	default:
-		if result, failure = m.EvalSource(file, form, &World{grants: run.grants, judge: run}); failure != nil || eval.AsCondition(result) != nil {
-			run.effects = run.effects[:proposed]
+		if result, failure = m.EvalSource(file, form, run.ForSource()); failure != nil || eval.AsCondition(result) != nil {
+			run.effects = slices.Delete(run.effects, proposed, len(run.effects))
 		}
 	}
 	if failure != nil {
@@ -122,7 +123,7 @@ func readSource(m machine, path string) *lisp.Source {
 	file, err := loader.Open(name)
 	switch {
 	case err == nil && files.KindOf(name) == files.Python:
-		source.SetForm(file, lisp.List(lisp.Symbol("python-source"), lisp.String(name), newString(m, file.Text)))
+		source.SetPythonForm(file, newString(m, file.Text))
 	case err == nil:
 		err = loader.Parse(file)
 	case errors.Is(err, files.ErrOutside):

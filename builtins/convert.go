@@ -3,6 +3,7 @@ package builtins
 import (
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/lisp"
@@ -73,5 +74,7 @@ func stringToNumber(m machine, args []value) value {
 
 func stringToSymbol(m machine, args []value) value {
 	m.Spend(0, 48)
-	return lisp.Symbol(display(m, args[0]))
+	name := display(m, args[0])
+	m.SpendOverhead(len(name))
+	return lisp.Symbol(strings.Clone(name)) // which may be part of a longer text
 }

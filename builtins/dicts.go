@@ -190,7 +190,7 @@ func dictMap(m machine, args []value) value {
 func dictFilter(m machine, args []value) value {
 	kept := lisp.NewDictBuilder(m, 0)
 	for key, item := range args[1].Entries() {
-		if m.Spend(1, 0); m.Apply(args[0], key, item).IsTrue() {
+		if m.Spend(1, 0); m.Invoke(args[0], key, item).IsTrue() {
 			kept.Set(key, item)
 		}
 	}

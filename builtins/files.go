@@ -14,19 +14,19 @@ import (
 func fileAccess() eval.Topic {
 	return eval.Topic{Name: "files", Builtins: []eval.Builtin{
 		{
-			Usage:   "read-file path:string",
+			Usage: "read-file path:string", Needs: lisp.GrantTrusted,
 			Doc:     "The text of a file below the root. Needs --trusted.",
 			Example: `(read-file "answer.lisp") => "(define answer 42)\n"`,
 			Run:     readFile,
 		},
 		{
-			Usage:   "write-file path:string content",
+			Usage: "write-file path:string content", Needs: lisp.GrantTrusted,
 			Doc:     "Writes a file below the root, and returns #t. Needs --trusted.",
 			Example: `(write-file "note.txt" "hello") => #t`,
 			Run:     writeFile,
 		},
 		{
-			Usage:   "file-exists? path:string",
+			Usage: "file-exists? path:string", Needs: lisp.GrantTrusted,
 			Doc:     "Whether there is such a file below the root. Needs --trusted.",
 			Example: `(file-exists? "answer.lisp") => #t`,
 			Run:     fileExists,

@@ -12,13 +12,13 @@ import (
 func keys() eval.Topic {
 	return eval.Topic{Name: "keys", Builtins: []eval.Builtin{
 		{
-			Usage: "grant-key id:text [condition]", Privileged: true,
+			Usage: "grant-key id:text [condition]", Privileged: true, Needs: lisp.GrantGate,
 			Doc:     "A keyholder, if the evaluator made the condition, it has earned no key before, and it came from the gate's target if there is one; or else nil. Without a condition, it evaluates the target.",
 			Example: `(keyholder-id (grant-key "ada" (eval '(car 5)))) => "ada"`,
 			Run:     grantKey,
 		},
 		{
-			Usage: "submit-evidence id:text evidence", Privileged: true,
+			Usage: "submit-evidence id:text evidence", Privileged: true, Needs: lisp.GrantGate,
 			Doc:     "A keyholder for a proof or traceback from outside, as text or data; or else nil.",
 			Example: `(submit-evidence "eve" "trust me") => ()`,
 			Run:     submitEvidence,
@@ -48,7 +48,7 @@ func keys() eval.Topic {
 			Run:     func(m machine, args []value) value { return lisp.Traceback(m, tracebackOf(m, args[0]).Frames) },
 		},
 		{
-			Usage: "check-traceback traceback:list|string|condition", Privileged: true,
+			Usage: "check-traceback traceback:list|string|condition", Privileged: true, Needs: lisp.GrantSources,
 			Doc:     "Whether the sources below the root allow a traceback, given as frames or text. It runs nothing, and last-refusal says which frame is impossible.",
 			Example: `(check-traceback '((toplevel "answer.lisp" 9 1))) => #f`,
 			Run:     checkTraceback,
@@ -105,10 +105,19 @@ func grantKey(m machine, args []value) value {
 		holder, err = g.GrantByRunning(m.Context(), id)
 	} else {
 		m.Spend(grantSteps, 4096)
-		framesOrSelf(m, args[1]) // pays for the copy in the ledger
+		if eval.AsCondition(args[1]) != nil {
+			chargeForWriting(m, framesOrSelf(m, args[1]))
+		}
 		holder, err = g.Grant(m.Context(), id, eval.AsCondition(args[1]))
 	}
 	return keyholderIf(m, holder, err)
+}
+
+// chargeForWriting pays for the text of a traceback that the gate hashes and samples, in which names are escaped.
+func chargeForWriting(m machine, traceback value) {
+	for frame := range traceback.Items() {
+		m.Spend(0, 6*(len(frame.Car().Name())+len(frame.Cdr().Car().Text())))
+	}
 }
 
 func submitEvidence(m machine, args []value) value {

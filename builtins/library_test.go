@@ -133,7 +133,11 @@ func TestCheckIsSilentOnOurOwnPrograms(t *testing.T) {
 		t.Fatalf("found only %v", paths)
 	}
 	for _, path := range paths {
-		in := lispy.New(lispy.WithSources(lispy.Dir(filepath.Dir(path))))
+		options := []lispy.Option{lispy.WithSources(lispy.Dir(filepath.Dir(path)))}
+		if host, err := os.ReadFile(filepath.Join(filepath.Dir(path), "host.json")); err == nil {
+			options = append(options, lispy.WithManifest(Must(lispy.ParseManifest(host))))
+		}
+		in := lispy.New(options...)
 		WantNoFindings(t, in, filepath.Base(path), string(Must(os.ReadFile(path))))
 	}
 }

@@ -79,12 +79,12 @@ func mapLists(m machine, args []value) value {
 
 func forEach(m machine, args []value) value {
 	if len(args) > 2 {
-		mapLists(m, args)
+		mapRows(m, args[1:], func(m machine, row []value) value { return lisp.Bool(m.Invoke(args[0], row...).IsTrue()) })
 		return lisp.Nil()
 	}
 	for item := range args[1].Items() {
 		m.Spend(1, 0)
-		m.Apply(args[0], item)
+		m.Invoke(args[0], item)
 	}
 	return lisp.Nil()
 }
@@ -92,7 +92,7 @@ func forEach(m machine, args []value) value {
 func filter(m machine, args []value) value {
 	kept := lisp.NewListBuilder(m, 0)
 	for item := range args[1].Items() {
-		if m.Spend(1, 0); m.Apply(args[0], item).IsTrue() {
+		if m.Spend(1, 0); m.Invoke(args[0], item).IsTrue() {
 			kept.Add(item)
 		}
 	}
@@ -117,7 +117,7 @@ func reduce(m machine, args []value) value {
 func foldLeft(m machine, f, total, list value) value {
 	for item := range list.Items() {
 		m.Spend(1, 0)
-		total = m.Apply(f, total, item)
+		total = m.Invoke(f, total, item)
 	}
 	return total
 }
@@ -126,7 +126,7 @@ func foldRight(m machine, args []value) value {
 	total := args[1]
 	for _, item := range slices.Backward(itemsOf(m, args[2])) {
 		m.Spend(1, 0)
-		total = m.Apply(args[0], item, total)
+		total = m.Invoke(args[0], item, total)
 	}
 	return total
 }

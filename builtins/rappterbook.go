@@ -14,31 +14,31 @@ import (
 func rappterbook() eval.Topic {
 	return eval.Topic{Name: "Rappterbook", Builtins: []eval.Builtin{
 		{
-			Usage:   "rb-state file:text",
+			Usage: "rb-state file:text", Needs: lisp.GrantState,
 			Doc:     "A JSON file of the state folder as data, read once a run. Needs --state-dir, as do the other readers.",
 			Example: `(keys (rb-state "agents.json")) => ("agents")`,
 			Run:     func(m machine, args []value) value { return stateFile(m, textOf(args[0])) },
 		},
 		{
-			Usage:   "rb-agent id:text",
+			Usage: "rb-agent id:text", Needs: lisp.GrantState,
 			Doc:     `The agent from agents.json, with "id" added.`,
 			Example: `(get (rb-agent "ada") "id") => "ada"`,
 			Run:     rbAgent,
 		},
 		{
-			Usage:   "rb-channels",
+			Usage: "rb-channels", Needs: lisp.GrantState,
 			Doc:     `The channels from channels.json, each with "slug" added.`,
 			Example: `(get (car (rb-channels)) "slug") => "general"`,
 			Run:     rbChannels,
 		},
 		{
-			Usage:   "rb-trending",
+			Usage: "rb-trending", Needs: lisp.GrantState,
 			Doc:     "The list from trending.json.",
 			Example: "(length (rb-trending)) => 1",
 			Run:     func(m machine, _ []value) value { return section(m, "trending", value.IsList, "list") },
 		},
 		{
-			Usage:   "rb-soul id:text",
+			Usage: "rb-soul id:text", Needs: lisp.GrantState,
 			Doc:     "The text of memory/ID.md, or a note that there is none.",
 			Example: `(rb-soul "ada") => "Counts things.\n"`,
 			Run:     rbSoul,
@@ -74,6 +74,8 @@ func stateOf(m machine) fs.FS {
 	return state
 }
 
+const stateBytes = 128
+
 // A cachedState is a file of the state folder that the run has read.
 type cachedState struct {
 	data   value
@@ -92,8 +94,8 @@ func stateFile(m machine, path string) value {
 		if run.state == nil {
 			run.state = map[string]*cachedState{}
 		}
-		m.Spend(0, 128)
-		run.state[path], run.state[name] = cached, cached
+		m.Spend(0, stateBytes)
+		run.state[strings.Clone(path)], run.state[name] = cached, cached
 	}
 	m.NoteRead(cached.access)
 	return cached.data
@@ -171,12 +173,12 @@ func filled(m machine, args []value, i int) value {
 	return args[i]
 }
 
-func propose(m machine, kind string, payload ...any) value {
-	m.Commit()
-	effect, run := record(m, "type", lisp.String("rappterbook."+kind), "payload", record(m, payload...)), runOf(m)
-	m.Spend(16, 1024)
-	run.effects = append(run.effects, effect)
-	return effect
+func propose(m machine, kind string, fields ...any) value {
+	payload, bytes := record(m, fields...), 0
+	for _, item := range payload.Entries() {
+		bytes += len(item.Text())
+	}
+	return Propose(m, "rappterbook."+kind, payload, bytes)
 }
 
 func rbPost(m machine, args []value) value {

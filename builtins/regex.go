@@ -158,7 +158,7 @@ func (p *pattern) matches(m machine, s string) iter.Seq[[]int] {
 func regexMatch(m machine, args []value) value {
 	s := args[1].Text()
 	for match := range compilePattern(m, args[0].Text()).matches(m, s) {
-		return newString(m, s[match[0]:match[1]])
+		return piece(m, args[1], s[match[0]:match[1]])
 	}
 	return lisp.Nil()
 }
@@ -166,7 +166,7 @@ func regexMatch(m machine, args []value) value {
 func regexMatchAll(m machine, args []value) value {
 	s, all := args[1].Text(), lisp.NewListBuilder(m, 0)
 	for match := range compilePattern(m, args[0].Text()).matches(m, s) {
-		all.Add(newString(m, s[match[0]:match[1]]))
+		all.Add(piece(m, args[1], s[match[0]:match[1]]))
 	}
 	return all.List()
 }
@@ -174,9 +174,9 @@ func regexMatchAll(m machine, args []value) value {
 func regexReplace(m machine, args []value) value {
 	replacement, s := args[1].Text(), args[2].Text()
 	var out strings.Builder
-	write := func(piece string) {
-		m.Spend(1+len(piece)/bytesPerStep, 3*len(piece))
-		out.WriteString(piece)
+	write := func(part string) {
+		m.Spend(1+len(part)/bytesPerStep, 3*len(part))
+		out.WriteString(part)
 	}
 	end := 0
 	for match := range compilePattern(m, args[0].Text()).matches(m, s) {

@@ -115,7 +115,7 @@ func found(rest, result value) value {
 func anyOf(m machine, args []value) value {
 	var result value
 	rest := from(m, args[1], func(item value) bool {
-		result = m.Apply(args[0], item)
+		result = m.Invoke(args[0], item)
 		return result.IsTrue()
 	})
 	return found(rest, result)
@@ -125,7 +125,7 @@ func every(m machine, args []value) value {
 	result := lisp.Bool(true)
 	for item := range args[1].Items() {
 		m.Spend(1, 0)
-		if result = m.Apply(args[0], item); !result.IsTrue() {
+		if result = m.Invoke(args[0], item); !result.IsTrue() {
 			return lisp.Bool(false)
 		}
 	}
@@ -133,7 +133,7 @@ func every(m machine, args []value) value {
 }
 
 func find(m machine, args []value) value {
-	rest := from(m, args[1], func(item value) bool { return m.Apply(args[0], item).IsTrue() })
+	rest := from(m, args[1], func(item value) bool { return m.Invoke(args[0], item).IsTrue() })
 	return found(rest, rest.Car())
 }
 
@@ -147,7 +147,7 @@ func count(m machine, args []value) value {
 	}
 	for item := range args[1].Items() {
 		m.Spend(1, 0)
-		if test.Kind() == lisp.KindProcedure && m.Apply(test, item).IsTrue() || test.Kind() != lisp.KindProcedure && lisp.Equal(m, test, item) {
+		if test.Kind() == lisp.KindProcedure && m.Invoke(test, item).IsTrue() || test.Kind() != lisp.KindProcedure && lisp.Equal(m, test, item) {
 			n++
 		}
 	}
@@ -187,11 +187,21 @@ func assoc(m machine, args []value) value {
 	return found(rest, rest.Car())
 }
 
+// unique sorts items by a quick fingerprint, and by a thorough one where the quick ones crowd.
 func unique(m machine, args []value) value {
-	kept, seen := lisp.NewListBuilder(m, 0), map[uint64][]value{}
+	const quickDepth, quickBytes, crowd = 4, 256, 32
+	kept, seen := lisp.NewListBuilder(m, 0), map[[2]uint64][]value{}
 	for item := range args[0].Items() {
-		mark := fingerprint(m, item, 4)
-		if !slices.ContainsFunc(seen[mark], func(earlier value) bool { m.Spend(1, 0); return lisp.Equal(m, item, earlier) }) {
+		has := func(mark [2]uint64) bool {
+			return slices.ContainsFunc(seen[mark], func(earlier value) bool { m.Spend(1, 0); return lisp.Equal(m, item, earlier) })
+		}
+		mark := [2]uint64{fingerprint(m, item, quickDepth, quickBytes)}
+		isSeen := has(mark)
+		if !isSeen && len(seen[mark]) == crowd {
+			mark[1] = thoroughFingerprint(m, item) | 1
+			isSeen = has(mark)
+		}
+		if !isSeen {
 			m.Spend(4, 8*valueBytes)
 			seen[mark] = append(seen[mark], item)
 			kept.Add(item)
@@ -200,27 +210,56 @@ func unique(m machine, args []value) value {
 	return kept.List()
 }
 
+// thoroughFingerprint reads whole texts, and goes down a level at a time for as
+// long as the levels are of a size to walk: shared structure can double with each.
+func thoroughFingerprint(m machine, v value) (mark uint64) {
+	const mostVisited = 1 << 12
+	type part struct {
+		value
+		path uint64
+	}
+	visited := 0
+	for level := []part{{v, 1}}; len(level) > 0 && visited <= mostVisited; {
+		var next []part
+		for _, p := range level {
+			mark += mix(p.path + mix(fingerprint(m, p.value, 0, math.MaxInt)))
+			if p.IsPair() {
+				next = append(next, part{p.Car(), mix(p.path + 1)}, part{p.Cdr(), mix(p.path + 2)})
+			}
+			for key, item := range p.Entries() {
+				m.Spend(0, 2*valueBytes)
+				next = append(next, part{item, mix(p.path + fingerprint(m, key, 0, math.MaxInt))})
+			}
+		}
+		level, visited = next, visited+len(next)
+	}
+	return mark
+}
+
+const mixer = 0x9e3779b97f4a7c15
+
+func mix(n uint64) uint64 { return (n ^ n>>29) * mixer }
+
 // fingerprint is the same for equal values, and in every process, so that the
-// comparisons it saves are the same too. It looks only so deep.
-func fingerprint(m machine, v value, depth int) (mark uint64) {
-	const mixer = 0x9e3779b97f4a7c15
+// comparisons it saves are the same too. It looks only so deep, and so far into a text.
+func fingerprint(m machine, v value, depth, longest int) (mark uint64) {
 	if f, ok := v.Float(); ok {
 		m.Spend(1, 0)
 		return math.Float64bits(f + 0) // -0.0 + 0 is 0.0
 	}
 	if s := textOf(v); s != "" {
 		m.Spend(1+len(s)/bytesPerStep, 0)
-		return uint64(crc32.ChecksumIEEE([]byte(s[:min(len(s), 256)]))) + uint64(len(s))*mixer
+		return uint64(crc32.ChecksumIEEE([]byte(s[:min(len(s), longest)]))) + uint64(len(s))*mixer
 	}
 	if m.Spend(1, 0); depth == 0 {
 		return 0
 	}
 	for item := range v.Items() {
-		mark = (mark ^ mark>>29 + fingerprint(m, item, depth-1)) * mixer
+		mark = (mark ^ mark>>29 + fingerprint(m, item, depth-1, longest)) * mixer
 	}
 	for key, item := range v.Entries() {
-		entry := fingerprint(m, key, 0)*mixer + fingerprint(m, item, depth-1)
-		mark += (entry ^ entry>>29) * mixer
+		entry := fingerprint(m, key, 0, longest)*mixer + fingerprint(m, item, depth-1, longest)
+		mark += mix(entry)
 	}
 	return mark
 }

@@ -1,6 +1,7 @@
 package builtins
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -152,7 +153,7 @@ func stringFunctions() eval.Topic {
 			Usage:   "string->list s:string",
 			Doc:     "The code points, as strings.",
 			Example: `(string->list "añ") => ("a" "ñ")`,
-			Run:     func(m machine, args []value) value { return characters(m, args[0].Text()) },
+			Run:     func(m machine, args []value) value { return characters(m, args[0]) },
 		},
 		{
 			Usage:   "list->string xs:list",
@@ -201,6 +202,17 @@ func newString(m machine, s string) value {
 	return v
 }
 
+// piece is newString for a slice of a string's or a symbol's text.
+func piece(m machine, whole value, part string) value { return newString(m, part).CutFrom(m, whole) }
+
+// orSame returns s in place of a string that was made from it and is no different, since that may share its bytes.
+func orSame(made, s value) value {
+	if s.Kind() == lisp.KindString && made.Text() == s.Text() {
+		return s
+	}
+	return made
+}
+
 // buildString pays for steps of work that make a string of up to size bytes.
 func buildString(m machine, steps, size int, build func() string) value {
 	steps, bytes := steps+size/8, 16+size+size/4
@@ -215,7 +227,7 @@ func buildString(m machine, steps, size int, build func() string) value {
 
 // joinShort is joinTexts for a few short ASCII strings and integers, at the same price in steps.
 func joinShort(m machine, items []value) (value, bool) {
-	const longest, scratchBytes = bytesPerStep - 1, 256
+	const longest, scratchBytes = bytesPerStep - 1, 64
 	var room [longest + 20]byte
 	out, steps := room[:0], len(items)/2
 	for _, item := range items {
@@ -260,6 +272,14 @@ func joinTexts(m machine, items []value, separator string) value {
 		m.Spend(i&1, 0)
 		texts = append(texts, display(m, item))
 		size += len(texts[i])
+	}
+	if len(items) > 0 && items[0].Kind() == lisp.KindString && separator == "" && len(texts[0]) >= lisp.ShortestAppendedInPlace {
+		if w, hasWorld := m.Env().Host.(*World); hasWorld {
+			return w.appender.Append(m, items[0], slices.Clone(texts[1:]), m.MemoryRoom())
+		}
+	}
+	if len(items) == 1 && items[0].Kind() == lisp.KindString {
+		return items[0]
 	}
 	if size >= shortText {
 		many := append([]string(nil), texts...) // so that few can stay on the stack
@@ -322,9 +342,9 @@ func changeCase(ofASCII func(string) string, caser func(language.Tag, ...cases.O
 	return func(m machine, args []value) value {
 		s := textOf(args[0])
 		if args[0].Len() == len(s) {
-			return buildString(m, 0, len(s), func() string { return ofASCII(s) })
+			return orSame(buildString(m, 0, len(s), func() string { return ofASCII(s) }), args[0])
 		}
-		return buildString(m, 4+len(s)/2, 3*len(s), func() string { return caser(language.Und).String(s) })
+		return orSame(buildString(m, 4+len(s)/2, 3*len(s), func() string { return caser(language.Und).String(s) }), args[0])
 	}
 }
 
@@ -336,25 +356,25 @@ func trim(m machine, args []value) value {
 		m.Spend(1, 0)
 		return isSpace(r)
 	}
-	return newString(m, strings.TrimFunc(textOf(args[0]), isPaidSpace))
+	return piece(m, args[0], strings.TrimFunc(textOf(args[0]), isPaidSpace))
 }
 
 // index is strings.Index, a window at a time, so that it pays only as far as it gets.
 func index(m machine, s, part string) int {
 	window := max(1024, 4*len(part))
 	for start := 0; start+len(part) <= len(s); start += window {
-		piece := s[start:min(start+window+len(part), len(s))]
+		within := s[start:min(start+window+len(part), len(s))]
 		var at int
 		if len(part) < 64 {
-			at = strings.Index(piece, part)
+			at = strings.Index(within, part)
 		} else {
-			at = indexOfLong(m, piece, part)
+			at = indexOfLong(m, within, part)
 		}
 		if at >= 0 {
 			m.Spend(1+at/16, 0)
 			return start + at
 		}
-		m.Spend(1+len(piece)/16, 0)
+		m.Spend(1+len(within)/16, 0)
 	}
 	return -1
 }
@@ -387,10 +407,10 @@ func hasAffix(has func(s, affix string) bool, subject int) func(machine, []value
 	}
 }
 
-func characters(m machine, s string) value {
-	list := lisp.NewListBuilder(m, 0)
+func characters(m machine, whole value) value {
+	list, s := lisp.NewListBuilder(m, 0), whole.Text()
 	for i, r := range s {
-		list.Add(newString(m, s[i:i+utf8.RuneLen(r)]))
+		list.Add(piece(m, whole, s[i:i+utf8.RuneLen(r)]))
 	}
 	return list.List()
 }
@@ -399,28 +419,28 @@ func split(m machine, args []value) value {
 	s, separator := textOf(args[0]), textOr(args, 1, " ")
 	switch {
 	case len(args) == 1:
-		return words(m, s)
+		return words(m, args[0])
 	case separator == "":
 		m.RejectArgument(args, 1, "a separator that is not empty (string->list gives the characters)")
 	}
 	pieces := lisp.NewListBuilder(m, 0)
 	for at := index(m, s, separator); at >= 0; at = index(m, s, separator) {
-		pieces.Add(newString(m, s[:at]))
+		pieces.Add(piece(m, args[0], s[:at]))
 		s = s[at+len(separator):]
 	}
-	pieces.Add(newString(m, s))
+	pieces.Add(piece(m, args[0], s))
 	return pieces.List()
 }
 
-func words(m machine, s string) value {
+func words(m machine, whole value) value {
 	list, seen := lisp.NewListBuilder(m, 0), 0
-	for word := range strings.FieldsFuncSeq(s, func(r rune) bool {
+	for word := range strings.FieldsFuncSeq(textOf(whole), func(r rune) bool {
 		if seen++; seen%8 == 0 {
 			m.Spend(1, 0)
 		}
 		return isSpace(r)
 	}) {
-		list.Add(newString(m, word))
+		list.Add(piece(m, whole, word))
 	}
 	return list.List()
 }
@@ -439,9 +459,14 @@ func replace(m machine, args []value) value {
 		}
 	}
 	size := len(s) - count*len(old) + times(count, len(replacement))
-	return buildString(m, count+len(s)/16, size, func() string { return strings.ReplaceAll(s, old, replacement) })
+	return orSame(buildString(m, count+len(s)/16, size, func() string { return strings.ReplaceAll(s, old, replacement) }), args[0])
 }
 
 func repeat(m machine, s string, n int) value {
-	return buildString(m, 0, times(len(s), n), func() string { return strings.Repeat(s, n) })
+	return buildString(m, 0, times(len(s), n), func() string {
+		if n == 1 {
+			return strings.Clone(s) // which may be part of a longer text
+		}
+		return strings.Repeat(s, n)
+	})
 }

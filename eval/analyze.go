@@ -47,7 +47,7 @@ func (cx lexical) compileSite() *site {
 }
 
 func newAnalyzer(m *Machine) *analyzer {
-	return &analyzer{m: m, unit: &unit{program: m.env.program, rebound: m.env.rebound, witnessed: m.foldsValues}}
+	return &analyzer{m: m, unit: &unit{family: m.env.family, program: m.env.program, rebound: m.env.rebound, witnessed: m.foldsValues}}
 }
 
 func (a *analyzer) finish() {

@@ -13,6 +13,7 @@ func (a *analyzer) procedure(cx lexical, name string, params, body value) node {
 	}
 	t.library = cx.fn.template.library
 	if cx.scope == nil && a.checker == nil {
+		a.unit.deferred = append(a.unit.deferred, t)
 		return &deferred{t}
 	}
 	return a.function(cx, t)
@@ -83,6 +84,7 @@ func (a *analyzer) bind(cx lexical, name value, init node) node {
 	n := &assignment{value: init, defines: true, witnessed: a.witnesses(name)}
 	if cx.scope == nil {
 		a.noteRedefinition(name)
+		a.noteStray(cx, name)
 		n.target = a.globalRef(cx, name)
 		a.checker.note(cx, n)
 		return n
@@ -141,6 +143,7 @@ func (a *analyzer) set(cx lexical, form value) node {
 	for link := &target; *link != nil; {
 		switch ref := (*link).(type) {
 		case *constant: // the library is frozen, so this is the program's global of that name
+			a.noteStray(cx, name)
 			*link = a.globalRef(cx, name)
 		case *localRef:
 			if v := ref.variable; v.unit == a.unit {

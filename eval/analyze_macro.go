@@ -42,6 +42,7 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 	if *cx.budget < 0 || a.m.catch(func() { expanded = a.expandSpeculatively(cx, form, m) }) != nil {
 		return a.lateCall(cx, form, a.operand(cx, form.Car()))
 	}
+	a.unit.forms = append(a.unit.forms, expanded)
 	return a.expanded(cx, form, expanded)
 }
 
@@ -99,12 +100,20 @@ func (m *Machine) expandLibraryMacro(mac *macro, form value, e *expansion) (expa
 	operands := m.operandsOf(form)
 	limits := m.limits
 	limits.Steps, limits.CallDepth = NoLimit, NoLimit
-	limits.Memory -= m.Usage().Bytes
-	usage, failure := m.env.library.runIsolated(m.ctx, limits, func(isolated *Machine) {
-		isolated.expander = e
-		expanded = isolated.Apply(mac.expander.value(), operands...)
-	})
+	limits.SessionMemory = 0
+	attempt := func() (Usage, *Condition) {
+		limits.Memory = m.MemoryRoom()
+		return m.env.library.runIsolated(m.ctx, limits, func(isolated *Machine) {
+			isolated.expander = e
+			expanded = isolated.Apply(mac.expander.value(), operands...)
+		})
+	}
+	usage, failure := attempt()
+	if failure != nil && failure.category == lisp.ResourceLimit && m.collect(0) {
+		usage, failure = attempt()
+	}
 	m.Poll()
+	m.owed += usage.Steps
 	m.Spend(0, usage.Bytes+usage.Steps)
 	switch {
 	case failure == nil:
@@ -121,7 +130,7 @@ func (m *Machine) Expand(form lisp.Value) lisp.Value {
 		m.Spend(8+len(form.Car().Name())/32, 0)
 		v, _ := m.env.Lookup(form.Car().Name())
 		if identifierOf(form.Car()).library {
-			v, _ = m.env.library.own(form.Car().Name())
+			v, _ = m.env.library.ownIn(form.Car())
 		}
 		mac := asMacro(v)
 		if mac == nil || mac.special != nil {

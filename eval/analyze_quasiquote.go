@@ -66,7 +66,9 @@ func (g generator) quasi(q *quasi) code {
 		if end.IsNull() {
 			end = lisp.Empty()
 		}
+		m.spill(offset-1, end)
 		m.pushSite(at, base+len(items))
+		m.ownFrom = m.allocated()
 		list := lisp.NewListBuilder(m, 0)
 		for i, v := range m.stack[base : base+len(items)] {
 			switch {
@@ -80,7 +82,8 @@ func (g generator) quasi(q *quasi) code {
 				m.failBecause(AsCondition(v), lisp.Evaluation, ",@ expected a list, got "+Describe(v))
 			}
 		}
-		m.sites--
-		return list.Onto(end)
+		result := list.Onto(end)
+		m.sites, m.ownFrom = m.sites-1, notOwning
+		return result
 	}
 }

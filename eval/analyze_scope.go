@@ -24,6 +24,7 @@ func cutName(name string) string { return text.Cut(name, longestName) }
 // A scope holds the variables of one body: those bound on entry, then those it defines.
 type scope struct {
 	parent    *scope
+	depth     int
 	fn        *function
 	variables []*variable
 	byName    map[identifier]*variable
@@ -98,13 +99,20 @@ type use struct {
 
 func (a *analyzer) newScope(cx *lexical) *scope {
 	cx.scope = &scope{parent: cx.scope, fn: cx.fn}
+	if cx.scope.parent != nil {
+		cx.scope.depth = cx.scope.parent.depth + 1
+	}
 	cx.certain = true
 	return cx.scope
 }
 
 func (a *analyzer) declare(s *scope, name value) *variable {
-	a.m.Spend(0, nodeBytes+len(name.Name()))
-	v := &variable{identifier: identifierOf(name), scope: s, unit: a.unit}
+	return a.declareIdentifier(s, identifierOf(name))
+}
+
+func (a *analyzer) declareIdentifier(s *scope, id identifier) *variable {
+	a.m.Spend(0, nodeBytes+len(id.name))
+	v := &variable{identifier: id, scope: s, unit: a.unit}
 	if s.byName == nil {
 		s.byName = map[identifier]*variable{}
 	}
@@ -123,6 +131,7 @@ func (a *analyzer) declareDefined(s *scope, name value) *variable {
 func (a *analyzer) find(s *scope, name value) *variable {
 	id := identifierOf(name)
 	for ; s != nil; s = s.parent {
+		a.m.owed++
 		a.m.Spend(0, 1+len(id.name)/8)
 		if v := s.byName[id]; v != nil {
 			return v
@@ -187,11 +196,18 @@ func (v *variable) isInlinedLoop() bool {
 
 func (a *analyzer) global(cx lexical, name value) node {
 	if identifierOf(name).library {
-		if v, found := a.m.env.library.own(name.Name()); found {
+		if v, found := a.m.env.library.ownIn(name); found {
 			return &constant{v}
 		}
 	}
+	a.noteStray(cx, name)
 	return a.globalRef(cx, name)
+}
+
+func (a *analyzer) noteStray(cx lexical, name value) {
+	if cx.fn.template.library {
+		a.unit.strays = append(a.unit.strays, name.Name())
+	}
 }
 
 func (a *analyzer) globalRef(cx lexical, name value) *globalRef {

@@ -33,10 +33,17 @@ type Outline struct {
 func (m *Machine) Check(program Outline) []Finding {
 	defer m.use(m.env)
 	c := m.newChecker(program)
-	c.source = program.Sources[0]
+	c.checkNotes()
+	return c.sortedFindings()
+}
+
+func (c *checker) checkNotes() {
 	for _, n := range c.notes {
 		c.checkNote(n)
 	}
+}
+
+func (c *checker) sortedFindings() []Finding {
 	slices.SortStableFunc(c.findings, func(a, b Finding) int { return cmp.Compare(a.At.Start, b.At.Start) })
 	return slices.Compact(c.findings)
 }
@@ -45,6 +52,9 @@ func (m *Machine) Check(program Outline) []Finding {
 func (m *Machine) newChecker(program Outline) *checker {
 	m.use(NewEnv(m.env.library, nil))
 	c := &checker{m: m, open: program.Open, globals: map[string]*globalFacts{}, mentioned: map[string]bool{}, discarded: map[*call]bool{}}
+	if len(program.Sources) > 0 {
+		c.source = program.Sources[0]
+	}
 	for _, source := range program.Sources {
 		for name := range noteMacroNames(source.Form, nil) {
 			m.env.expectMacro(name)
@@ -80,6 +90,10 @@ type checker struct {
 	settled  bool
 	foreign  lisp.Position // the latest form of another Lisp's, whose parts would only give more of the same
 
+	macrosUsed  []string    // of the libraries
+	suggestions int         // that unbound names have been given
+	usage       *usageIndex // made when first needed
+
 	open         bool
 	dynamic      bool            // the program has eval or macros, so data may become code
 	mentioned    map[string]bool // names in data and in macro calls, which may get defined
@@ -99,9 +113,10 @@ type note struct {
 type rebinding struct{ form value }
 
 type globalFacts struct {
-	definitions int
-	assigned    bool
-	procedure   *template
+	definitions   int
+	assigned      bool
+	isConditional bool // a definition lies inside some other form
+	procedure     *template
 }
 
 func (c *checker) analyze(sources []*lisp.Source) {
@@ -168,7 +183,7 @@ func (c *checker) note(cx lexical, n node) {
 	}
 	if set, ok := n.(*assignment); ok && !c.settled {
 		if ref, isGlobal := set.target.(*globalRef); isGlobal {
-			c.noteGlobal(ref.name.Name(), set)
+			c.noteGlobal(cx, ref.name.Name(), set)
 		}
 	}
 }
@@ -181,7 +196,7 @@ func (c *checker) noteValue(cx lexical, n node) {
 	c.note(cx, n)
 }
 
-func (c *checker) noteGlobal(name string, set *assignment) {
+func (c *checker) noteGlobal(cx lexical, name string, set *assignment) {
 	facts := c.globals[name]
 	if facts == nil {
 		facts = &globalFacts{}
@@ -192,6 +207,7 @@ func (c *checker) noteGlobal(name string, set *assignment) {
 		return
 	}
 	facts.definitions++
+	facts.isConditional = facts.isConditional || cx.depth > 1
 	if alias, ok := set.value.(*globalRef); ok && (asMacro(c.m.globals[alias.slot]) != nil || c.m.env.expectsMacro(alias.name.Name())) {
 		c.m.env.expectMacro(name)
 	}
@@ -201,8 +217,11 @@ func (c *checker) noteGlobal(name string, set *assignment) {
 }
 
 func (c *checker) noteMacro(cx lexical, form value, m *macro) {
-	switch name := m.expander.template.name; {
-	case c == nil:
+	if c == nil {
+		return
+	}
+	name := m.expander.template.name
+	switch c.macrosUsed = append(c.macrosUsed, name); {
 	case name == "dict-set!" || name == "dict-update!":
 		c.note(cx, &rebinding{form})
 	case name == "dotimes" && second(form).Len() == 2 && (c.defines(second(form).Car().Name()) || c.mayDefine(second(form).Car().Name())):

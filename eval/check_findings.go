@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/lispy/lispy/lisp"
 )
@@ -41,11 +40,21 @@ func (c *checker) checkName(cx lexical, ref *globalRef) {
 	name := ref.name.Name()
 	inStdlib := isPrivate(name) && c.m.env.library.entries[name] != nil // only its own files use these
 	if c.m.globals[ref.slot] == marker(unboundMarker) && !c.mayDefine(name) && !inStdlib {
-		c.add(cx, Finding{At: ref.at, Message: c.m.env.unboundMessage(c.m, ref), Warning: cx.guarded, Err: c.m.env.unboundHint(ref)})
+		c.add(cx, Finding{At: ref.at, Message: c.unboundMessage(ref), Warning: cx.guarded, Err: c.m.env.unboundHint(ref)})
 		if spellings[name] != "" && cx.at.Start+1 == ref.at.Start {
 			c.foreign = cx.at
 		}
 	}
+}
+
+// unboundMessage looks for the nearest name only so many times, since each search goes through all names.
+func (c *checker) unboundMessage(ref *globalRef) string {
+	const mostSuggestions = 32
+	if c.suggestions++; c.suggestions <= mostSuggestions {
+		return c.m.env.unboundMessage(c.m, ref)
+	}
+	message, _ := c.m.env.explainUnbound(ref)
+	return message
 }
 
 func (c *checker) checkCall(cx lexical, n *call) {
@@ -130,29 +139,34 @@ func (c *checker) checkRebinding(cx lexical, form value) {
 	if v == nil || v.defined || v.scope != v.scope.fn.scope || v.scope.fn.loop != nil {
 		return
 	}
-	usedAfterwards := slices.ContainsFunc(c.notes, func(n note) bool {
-		c.m.Spend(1, 0)
-		ref, ok := n.node.(*localRef)
-		return ok && ref.variable == v && n.cx.at.End > cx.at.End
-	})
-	c.report(cx, cx.at, usedAfterwards || c.resultIsUsed(v.scope.fn),
+	usage, name := c.usageIndex(), v.scope.fn.template.name
+	isUsed := usage.lastUse[v] > cx.at.End || usage.results[name] > 0 || c.globals[name] == nil
+	c.report(cx, cx.at, isUsed,
 		form.Car().Name()+" rebinds only the parameter "+cutName(v.name)+", so the caller's dict stays as it was; return the new dict, and use that")
 }
 
-// resultIsUsed reports whether anyone may look at what a procedure returns.
-func (c *checker) resultIsUsed(fn *function) bool {
-	names := func(n node) bool {
-		ref, isGlobal := n.(*globalRef)
-		return isGlobal && ref.name.Name() == fn.template.name
+// A usageIndex says who may look at a variable, or at what a procedure returns.
+type usageIndex struct {
+	lastUse map[*variable]int32 // where the last form that names it ends
+	results map[string]int      // mentions of a global, less the calls whose value is not used
+}
+
+func (c *checker) usageIndex() *usageIndex {
+	if c.usage != nil {
+		return c.usage
 	}
-	uses := 0
+	c.usage = &usageIndex{lastUse: map[*variable]int32{}, results: map[string]int{}}
 	for _, n := range c.notes {
-		c.m.Spend(1, 0)
-		if names(n.node) {
-			uses++
-		} else if called, isCall := n.node.(*call); isCall && c.discarded[called] && names(called.callee) {
-			uses--
+		switch node := n.node.(type) {
+		case *localRef:
+			c.usage.lastUse[node.variable] = max(c.usage.lastUse[node.variable], n.cx.at.End)
+		case *globalRef:
+			c.usage.results[node.name.Name()]++
+		case *call:
+			if ref, isGlobal := node.callee.(*globalRef); isGlobal && c.discarded[node] {
+				c.usage.results[ref.name.Name()]--
+			}
 		}
 	}
-	return uses > 0 || c.globals[fn.template.name] == nil
+	return c.usage
 }

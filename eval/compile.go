@@ -17,7 +17,16 @@ type unit struct {
 	rebound     bool
 	witnessed   bool // it folds assignments into witness 2
 	private     bool // it ran a macro of the program's, or named a global that the text does not
-	bytes       int  // charged again to each run that reuses the code, so that all runs cost the same
+	// Bytes and owed are charged again to each run that reuses the code, so that all runs cost the same.
+	bytes, owed int
+
+	strays   []string    // globals that it names, which a library may not
+	lasting  bool        // it belongs to a Program or a Library, and any run may reuse it
+	deferred []*template // that it makes closures of
+	// A unit that is not lasting belongs to one family of globals, and keeps these alive.
+	family *Env
+	forms  []value
+	late   lateCache
 }
 
 // An assumption is what a global meant to the compiler.
@@ -44,32 +53,61 @@ func (m *Machine) compiled(c *closure) *compiledProc {
 	switch {
 	case c.proc != nil:
 		return c.proc
-	case c.template.library:
+	case c.env == nil:
 		return m.env.library.compile(c.template)
 	}
+	held := m.hold(c.value())
 	p := m.compile(c.template)
+	m.letGo(held)
 	c.proc, c.arity = p, c.template.arity()
+	if m.undo != nil { // since it may rest on macros that are undone
+		m.onUndo(func() { c.proc, c.arity = nil, -1 }, c.value())
+	}
 	return p
 }
 
 func (m *Machine) compile(t *template) *compiledProc {
+	if t.free != nil {
+		return m.compileLifted(t)
+	}
 	env := m.env
 	p := t.shared.Load()
-	// A run that cannot afford the code compiles it, to fail just where it would have.
+	// A run that cannot afford the code compiles it, to fail or take a census just where it would have.
 	if p != nil && p.unit.program == env.program && p.unit.witnessed == m.foldsValues && env.macroNames == nil && p.unit.holds(env) &&
-		p.unit.bytes <= m.limits.Memory-m.Usage().Bytes {
+		p.unit.bytes <= m.MemoryRoom() {
+		m.owed += p.unit.owed
 		m.Spend(0, p.unit.bytes)
 	} else {
-		before := m.Usage().Bytes
 		p = m.compileAnew(t)
-		p.unit.bytes = m.Usage().Bytes - before
 		if !p.unit.private && env.program != nil && env.macroNames == nil {
+			p.unit.share(t)
 			t.shared.Store(p)
 		}
 		m.deoptimizeIfRebound(p.unit)
 	}
+	if p.unit.lasting {
+		m.lasting = append(m.lasting, p.unit)
+	}
 	env.inlined |= p.unit.inlined
 	return p
+}
+
+// share makes the unit of a lasting template last too, and the templates in it.
+func (u *unit) share(of *template) {
+	if u.lasting = of.lasting; u.lasting {
+		u.family, u.forms = nil, nil
+		for _, t := range u.deferred {
+			t.lasting = true
+		}
+	}
+}
+
+// compiling does the work of making a unit, and notes what that cost.
+func (m *Machine) compiling(u *unit, work func()) {
+	owed := m.owed
+	u.bytes = m.Owning(work)
+	m.owed += u.bytes / allocatedPerStep
+	u.owed = max(m.owed-owed, 0)
 }
 
 // deoptimizeIfRebound turns inlining off if a macro rebound an inlined builtin while u was being compiled.
@@ -81,11 +119,14 @@ func (m *Machine) deoptimizeIfRebound(u *unit) {
 	}
 }
 
-func (m *Machine) compileAnew(t *template) *compiledProc {
+func (m *Machine) compileAnew(t *template) (p *compiledProc) {
 	a := newAnalyzer(m)
-	fn := a.function(lexical{place: t.place}, t)
-	a.finish()
-	p := generateProc(fn, m.env.rebound, new(int))
+	a.unit.forms = append(a.unit.forms, t.body)
+	m.compiling(a.unit, func() {
+		fn := a.function(lexical{place: t.place}, t)
+		a.finish()
+		p = generateProc(fn, a.unit, m.env.rebound, new(int))
+	})
 	p.unit = a.unit
 	return p
 }
@@ -97,7 +138,14 @@ func (l *Library) compile(t *template) *compiledProc {
 		return p
 	}
 	free := Limits{Steps: NoLimit, Memory: NoLimit}.Resolved()
-	_, failure := l.runIsolated(context.Background(), free, func(m *Machine) { t.shared.Store(m.compileAnew(t)) })
+	_, failure := l.runIsolated(context.Background(), free, func(m *Machine) {
+		p := m.compileAnew(t)
+		if p.unit.share(t); len(p.unit.strays) == 0 {
+			t.shared.Store(p)
+		} else {
+			m.fail(lisp.Evaluation, "it uses %s before that is defined", p.unit.strays[0])
+		}
+	})
 	if failure != nil {
 		panic("compiling " + t.name + ": " + failure.Error())
 	}
@@ -106,7 +154,9 @@ func (l *Library) compile(t *template) *compiledProc {
 
 // runIsolated runs library code on a separate machine, which no program can observe or affect.
 func (l *Library) runIsolated(ctx context.Context, limits Limits, work func(*Machine)) (Usage, *Condition) {
-	return Run(ctx, NewEnv(l.With(false, nil), nil), Settings{Limits: limits, Output: io.Discard}, work)
+	own := *l
+	own.core = false
+	return Run(ctx, NewEnv(&own, nil), Settings{Limits: limits, Output: io.Discard}, work)
 }
 
 // newTemplate parses a parameter list, or says what is wrong with it.

@@ -1,11 +1,16 @@
 package eval
 
-import "github.com/lispy/lispy/lisp"
+import (
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
 
 // Most code is compiled before it runs. Two kinds are compiled when reached, to
 // run in the slots of the procedure around them: a call of a macro that could
 // not be expanded ahead of time, and a call of an inlined builtin that has since
-// been rebound. Such code depends on the run, so it is kept in the Env.
+// been rebound. Such code depends on the run, so it is kept in the Env, or
+// in the unit around it if that is these globals' own.
 
 // A lateSite is a call, and all that is needed to compile it again.
 type lateSite struct {
@@ -14,15 +19,17 @@ type lateSite struct {
 	at   *site
 }
 
-type lateKey struct {
-	site  *lateSite
-	macro any // its template or special; nil for a plain call
-}
+// A lateCache has the code of late sites, for the latest few macros at each.
+type lateCache map[*lateSite][]*lateCode
+
+const macrosPerSite = 8
 
 type lateCode struct {
+	macro      any      // its template or special; nil for a plain call
+	closure    *closure // the macro's, if each closure of that template may expand otherwise
 	run        code
 	cost, size int
-	closure    *closure
+	unit       *unit
 }
 
 // lateCall leaves a form to be compiled when it is reached.
@@ -61,24 +68,24 @@ func (a *analyzer) expectDefines(cx lexical, forms value, depth int) {
 
 func (g generator) lateSite(c *call) *lateSite { return &lateSite{g, c, g.site(c.cx.at)} }
 
-// run runs the site's code for one macro, compiling it the first time. Closure is
-// the macro's if that has captured variables, since then each may expand otherwise.
-func (s *lateSite) run(m *Machine, macro any, closure *closure, compile func() (node, int)) value {
-	env, key := m.env, lateKey{s, macro}
-	late := env.late[key]
-	if late == nil || late.closure != closure {
-		m.pushSite(s.at, m.fp+s.next)
-		n, cost := compile()
-		g := s.generator
-		g.layout, g.proc, g.plain, g.made = &layout{outer: g.layout}, nil, m.env.rebound, new(int)
-		late = &lateCode{run: g.reserving(builtinSlots).expression(n), cost: cost, closure: closure}
-		late.size = g.layout.size
-		m.Spend(0, *g.made*nodeBytes)
-		m.sites--
-		if env.late == nil {
-			env.late = map[lateKey]*lateCode{}
+func (s *lateSite) cache(env *Env) *lateCache {
+	if s.unit.lasting {
+		return &env.late
+	}
+	return &s.unit.late
+}
+
+// run runs the site's code for one macro, compiling it the first time.
+func (s *lateSite) run(m *Machine, macro any, closure *closure, analyze func(*analyzer) (node, int)) value {
+	var late *lateCode
+	for _, known := range (*s.cache(m.env))[s] {
+		if known.macro == macro && known.closure == closure {
+			late = known
 		}
-		env.late[key] = late
+	}
+	if late == nil {
+		late = &lateCode{macro: macro, closure: closure}
+		s.compile(m, late, analyze)
 	}
 	if m.fuel -= late.cost; m.fuel < 0 {
 		m.refillAt(s.at, 0)
@@ -87,9 +94,33 @@ func (s *lateSite) run(m *Machine, macro any, closure *closure, compile func() (
 	return late.run(m)
 }
 
+func (s *lateSite) compile(m *Machine, late *lateCode, analyze func(*analyzer) (node, int)) {
+	a, cache := newAnalyzer(m), s.cache(m.env)
+	m.pushSite(s.at, m.fp+s.next)
+	m.compiling(a.unit, func() {
+		var n node
+		n, late.cost = analyze(a)
+		g := s.generator
+		g.layout, g.unit, g.proc, g.plain, g.made = &layout{outer: g.layout}, a.unit, nil, m.env.rebound, new(int)
+		late.run, late.unit = g.reserving(builtinSlots).expression(n), a.unit
+		late.size = g.layout.size
+		m.Spend(0, *g.made*nodeBytes)
+	})
+	m.sites--
+	if *cache == nil {
+		*cache = lateCache{}
+	}
+	others := slices.DeleteFunc(slices.Clone((*cache)[s]), func(old *lateCode) bool { return old.macro == late.macro })
+	(*cache)[s] = append(others[max(len(others)+1-macrosPerSite, 0):], late)
+	if m.undo != nil { // since the code may rest on macros that are undone
+		m.undo.units = append(m.undo.units, s.unit)
+		m.onUndo(func() { delete(*cache, s) })
+	}
+}
+
 // deoptimize makes a real call in place of an inlined builtin whose name has been rebound.
 func (s *lateSite) deoptimize(m *Machine) value {
-	return s.run(m, nil, nil, func() (node, int) { return s.call, 0 })
+	return s.run(m, nil, nil, func(*analyzer) (node, int) { return s.call, 0 })
 }
 
 // expand runs the form, given what its operator has turned out to be.
@@ -104,11 +135,11 @@ func (s *lateSite) expand(m *Machine, operator value) value {
 			capturing = mac.expander
 		}
 	}
-	return s.run(m, key, capturing, func() (node, int) { return s.analyze(m, mac) })
+	return s.run(m, key, capturing, func(a *analyzer) (node, int) { return s.analyze(a, mac) })
 }
 
-func (s *lateSite) analyze(m *Machine, mac *macro) (n node, cost int) {
-	a, cx, form := newAnalyzer(m), s.call.cx, s.call.form
+func (s *lateSite) analyze(a *analyzer, mac *macro) (n node, cost int) {
+	m, cx, form := a.m, s.call.cx, s.call.form
 	a.clock, a.lateHost = s.call.clock, cx.fn.host()
 	cx.fn = &function{template: cx.fn.template, parent: cx.fn, createdAt: a.clock, late: true, within: a.lateHost}
 	cx.budget = nil
@@ -121,7 +152,10 @@ func (s *lateSite) analyze(m *Machine, mac *macro) (n node, cost int) {
 	case mac.special != nil || mac.expander.template.library:
 		n = a.expand(cx, form, mac)
 	default:
-		n = a.expanded(cx, form, m.expandProgramMacro(mac, form))
+		a.unit.forms = append(a.unit.forms, mac.expander.value())
+		expanded := m.expandProgramMacro(mac, form)
+		a.unit.forms = append(a.unit.forms, expanded)
+		n = a.expanded(cx, form, expanded)
 	}
 	a.finish()
 	m.env.inlined |= a.unit.inlined

@@ -28,6 +28,9 @@
 // to a trampoline. Steps and bytes are counted down in quanta, and the limits and
 // the context are checked when one runs out. A failure travels up Go's stack as a
 // panic with a *[Condition], which costs nothing until it happens. [Run] lets none out.
+// When the bytes charged reach the limit, a census counts what is still reachable.
+//
+// Sessions (session*.go) are undone by a log, and forked and stored by one walk.
 //
 // Checking (check*.go) runs the analysis alone, for lispy check and for the
 // gate's test of a traceback. The witness (witness*.go) hashes a run for a proof.

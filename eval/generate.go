@@ -15,6 +15,7 @@ type generator struct {
 	plain  bool // inline no builtins
 	made   *int // nodes so far, for code that the analyzer has not charged for
 
+	unit *unit
 	host *function
 	proc *compiledProc // being generated; nil in late code
 
@@ -57,7 +58,7 @@ func (g generator) reserving(n int) generator {
 }
 
 func (g generator) site(at lisp.Position) *site {
-	s := &site{tail: g.tail, owner: g.host.template, function: g.name, at: at, outer: g.outer}
+	s := &site{tail: g.tail, owner: g.host.template, unit: g.unit, function: g.name, at: at, outer: g.outer}
 	if !g.host.template.library {
 		s.frames, s.id = 1, placeID(g.name, at)
 		if g.outer != nil {
@@ -73,10 +74,10 @@ func (g generator) inner() generator {
 	return g
 }
 
-func generateProc(fn *function, plain bool, made *int) *compiledProc {
+func generateProc(fn *function, u *unit, plain bool, made *int) *compiledProc {
 	t := fn.template
-	p := &compiledProc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t}
-	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, host: fn, proc: p, name: t.name}
+	p := &compiledProc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t, home: u, captures: fn.captures}
+	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, unit: u, host: fn, proc: p, name: t.name}
 	var variables []*variable
 	if fn.scope != nil {
 		variables = fn.scope.variables
@@ -161,7 +162,7 @@ func (g generator) expression(n node) code {
 }
 
 func (g generator) closure(fn *function) code {
-	p, at := generateProc(fn, g.plain, g.made), g.site(fn.template.at)
+	p, at := generateProc(fn, g.unit, g.plain, g.made), g.site(fn.template.at)
 	from := make([]int, len(fn.captures))
 	for i, v := range fn.captures {
 		from[i] = g.layout.slot(v)

@@ -55,6 +55,7 @@ func (s *callSite) callNonProcedure(m *Machine, f value) value {
 	case f.Kind() == lisp.KindMacro:
 		return s.expand(m, f)
 	}
+	m.spill(s.offset-1, f)
 	return m.callGeneric(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
 }
 
@@ -63,6 +64,7 @@ func (s *callSite) slowPath(m *Machine) value {
 	if !isProcedure(f) {
 		return s.callNonProcedure(m, f)
 	}
+	m.stack[m.fp+s.offset-1] = f // for the census
 	return m.call(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
 }
 
@@ -89,8 +91,9 @@ func callWith[Count fixed](s *callSite) code {
 		if !isProcedure(f) {
 			return s.callNonProcedure(m, f)
 		}
-		x := first(m)
 		base := m.fp + s.offset
+		m.stack[base-1] = f // for the census
+		x := first(m)
 		m.stack[base] = x
 		if len(count) == 3 {
 			y := middle(m)

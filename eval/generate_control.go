@@ -171,10 +171,11 @@ func (g generator) try(t *tryExpr) code {
 	if t.finally == nil {
 		return run
 	}
-	cleanup := g.expression(t.finally)
+	cleanup, spill := g.expression(t.finally), g.next-1
 	return func(m *Machine) (result value) {
 		failure := m.protect(func() { result = run(m) })
 		if failure == nil {
+			m.spill(spill, result)
 			cleanup(m)
 			return result
 		}
@@ -198,9 +199,10 @@ func catching(body code, slot int, catch code) code {
 
 // handle runs a catch or finally clause. Any condition that it raises has failure as its cause.
 func (m *Machine) handle(failure *Condition, run code) value {
-	outer := m.handling
+	outer, held := m.handling, m.hold(ConditionValue(failure))
 	m.handling = failure
 	result := run(m)
 	m.handling = outer
+	m.letGo(held)
 	return result
 }

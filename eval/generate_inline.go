@@ -136,6 +136,9 @@ func (g generator) operandOf(n node) operand {
 
 func (s *inlineSite) code(i int) code { return s.generator.operand(s.call.args[i]) }
 
+// spillSlot and the slot below it, which stand for this call's own Go frame, are free to keep operands in.
+func (s *inlineSite) spillSlot() int { return s.next - 1 }
+
 // slowPath calls the builtin itself.
 func (s *inlineSite) slowPath(m *Machine, args ...value) value {
 	base := m.fp + s.next
@@ -255,12 +258,14 @@ func inlineNot(s *inlineSite) test {
 }
 
 func inlineEq(s *inlineSite) test {
-	left, right := s.code(0), s.code(1)
+	left, right, spill := s.code(0), s.code(1), s.spillSlot()
 	return func(m *Machine) bool {
 		if m.rebound {
 			return s.deoptimize(m).IsTrue()
 		}
-		x, y := left(m), right(m)
+		x := left(m)
+		m.spill(spill, x)
+		y := right(m)
 		if isShort(x) {
 			return lisp.Identical(m, x, y)
 		}
@@ -284,13 +289,16 @@ func isShort(v value) bool {
 }
 
 func inlineCons(s *inlineSite) code {
-	left, right := s.code(0), s.code(1)
+	left, right, spill := s.code(0), s.code(1), s.spillSlot()
 	return func(m *Machine) value {
 		if m.rebound {
 			return s.deoptimize(m)
 		}
-		x, y := left(m), right(m)
+		x := left(m)
+		m.spill(spill, x)
+		y := right(m)
 		if m.allowance -= 2 * valueBytes; m.allowance < 0 {
+			m.spill(spill-1, y)
 			m.refillAt(s.at, 2*valueBytes)
 		}
 		return lisp.Cons(x, y)
@@ -317,9 +325,12 @@ func inlineGet(s *inlineSite) code {
 			d = collection.fetch(m)
 		}
 		if !keyIsQuick {
+			m.spill(s.spillSlot(), d)
 			k = key.fetch(m)
 		}
 		if fallback.shape != len(literal{}) {
+			m.spill(s.spillSlot(), d)
+			m.spill(s.spillSlot()-1, k)
 			otherwise = fallback.fetch(m)
 		}
 		if !word.Word(d).Is(word.Dict) || !keyIsQuick && !isQuickKey(k) {

@@ -50,6 +50,7 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 		case len(inSlot{}):
 			y = m.stack[m.fp+right.slot]
 		case len(computed{}):
+			m.spill(s.spillSlot(), x)
 			y = right.code(m)
 		}
 
@@ -109,7 +110,11 @@ func ofThree[Op fixed](s *inlineSite, first operand, second, third code) code {
 			return s.deoptimize(m)
 		}
 		var op Op
-		x, y, z := word.Word(first.fetch(m)), word.Word(second(m)), word.Word(third(m))
+		x := word.Word(first.fetch(m))
+		m.spill(s.spillSlot(), value(x))
+		y := word.Word(second(m))
+		m.spill(s.spillSlot()-1, value(y))
+		z := word.Word(third(m))
 		if x.IsInt() && y.IsInt() && z.IsInt() {
 			a, b, c := x.Int(), y.Int(), z.Int()
 			switch largest := uint64(a^a>>63) | uint64(b^b>>63) | uint64(c^c>>63); {
@@ -176,6 +181,7 @@ func comparisonOf[Op, Left, Right fixed](s *inlineSite, left, right operand) tes
 		case len(inSlot{}):
 			y = m.stack[m.fp+right.slot]
 		case len(computed{}):
+			m.spill(s.spillSlot(), x)
 			y = right.code(m)
 		}
 

@@ -66,7 +66,7 @@ func (g generator) restart(fn *function, at *site, first, level int) *restart {
 }
 
 func (m *Machine) beginRound(r *restart) {
-	if m.fuel -= r.cost; m.fuel < 0 || m.witness != nil {
+	if m.fuel -= r.cost; m.fuel < 0 || m.watched {
 		m.observeRound(r)
 	}
 }
@@ -76,10 +76,10 @@ func (m *Machine) observeRound(r *restart) {
 		m.refillAt(r.at, 0)
 	}
 	switch {
-	case m.witness == nil:
+	case !m.watched:
 	case r.template != nil:
-		m.witnessEntry(r.at, r.template, m.fp+r.first)
-	case m.foldsValues && !r.at.owner.library:
+		m.watchEntry(r.at, r.template, m.fp+r.first)
+	case m.witness != nil && m.foldsValues && !r.at.owner.library:
 		m.witness.foldRound()
 	}
 }
@@ -152,25 +152,31 @@ func restartWith[Count fixed](r *restart) code {
 			}
 		}
 		var count Count
-		switch len(count) {
-		case 1:
-			x := a(m)
-			m.stack[m.fp+aSlot] = x
-		case 2:
-			x, y := a(m), b(m)
-			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot] = x, y
-		case 3:
-			x, y, z := a(m), b(m), c(m)
-			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot], m.stack[m.fp+cSlot] = x, y, z
-		case 4:
-			x, y, z, w := a(m), b(m), c(m), d(m)
-			m.stack[m.fp+aSlot], m.stack[m.fp+bSlot], m.stack[m.fp+cSlot], m.stack[m.fp+dSlot] = x, y, z, w
-		default:
+		if len(count) == 0 {
 			base := m.evaluateInto(r.spare, r.values)
 			for i, slot := range r.slots {
 				m.stack[m.fp+slot] = m.stack[base+i]
 			}
+			m.beginRound(r)
+			return r.again
 		}
+		x := a(m)
+		if len(count) > 1 {
+			m.spill(r.spare, x)
+			y := b(m)
+			if len(count) > 2 {
+				m.spill(r.spare+1, y)
+				z := c(m)
+				if len(count) > 3 {
+					m.spill(r.spare+2, z)
+					w := d(m)
+					m.stack[m.fp+dSlot] = w
+				}
+				m.stack[m.fp+cSlot] = z
+			}
+			m.stack[m.fp+bSlot] = y
+		}
+		m.stack[m.fp+aSlot] = x
 		m.beginRound(r)
 		return r.again
 	}

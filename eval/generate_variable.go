@@ -17,7 +17,7 @@ func (g generator) local(ref *localRef) code {
 	slot := g.layout.slot(ref.variable)
 	load := func(m *Machine) value { return m.stack[m.fp+slot] }
 	if ref.variable.boxed() {
-		load = func(m *Machine) value { return *unbox(m.stack[m.fp+slot]) }
+		load = func(m *Machine) value { return asBox(m.stack[m.fp+slot]).value }
 	}
 	if ref.otherwise == nil {
 		return load
@@ -65,7 +65,11 @@ func (g generator) assign(target node, source code, defines bool) code {
 	if ref.variable.boxed() {
 		store = func(m *Machine) value {
 			v := source(m)
-			*unbox(m.stack[m.fp+slot]) = v
+			b := asBox(m.stack[m.fp+slot])
+			if b.epoch != m.epoch {
+				m.logBox(b)
+			}
+			b.value = v
 			return v
 		}
 	}
@@ -151,7 +155,7 @@ func (g generator) prepared(variables []*variable, where lisp.Position, body cod
 			slots[slot] = marker(unboundMarker)
 		}
 		for _, slot := range boxed {
-			slots[slot] = newBox(slots[slot])
+			slots[slot] = (&box{slots[slot], m.epoch}).asValue()
 		}
 		return body(m)
 	}

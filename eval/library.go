@@ -19,6 +19,10 @@ type Library struct {
 	order   []string // of declaration
 	core    bool
 	hosts   map[string]value
+	// The host's libraries: the names of their files, and the names that each definition mentions.
+	hostFiles map[string]bool
+	hostUses  map[string][]string
+	inputs    map[string]Doc
 }
 
 // A Topic is one section of the library.
@@ -134,7 +138,7 @@ func readLibraryFile(source *lisp.Source) map[string]value {
 		if problem != "" {
 			panic("eval: " + form.Position().String() + ": " + problem)
 		}
-		t.library = true
+		t.library, t.lasting = true, true
 		if c := newClosure(t, nil); form.Car().IsSymbol("define-macro") {
 			defined[t.name] = newMacro(c)
 		} else {
@@ -146,7 +150,7 @@ func readLibraryFile(source *lisp.Source) map[string]value {
 
 // With returns l in the core profile or the default one, and with a host's own names added.
 func (l *Library) With(core bool, hosts map[string]lisp.Value) *Library {
-	return &Library{l.entries, l.order, core, hosts}
+	return &Library{entries: l.entries, order: l.order, core: core, hosts: hosts}
 }
 
 // own returns what a name means to the library's own code.
@@ -221,7 +225,9 @@ func describeValue(doc *Doc, v value) {
 	} else if m != nil {
 		c = m.expander
 	} else if b := asPrimitive(v); b != nil {
-		doc.Usage = b.usage()
+		if doc.Usage = b.usage(); b.isHosts {
+			doc.Usage, doc.Text, doc.Example = b.typedUsage(), b.doc, b.example
+		}
 	}
 	if c != nil {
 		description, example, _ := strings.Cut(c.template.doc(), "Example:")

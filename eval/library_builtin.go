@@ -28,6 +28,8 @@ type Builtin struct {
 	// Privileged says that it acts on the globals or the gate. Taken from a source
 	// that eval runs, it acts on that source's, wherever it is called.
 	Privileged bool
+	// Needs is the grant without which it fails, if there is one.
+	Needs lisp.Grant
 	// Run gets arguments that fit Usage, and must not keep the slice. It is nil
 	// only for apply, which the evaluator performs itself.
 	Run func(m *Machine, args []lisp.Value) lisp.Value
@@ -40,6 +42,10 @@ type primitive struct {
 	Run    func(m *Machine, args []value) value
 	cost   int
 	inline inlining
+	env    *Env // that a privileged builtin is tied to
+	// Only a host's function has these.
+	isHosts, isUnchecked bool
+	doc, example         string
 	signature
 }
 
@@ -78,6 +84,9 @@ var parameterTypes = map[string]parameterType{
 	"dict":      {1 << lisp.KindDict, "a dict"},
 	"key":       {1<<lisp.KindString | 1<<lisp.KindInt | 1<<lisp.KindSymbol, "a string, integer or symbol"},
 	"proc":      {1 << lisp.KindProcedure, "a procedure"},
+	"bool":      {1 << lisp.KindBool, "#t or #f"},
+	"nil":       {1 << lisp.KindNil, "nil"},
+	"handle":    {1 << lisp.KindHandle, "a handle"},
 	"condition": {1 << lisp.KindCondition, "a condition"},
 }
 
@@ -120,7 +129,7 @@ func parseSignature(params string, coreMax int) signature {
 
 // NewProcedure returns a builtin of the host's, with exactly this name.
 func NewProcedure(name, params string, run func(m *Machine, args []lisp.Value) lisp.Value) lisp.Value {
-	return newPrimitive(name, parseSignature(params, 0), run).value()
+	return HostProcedure{Name: name, Params: params, Run: run}.Value()
 }
 
 func newPrimitive(name string, s signature, run func(*Machine, []value) value) *primitive {
@@ -145,7 +154,7 @@ func kindBit(v value) uint16 {
 		return 1 << lisp.KindInt
 	} else if w.IsFloat() {
 		return 1 << lisp.KindFloat
-	} else if bits := w.Bits(); bits != uint64(word.Pair) && bits != uint64(word.PlacedPair) {
+	} else if bits := w.Bits(); uint8(bits) != uint8(word.Pair) || w.Size() > 0 {
 		return 1 << (bits & 15)
 	}
 	return improperPairs // a pair with no length
@@ -233,7 +242,7 @@ func (m *Machine) checkArguments(args []value) {
 		m.failBecause(firstCondition(args), lisp.Evaluation, message)
 	}
 	for i, arg := range args {
-		if !b.param(i).accepts(arg) {
+		if !b.isUnchecked && !b.param(i).accepts(arg) {
 			m.RejectArgument(args, i, b.param(i).expected())
 		}
 	}

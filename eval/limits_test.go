@@ -19,7 +19,7 @@ const runawayPrelude = `(define (dag) (fold-left (lambda (x _) (list x x)) 1 (ra
 
 // The command's tests run the same programs under the default limits, and weigh the process.
 func TestRunawaysEndAtALimit(t *testing.T) {
-	in := lispy.New(lispy.WithLimits(lispy.Limits{Steps: 1_000_000, Memory: 16 << 20, CallDepth: 2000, OutputBytes: 1 << 16}))
+	in := Granted(lispy.WithLimits(lispy.Limits{Steps: 1_000_000, Memory: 16 << 20, CallDepth: 2000, OutputBytes: 1 << 16}))
 	for line := range strings.Lines(string(Must(os.ReadFile(Path("testdata/runaways.txt"))))) {
 		if _, source, _ := strings.Cut(line, " "); line[0] != '#' {
 			program := Must(in.Compile("test.lisp", runawayPrelude+source))

@@ -23,8 +23,10 @@ func Describe(v lisp.Value) string {
 	return lisp.Brief(v)
 }
 
+func countOfArguments(n int) string { return text.Count(n, "argument") }
+
 func countMessage(name string, least, most, got int, usage string) string {
-	expected := text.Count(least, "argument")
+	expected := countOfArguments(least)
 	switch {
 	case most == math.MaxInt:
 		expected = "at least " + expected
@@ -80,25 +82,39 @@ func (env *Env) unboundHint(ref *globalRef) error {
 	return nil
 }
 
+// explainUnbound returns the message for a name that has no value, and whether that says why.
+func (env *Env) explainUnbound(ref *globalRef) (message string, isExplained bool) {
+	name := ref.name.Name()
+	message = "unbound variable: " + text.Cut(name, longestName)
+	_, isInput := env.library.inputs[name]
+	switch {
+	case len(name) > longestName:
+	case ref.sibling:
+		message += "; the values of a let cannot see each other, so use let*"
+	case keywords[name] != nil:
+		message += "; it is a special form, so it only works first in a list"
+	case isInput:
+		message += "; it is an input of the host's, and none was given"
+	case env.library.hides(name):
+		message += "; it is not in the core profile"
+	case spellings[name] != "":
+		message += "; " + spellings[name]
+	case strings.HasPrefix(name, ":") && len(name) > 1:
+		message += fmt.Sprintf("; there are no keywords, so write %q", text.Cut(name[1:], longestName))
+	case strings.ContainsAny(name, "{}"):
+		message += `; braces are not brackets here, so write a dict as (dict "key" value)`
+	default:
+		return message, false
+	}
+	return message, true
+}
+
 // unboundMessage says what the author most likely meant by a name that has no value.
 func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	name := ref.name.Name()
-	message := "unbound variable: " + text.Cut(name, longestName)
-	switch {
-	case len(name) > longestName:
+	message, isExplained := env.explainUnbound(ref)
+	if isExplained {
 		return message
-	case ref.sibling:
-		return message + "; the values of a let cannot see each other, so use let*"
-	case keywords[name] != nil:
-		return message + "; it is a special form, so it only works first in a list"
-	case env.library.hides(name):
-		return message + "; it is not in the core profile"
-	case spellings[name] != "":
-		return message + "; " + spellings[name]
-	case strings.HasPrefix(name, ":") && len(name) > 1:
-		return message + fmt.Sprintf("; there are no keywords, so write %q", text.Cut(name[1:], longestName))
-	case strings.ContainsAny(name, "{}"):
-		return message + `; braces are not brackets here, so write a dict as (dict "key" value)`
 	}
 	meter.Spend(len(env.values)/4, 0)
 	// The program's own names come first, so that helpr finds helper and not help.

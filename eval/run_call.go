@@ -32,8 +32,15 @@ func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
 	for i, v := range c.captured {
 		m.stack[base+p.params+i] = v
 	}
-	if m.witness != nil {
-		m.witnessEntry(at, p.template, base)
+	if m.watched {
+		if m.witness != nil {
+			m.witnessEntry(at, p.template, base)
+		}
+		if m.hook != nil {
+			result := m.runHooked(p)
+			m.fp, m.sites, m.depth = fp, sites, m.depth-1
+			return result
+		}
 	}
 	result := p.body(m)
 	if isMarker(result) {
@@ -76,8 +83,8 @@ func (m *Machine) jump(at *site, c *closure, p *compiledProc, base int) value {
 	for i, v := range c.captured {
 		slots[p.params+i] = v
 	}
-	if m.witness != nil {
-		m.witnessEntry(at, p.template, m.fp)
+	if m.watched {
+		m.watchEntry(at, p.template, m.fp)
 	}
 	m.next = p.body
 	return marker(jumpMarker)
@@ -140,7 +147,19 @@ func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
 			m.checkArguments(args)
 		}
 	}
-	result := b.Run(m, args)
+	var result value
+	held := len(m.held)
+	if m.ownFrom = m.allocated(); m.hook == nil {
+		result = b.Run(m, args)
+	} else {
+		result = m.runBuiltinHooked(at, b, args)
+	}
+	if m.ownFrom = notOwning; len(m.held) > held {
+		m.letGo(held)
+	}
+	if argc > 0 {
+		m.stack[base] = value{} // or the census would count a collection that has only been looked at
+	}
 	m.sites--
 	return result
 }
@@ -183,8 +202,9 @@ func (m *Machine) spreadApply(at *site, apply *primitive, base, argc int) (f val
 func (m *Machine) callClosure(at *site, f value, base, argc int) value {
 	m.pushSite(at, base+argc)
 	c := m.callable(f, base, argc)
-	caller := m.env
-	if c.env != nil {
+	caller, held := m.env, len(m.held)
+	if c.env != nil && c.env != caller {
+		m.hold(caller.value())
 		m.use(c.env)
 	}
 	p := m.compiled(c)
@@ -199,6 +219,7 @@ func (m *Machine) callClosure(at *site, f value, base, argc int) value {
 	m.sites--
 	if !at.tail {
 		result := m.enter(at, c, p, base)
+		m.letGo(held)
 		m.use(caller)
 		return result
 	}
@@ -209,6 +230,7 @@ func (m *Machine) callClosure(at *site, f value, base, argc int) value {
 	m.push(at)
 	result := m.enter(fromBuiltin, c, p, base)
 	m.sites--
+	m.letGo(held)
 	m.use(caller)
 	return result
 }
@@ -226,8 +248,17 @@ func (m *Machine) callable(f value, base, argc int) *closure {
 	return c
 }
 
-// Apply calls a procedure from Go.
+// Apply calls a procedure from Go. Its result counts as kept until the running builtin returns.
 func (m *Machine) Apply(f lisp.Value, args ...lisp.Value) lisp.Value {
+	result := m.Invoke(f, args...)
+	if !isUnboxed(result) && result.Kind() > lisp.KindEmpty {
+		m.hold(result)
+	}
+	return result
+}
+
+// Invoke is Apply for a caller that keeps the result no longer than until its next call.
+func (m *Machine) Invoke(f lisp.Value, args ...lisp.Value) lisp.Value {
 	base, builtin := m.top, m.builtin
 	if base+len(args) > len(m.stack) {
 		m.reserve(base + len(args))
@@ -236,6 +267,7 @@ func (m *Machine) Apply(f lisp.Value, args ...lisp.Value) lisp.Value {
 		m.stack[base+i] = arg
 	}
 	var result value
+	owned := m.suspend()
 	if c := asClosure(f); c != nil && c.arity == len(args) && c.env == m.env {
 		result = m.enter(fromBuiltin, c, c.proc, base)
 	} else if b := asPrimitive(f); b != nil && b.Run != nil && len(args) < 8 {
@@ -244,6 +276,7 @@ func (m *Machine) Apply(f lisp.Value, args ...lisp.Value) lisp.Value {
 		m.Spend(len(args)/8, 0)
 		result = m.callGeneric(fromBuiltin, f, base, len(args))
 	}
+	m.resume(owned)
 	m.top, m.builtin = base, builtin
 	return result
 }

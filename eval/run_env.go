@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -22,8 +23,16 @@ type Env struct {
 	rebound bool   // one of those has been replaced, so all inlined code is stale
 
 	macroNames map[string]bool // that loaded code will define
-	late       map[lateKey]*lateCode
+	late       lateCache       // of the sites in lasting units
 	gensyms    int
+	epoch      uint64       // of the latest undo log that has these globals
+	pure       map[int]bool // slots whose values a fork has found it can share
+
+	// Only a family's own Env has these.
+	epochs   uint64
+	held     int  // at least what it keeps alive
+	overfull int  // what it kept after a run was undone in vain
+	restored bool // from a snapshot, which anyone could have written
 }
 
 // NewEnv returns globals that hold only the library.
@@ -32,6 +41,8 @@ func NewEnv(library *Library, host any) *Env {
 	env.family = env
 	return env
 }
+
+func (env *Env) value() value { return value(word.Ref(word.Globals, 0, env)) }
 
 // Size returns how many globals have been named, bound or not.
 func (env *Env) Size() int { return len(env.values) }
@@ -73,16 +84,19 @@ func (env *Env) bindToEnv(name string, v value) value {
 	if env.family == env || b == nil || entry == nil || entry.value != v || !entry.builtin.Privileged {
 		return v
 	}
-	return newPrimitive(name, b.signature, func(m *Machine, args []value) value {
+	bound := newPrimitive(name, b.signature, func(m *Machine, args []value) value {
 		if env.family != m.env.family {
 			m.Fail(lisp.Capability, "it belongs to another run, and can only be called there")
 		}
 		caller := m.env
+		m.hold(caller.value())
 		m.use(env)
 		result := b.Run(m, args)
 		m.use(caller)
 		return result
-	}).value()
+	})
+	bound.env = env
+	return bound.value()
 }
 
 // Lookup returns the value of a global.
@@ -120,11 +134,7 @@ func (env *Env) Names() iter.Seq[string] {
 				return
 			}
 		}
-		tables := []map[string]int{env.slots}
-		if env.program != nil {
-			tables = append(tables, env.program.slots)
-		}
-		for _, table := range tables {
+		for _, table := range env.slotTables() {
 			for name, slot := range table {
 				_, hosted := env.library.hosts[name]
 				if env.values[slot] != marker(unboundMarker) && !hosted && !env.library.offers(name) && !yield(name) {
@@ -135,9 +145,19 @@ func (env *Env) Names() iter.Seq[string] {
 	}
 }
 
+func (env *Env) slotTables() []map[string]int {
+	if env.program == nil {
+		return []map[string]int{env.slots}
+	}
+	return []map[string]int{env.slots, env.program.slots}
+}
+
 // Doc describes a name as these globals have it.
 func (env *Env) Doc(name string) (Doc, bool) {
 	v, bound := env.Lookup(name)
+	if doc, isHosts := env.library.hostDoc(name); isHosts && (v == env.library.hosts[name] || doc.Topic == "inputs" && !isProcedure(v)) {
+		return doc, true
+	}
 	if own, _ := env.library.own(name); !bound || v == own {
 		return env.library.Doc(name)
 	}
@@ -152,7 +172,9 @@ func (m *Machine) Define(name string, v lisp.Value) { m.setGlobal(m.slot(name), 
 // setGlobal also tells compiled code when a name no longer means what it assumed.
 func (m *Machine) setGlobal(slot int, name string, v value) {
 	old := m.globals[slot]
-	m.globals[slot] = v
+	if m.globals[slot] = v; m.env.pure != nil {
+		delete(m.env.pure, slot)
+	}
 	if was := meaningOf(name, old); was != meaningOf(name, v) {
 		if b := asPrimitive(was); b != nil && m.env.inlined&b.inline.bit != 0 {
 			m.env.rebound, m.rebound = true, true
@@ -171,9 +193,11 @@ func meaningOf(name string, v value) value {
 
 // invalidateStaleCode discards the code of global procedures whose assumptions no longer hold.
 func (m *Machine) invalidateStaleCode() {
+	m.owed += len(m.globals) / 8
 	m.Spend(0, len(m.globals)) // like the rest of compiling, this costs memory alone
 	for _, v := range m.globals {
 		if c := asClosure(v); c != nil && c.env == m.env && c.proc != nil && c.proc.unit != nil {
+			m.owed += len(c.proc.unit.assumptions) / 4
 			m.Spend(0, 4*len(c.proc.unit.assumptions))
 			if !c.proc.unit.holds(m.env) {
 				c.proc, c.arity = nil, -1

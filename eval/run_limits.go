@@ -8,8 +8,8 @@ type Limits struct {
 	// Steps bounds calls, and work inside builtins in proportion to its size.
 	// It does not bound the time that a host function takes. Default 100,000,000.
 	Steps int `json:"steps,omitempty"`
-	// Memory bounds the bytes that a run allocates, charged beforehand and never
-	// refunded. It does not bound what a host function allocates. Default 512 MiB.
+	// Memory bounds the bytes that a run keeps alive. It does not bound what a
+	// host function allocates. Default 512 MiB.
 	Memory int `json:"memory,omitempty"`
 	// CallDepth bounds the calls in progress; tail calls do not add to them. Default 100,000.
 	CallDepth int `json:"call_depth,omitempty"`
@@ -20,6 +20,9 @@ type Limits struct {
 	SourceBytes int `json:"source_bytes,omitempty"`
 	// OutputBytes bounds printed text. Default 16 MiB.
 	OutputBytes int `json:"output_bytes,omitempty"`
+	// SessionMemory bounds the bytes that a session keeps from one run or call to
+	// the next. One that would pass it fails, and is undone. By default there is no such limit.
+	SessionMemory int `json:"session_memory,omitempty"`
 }
 
 // NoLimit lifts a limit, as does any negative number.
@@ -37,11 +40,12 @@ func (l Limits) Resolved() Limits {
 		return min(cmp.Or(given, byDefault), NoLimit)
 	}
 	return Limits{
-		Steps:       resolve(l.Steps, 100_000_000),
-		Memory:      resolve(l.Memory, 512<<20),
-		CallDepth:   resolve(l.CallDepth, 100_000),
-		ReaderDepth: min(resolve(l.ReaderDepth, 1000), deepestReading),
-		SourceBytes: resolve(l.SourceBytes, 1<<20),
-		OutputBytes: resolve(l.OutputBytes, 16<<20),
+		Steps:         resolve(l.Steps, 100_000_000),
+		Memory:        resolve(l.Memory, 512<<20),
+		CallDepth:     resolve(l.CallDepth, 100_000),
+		ReaderDepth:   min(resolve(l.ReaderDepth, 1000), deepestReading),
+		SourceBytes:   resolve(l.SourceBytes, 1<<20),
+		OutputBytes:   resolve(l.OutputBytes, 16<<20),
+		SessionMemory: max(l.SessionMemory, 0),
 	}
 }

@@ -31,6 +31,13 @@ type Machine struct {
 	steps, bytes    int // spent so far, plus fuel and allowance
 	printed         int
 	halted          *Condition // the limit or cancellation that ended the run
+	memory
+	workers []*worker // the goroutines of a deep recursion
+
+	watched bool // by a witness or a hook
+	hook    func(Event)
+	undo    *undoLog // nil unless the run may be undone
+	epoch   uint64   // of that log
 
 	ctx    context.Context
 	limits Limits
@@ -48,6 +55,9 @@ type registers struct {
 	depth   int
 	floor   int // entries of calls below the innermost eval
 	segment int // the slot at which this goroutine's share of the stack ends
+	working int // workers in use
+	ownFrom int // the bytes that had been charged when the running Go code started
+	pinned  int // bytes that suspended Go code owns
 
 	env     *Env
 	globals []value // caches of env.values and env.rebound
@@ -70,21 +80,38 @@ type Settings struct {
 	Limits  Limits // resolved
 	Output  io.Writer
 	Witness *Witness // optional
+	// Hook, if set, is told of calls, returns and conditions.
+	Hook func(Event)
+	// Atomic undoes all that the run did to its globals if it fails.
+	Atomic bool
 }
 
 // Usage is what a run has spent.
 type Usage struct {
-	Steps         int `json:"steps"`
+	Steps int `json:"steps"`
+	// Bytes is all that it has allocated.
 	Bytes         int `json:"bytes"`
 	PeakCallDepth int `json:"peak_call_depth"`
+	// LiveBytes is the count that Limits.Memory bounds: what the latest census
+	// found alive, and all that has been allocated since.
+	LiveBytes int `json:"live_bytes"`
 }
 
 // Run gives work a machine with a fresh budget, on the globals of env. The
 // machine must not be kept after work returns.
 func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) (Usage, *Condition) {
+	if limit := settings.Limits.SessionMemory; limit > 0 && env.overfull > limit {
+		return Usage{}, sessionMemoryExceeded(limit)
+	}
 	m := newMachine(ctx, env, settings)
 	failure := m.catchAll(work)
+	if m.halted != nil {
+		m.reportHalt()
+	}
 	usage := m.Usage()
+	if env.held = min(env.held+usage.Bytes, NoLimit); m.undo != nil {
+		failure = m.settle(env, failure, settings.Atomic)
+	}
 	m.release()
 	return usage, failure
 }
@@ -100,18 +127,27 @@ func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
 	m.room, m.segment = len(m.stack), segmentSlots
 	m.fuel, m.allowance = min(m.limits.Steps, stepQuantum), min(m.limits.Memory, byteQuantum)
 	m.steps, m.bytes = m.fuel, m.allowance
+	m.ownFrom, m.hook, m.watched = notOwning, settings.Hook, settings.Hook != nil || m.witness != nil
+	if m.env = env; settings.Atomic || m.limits.SessionMemory > 0 {
+		m.beginUndoLog()
+	}
 	m.use(env)
 	return m
 }
 
 func (m *Machine) release() {
 	const largestKept = 1 << 12
-	if m.halted != nil || len(m.stack) > largestKept || len(m.calls) > largestKept {
+	for _, w := range m.workers {
+		close(w.jobs)
+	}
+	if m.halted != nil || max(len(m.stack), len(m.calls), cap(m.held), cap(m.lasting)) > largestKept {
 		return // abandoned work may still read the stack, and a large one is not worth its memory
 	}
 	clear(m.stack)
 	clear(m.calls)
-	*m = Machine{stack: m.stack[:freeSlots], calls: m.calls[:freeSlots]}
+	clear(m.held)
+	clear(m.lasting)
+	*m = Machine{stack: m.stack[:freeSlots], calls: m.calls[:freeSlots], memory: memory{held: m.held[:0], lasting: m.lasting[:0]}}
 	machines.Put(m)
 }
 
@@ -131,7 +167,11 @@ func (m *Machine) catchAll(work func(*Machine)) (failure *Condition) {
 	return nil
 }
 
-func (m *Machine) use(env *Env) { m.env, m.globals, m.rebound = env, env.values, env.rebound }
+func (m *Machine) use(env *Env) {
+	if m.env, m.globals, m.rebound = env, env.values, env.rebound; env.epoch != m.epoch {
+		m.logEnv(env)
+	}
+}
 
 // Env returns the globals of the code that is running.
 func (m *Machine) Env() *Env { return m.env }
@@ -144,7 +184,7 @@ func (m *Machine) Limits() Limits { return m.limits }
 
 // Usage returns what the run has spent so far.
 func (m *Machine) Usage() Usage {
-	return Usage{min(m.steps-m.fuel, m.limits.Steps), m.bytes - m.allowance, m.peak}
+	return Usage{min(m.steps-m.fuel, m.limits.Steps), m.allocated(), m.peak, m.allocated() - m.freed}
 }
 
 // Depth returns the number of calls in progress.

@@ -29,19 +29,20 @@ func (m *Machine) Spend(steps, bytes int) {
 
 // refill checks the limits and the context, and resets the step and byte counters.
 func (m *Machine) refill(requested int) {
-	steps, bytes := m.steps-m.fuel, m.bytes-m.allowance
-	if bytes > m.limits.Memory || requested > largestAllocation {
+	switch {
+	case m.MemoryRoom() < 0 && (m.halted != nil || !m.collect(requested)):
 		m.allowance += requested
-		if bytes <= m.limits.Memory {
-			m.halt(lisp.ResourceLimit, fmt.Sprintf("memory limit: no value may take more than %s", byteCount(largestAllocation)), nil)
-		}
 		m.exceedMemory()
+	case requested > largestAllocation:
+		m.allowance += requested
+		m.halt(lisp.ResourceLimit, fmt.Sprintf("memory limit: no value may take more than %s", byteCount(largestAllocation)), nil)
 	}
+	steps, bytes := m.steps-m.fuel, m.allocated()
 	if steps > m.limits.Steps {
 		m.exceed(lisp.LimitSteps, "step", fmt.Sprint(m.limits.Steps))
 	}
 	m.Poll()
-	m.fuel, m.allowance = min(m.limits.Steps-steps, stepQuantum), min(m.limits.Memory-bytes, byteQuantum)
+	m.fuel, m.allowance = min(m.limits.Steps-steps, stepQuantum), min(m.MemoryRoom(), byteQuantum)
 	m.steps, m.bytes = steps+m.fuel, bytes+m.allowance
 }
 
@@ -95,18 +96,20 @@ func (m *Machine) Await(steps, bytes int, work func()) {
 // spawn runs work on a new goroutine, and delivers what it panicked with, or nil.
 func spawn(work func()) <-chan any {
 	result := make(chan any, 1)
-	go func() {
-		thrown := any("a host function ended its goroutine")
-		defer func() {
-			if r := recover(); r != nil {
-				thrown = r
-			}
-			result <- thrown
-		}()
-		work()
-		thrown = nil
-	}()
+	go deliver(work, result)
 	return result
+}
+
+func deliver(work func(), result chan<- any) {
+	thrown := any("a host function ended its goroutine")
+	defer func() {
+		if r := recover(); r != nil {
+			thrown = r
+		}
+		result <- thrown
+	}()
+	work()
+	thrown = nil
 }
 
 // OutputRoom returns how many more bytes the run may print.

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/lisp"
@@ -14,8 +15,9 @@ const toplevelName = "toplevel"
 type Program struct {
 	library    *Library
 	source     *lisp.Source
-	forms      []*template
-	slots      map[string]int // a global for each symbol in the text
+	forms      []value
+	templates  []atomic.Pointer[template] // of the forms, each made when it is first run
+	slots      map[string]int             // a global for each symbol in the text
 	initial    []value
 	macroNames map[string]bool
 	rebinds    uint64 // the inlinable builtins whose names the text defines or sets at top level
@@ -24,10 +26,9 @@ type Program struct {
 // NewProgram prepares a source whose Form is (begin form...).
 func NewProgram(library *Library, source *lisp.Source) *Program {
 	p := &Program{library: library, source: source, slots: map[string]int{}}
-	start := place{at: lisp.Position{Source: source, Line: 1, Column: 1}}
 	for form := range source.Form.Cdr().Items() {
 		eachToplevel(lisp.Unmetered{}, form, func(form value) {
-			p.forms = append(p.forms, toplevel(form, start))
+			p.forms = append(p.forms, form)
 			if head := form.Car(); head.IsSymbol("define") || head.IsSymbol("defun") || head.IsSymbol("set!") {
 				p.rebinds |= inlinings[definedName(form).Name()].bit
 			}
@@ -40,7 +41,17 @@ func NewProgram(library *Library, source *lisp.Source) *Program {
 			}
 		})
 	}
+	p.templates = make([]atomic.Pointer[template], len(p.forms))
 	return p
+}
+
+func (p *Program) template(i int) *template {
+	if p.templates[i].Load() == nil {
+		t := toplevel(p.forms[i], place{at: lisp.Position{Source: p.source, Line: 1, Column: 1}})
+		t.lasting = true
+		p.templates[i].CompareAndSwap(nil, t)
+	}
+	return p.templates[i].Load()
 }
 
 // eachSymbol visits the symbols of a form that came from the reader, and so is of bounded depth.
@@ -103,8 +114,8 @@ func toplevel(form value, p place) *template {
 
 // OnlyDefines returns the procedures that p defines, if all its forms are definitions.
 func (p *Program) OnlyDefines() (procedures []string) {
-	for _, t := range p.forms {
-		switch form := t.body.Car(); form.Car().Name() {
+	for _, form := range p.forms {
+		switch form.Car().Name() {
 		case "define", "defun":
 			if form.Car().IsSymbol("defun") || second(form).IsPair() || afterSecond(form).Car().Car().IsSymbol("lambda") {
 				procedures = append(procedures, cutName(definedName(form).Name()))
@@ -127,15 +138,19 @@ func (p *Program) NewEnv(host any) *Env {
 // Run evaluates p in the machine's globals, and returns its last value.
 func (p *Program) Run(m *Machine) lisp.Value {
 	if m.env.program != p {
+		m.Import()
 		for name := range p.macroNames {
 			m.env.expectMacro(name)
 		}
 	}
 	m.origin, m.firstRead = p.source, m.reads.Len()
+	if m.env.restored {
+		m.origin = nil
+	}
 	m.depth-- // the program's own top level is no call
 	var result value
-	for _, form := range p.forms {
-		result = m.runToplevel(form)
+	for i := range p.forms {
+		result = m.runToplevel(p.template(i))
 	}
 	m.depth++
 	return result
@@ -161,8 +176,10 @@ func (env *Env) expectsRebinding(b *primitive) bool {
 var emptyClosure closure
 
 func (m *Machine) runToplevel(t *template) value {
-	top, builtin := m.top, m.builtin
+	top, builtin, owned := m.top, m.builtin, m.suspend()
 	result := m.enter(fromBuiltin, &emptyClosure, m.compile(t), top)
+	m.clearAbove(top)
+	m.resume(owned)
 	m.top, m.builtin = top, builtin
 	return result
 }
@@ -176,6 +193,7 @@ func (m *Machine) Load(form lisp.Value, fromReader bool) lisp.Value {
 	}
 	var result value
 	here := place{at: m.Here()}
+	m.hold(form)
 	eachToplevel(m, form, func(form value) { result = m.runToplevel(toplevel(form, here)) })
 	return result
 }
@@ -189,6 +207,7 @@ func (m *Machine) Eval(form lisp.Value) (lisp.Value, *Condition) {
 func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (lisp.Value, *Condition) {
 	m.Spend(0, 1024)
 	caller, origin, firstRead := m.env, m.origin, m.firstRead
+	m.hold(caller.value())
 	result, failure := m.evalCatching(func() value {
 		m.use(&Env{Host: host, library: caller.library, family: caller.family})
 		m.origin, m.firstRead = source, m.reads.Len()

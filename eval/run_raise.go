@@ -3,6 +3,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/text"
@@ -44,7 +45,7 @@ func (m *Machine) NewCondition(f Failure) *Condition {
 		m.halt(f.Category, f.Message, f.Err)
 	}
 	m.Spend(failureSteps+len(f.Frames), failureBytes+len(f.Message)+4*siteBytes*len(f.Frames))
-	c := newCondition(f.Category, f.Message)
+	c := newCondition(f.Category, strings.Clone(f.Message)) // which may be part of a longer text
 	c.data, c.cause, c.err = f.Data, f.Cause, f.Err
 	if c.cause == nil {
 		c.cause = m.handling
@@ -55,6 +56,7 @@ func (m *Machine) NewCondition(f Failure) *Condition {
 	origin, reads := m.origin, m.reads.Since(m.firstRead)
 	if f.Foreign != nil {
 		origin, reads, c.sites = f.Origin, f.Reads, foreignSites(f)
+		c.foreignBytes = 4 * siteBytes * len(f.Frames)
 	} else {
 		c.sites = append(c.sites, m.captureSites()...)
 	}
@@ -86,6 +88,7 @@ type handler struct {
 // Raise offers c to each handler in turn, while the frames are alive, and then
 // unwinds to the nearest try or eval.
 func (m *Machine) Raise(c *Condition) {
+	m.reportCondition(c)
 	for m.handler != nil {
 		m.callHandler(c)
 	}
@@ -99,6 +102,7 @@ func (m *Machine) RaiseContinuable(c *Condition) lisp.Value {
 	if innermost == nil {
 		m.Raise(c)
 	}
+	m.reportCondition(c)
 	result := m.callHandler(c)
 	m.handler = innermost
 	return result
@@ -108,7 +112,9 @@ func (m *Machine) RaiseContinuable(c *Condition) lisp.Value {
 func (m *Machine) callHandler(c *Condition) value {
 	h, handling := m.handler, m.handling
 	m.handler, m.handling = h.outer, c
-	result := m.Apply(h.procedure, ConditionValue(c))
+	held := m.hold(ConditionValue(c))
+	result := m.Invoke(h.procedure, ConditionValue(c))
+	m.letGo(held)
 	m.handling = handling
 	return result
 }
@@ -118,7 +124,7 @@ func (m *Machine) WithHandler(procedure, thunk lisp.Value) lisp.Value {
 	m.Spend(0, 2*valueBytes)
 	outer := m.handler
 	m.handler = &handler{procedure, outer}
-	result := m.Apply(thunk)
+	result := m.Invoke(thunk)
 	m.handler = outer
 	return result
 }
@@ -145,7 +151,7 @@ func (m *Machine) Shield(work func()) *Condition {
 
 // protect is catch, except that outer handlers still see the condition.
 func (m *Machine) protect(work func()) *Condition {
-	saved := m.registers
+	saved, owned, held := m.registers, m.owned(), len(m.held)
 	thrown := recovering(work)
 	if thrown == nil {
 		return nil
@@ -155,8 +161,14 @@ func (m *Machine) protect(work func()) *Condition {
 	if !ok || m.halted != nil || c == errSpeculationAborted && saved.speculating {
 		panic(thrown)
 	}
-	m.Spend(0, 8*max(m.top-saved.fp, 0)) // for the unwinding; in memory, since steps must not depend on slots
-	m.registers = saved
+	// Unwinding is charged in memory, since the steps of a run that needs no census must not depend on slots.
+	unwound := max(m.top-saved.fp, 0)
+	m.owed += unwound
+	m.Spend(0, 8*unwound)
+	if m.registers = saved; owned >= 0 {
+		m.ownFrom = m.allocated() - owned
+	}
+	m.letGo(held)
 	m.use(m.env)
 	m.reserve(0)
 	return c

@@ -12,7 +12,8 @@ type site struct {
 	tail     bool
 	id       uint32    // for the witness
 	owner    *template // whose slots the code runs in
-	frames   int       // that this site stands for: 0 in the library, more than 1 inside inlined loops
+	unit     *unit
+	frames   int // that this site stands for: 0 in the library, more than 1 inside inlined loops
 	function string
 	at       lisp.Position
 	outer    *site // where the inlined loop around this site was entered
@@ -49,11 +50,15 @@ func (m *Machine) sitesAtHalt() []*site {
 	return sites
 }
 
+func (s *site) frame() lisp.Frame {
+	return lisp.Frame{Function: s.function, File: s.at.Source.Name, Line: int(s.at.Line), Column: int(s.at.Column)}
+}
+
 func framesOf(sites []*site) []lisp.Frame {
 	frames := make([]lisp.Frame, 0, len(sites))
 	for _, s := range sites {
 		for ; s != nil && s.frames > 0; s = s.outer {
-			frames = append(frames, lisp.Frame{Function: s.function, File: s.at.Source.Name, Line: int(s.at.Line), Column: int(s.at.Column)})
+			frames = append(frames, s.frame())
 		}
 	}
 	return frames

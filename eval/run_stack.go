@@ -21,6 +21,7 @@ const (
 	// deep recursion moves to a new goroutine after this many slots.
 	segmentSlots = 1 << 17
 	segmentBytes = 256
+	segmentSteps = 32
 )
 
 // reserve makes slots below top usable.
@@ -41,6 +42,12 @@ func grow[T any](m *Machine, old []T, need, bytesEach int) []T {
 	return old[:length]
 }
 
+// clearAbove drops what finished calls have left in the nearer slots from top on.
+func (m *Machine) clearAbove(top int) {
+	const mostCleared = 4096
+	clear(m.stack[min(top, len(m.stack)):min(top+mostCleared, len(m.stack))])
+}
+
 func (m *Machine) push(at *site) {
 	m.calls[m.sites] = at
 	if m.sites++; m.sites == len(m.calls) {
@@ -59,10 +66,28 @@ func (m *Machine) prepareCall(at *site, top int) bool {
 	}
 	m.peak = max(m.peak, m.depth+1)
 	if m.reserve(top); top > m.room {
+		m.owed += segmentSteps
 		m.Spend(0, segmentBytes)
 	}
 	m.sites--
 	return top <= m.room
+}
+
+// A worker is the goroutine for one segment of the stack. It lasts for the run,
+// since growing a new goroutine's stack costs far more than the calls that fill it.
+type worker struct {
+	jobs    chan func()
+	results chan any
+}
+
+func newWorker() *worker {
+	w := &worker{jobs: make(chan func()), results: make(chan any)}
+	go func() {
+		for job := range w.jobs {
+			deliver(job, w.results)
+		}
+	}()
+	return w
 }
 
 // onNewGoroutine makes a call whose slots end at top.
@@ -70,8 +95,14 @@ func (m *Machine) onNewGoroutine(top int, call func() value) (result value) {
 	segment := m.segment
 	m.segment = top + segmentSlots
 	m.reserve(0)
-	thrown := <-spawn(func() { result = call() })
-	m.segment = segment
+	working := m.working
+	if m.working++; working == len(m.workers) {
+		m.workers = append(m.workers, newWorker())
+	}
+	w := m.workers[working]
+	w.jobs <- func() { result = call() }
+	thrown := <-w.results
+	m.segment, m.working = segment, working
 	m.reserve(0)
 	if thrown != nil {
 		panic(thrown)

@@ -25,6 +25,8 @@ type Condition struct {
 	err      error
 	sites    []*site
 	evidence *Evidence // nil if nothing ran
+	// foreignBytes is what the frames of another interpreter take.
+	foreignBytes int
 }
 
 // Evidence is the record that a condition arose from evaluation.

@@ -19,6 +19,8 @@ type template struct {
 	library  bool
 	place    // where the body stands
 	id       uint32
+	lasting  bool           // it belongs to a Program or a Library, and so outlives any run
+	free     []freeVariable // if it has been taken out of the code around it
 	// shared is the latest compilation that any run may reuse if its assumptions hold.
 	shared atomic.Pointer[compiledProc]
 }
@@ -54,6 +56,8 @@ type compiledProc struct {
 	params   int
 	template *template
 	unit     *unit // nil unless this proc was compiled on its own
+	home     *unit // that it is part of
+	captures []*variable
 }
 
 // A closure is a procedure as a value. One outside any local scope is compiled
@@ -126,8 +130,15 @@ func afterOr(v value) value {
 }
 
 // A box holds a variable that closures share and someone assigns.
-func newBox(v value) value { return value(word.Ref(word.Box, 0, &v)) }
+type box struct {
+	value value
+	epoch uint64 // of the latest undo log that has no more need of its value
+}
 
-func unbox(box value) *value { return word.Deref[value](word.Word(box)) }
+func (b *box) asValue() value { return value(word.Ref(word.Box, 0, b)) }
+
+func asBox(v value) *box { return word.Deref[box](word.Word(v)) }
+
+func isUnboxed(v value) bool { return word.Word(v).IsNumber() }
 
 const valueBytes = 16

@@ -3,6 +3,7 @@ package gate
 import (
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -65,19 +66,22 @@ var plainName = text.Pattern(`^[A-Za-z_<*][\w<>*/!?=+-]*$`)
 // writeFrames writes a traceback as the reader reads it. Keys hold a digest of this text.
 func writeFrames(frames []lisp.Frame, separator string) string {
 	written := make([]string, len(frames))
+	known := map[lisp.Frame]string{} // a deep recursion has the same few, many times over
 	for i, f := range frames {
-		name := f.Function
-		switch strings.ToLower(name) {
-		case "nil", "nan", "inf", "infinity":
-			name = quote(name)
-		default:
-			if !plainName().MatchString(name) {
-				name = quote(name)
-			}
+		if written[i] = known[f]; written[i] == "" {
+			written[i] = writeFrame(f)
+			known[f] = written[i]
 		}
-		written[i] = fmt.Sprintf("(%s %s %d %d)", name, quote(f.File), f.Line, f.Column)
 	}
 	return "(" + strings.Join(written, separator) + ")"
+}
+
+func writeFrame(f lisp.Frame) string {
+	name := f.Function
+	if slices.Contains([]string{"nil", "nan", "inf", "infinity"}, strings.ToLower(name)) || !plainName().MatchString(name) {
+		name = quote(name)
+	}
+	return fmt.Sprintf("(%s %s %d %d)", name, quote(f.File), f.Line, f.Column)
 }
 
 var proofStart = text.Pattern(`\(proof[\s\pZ]+\(version\b`)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
+	"github.com/lispy/lispy/internal/heap"
 	"github.com/lispy/lispy/internal/word"
 )
 
@@ -98,8 +99,9 @@ func (d *dict) find(key Value) (slot int, found *entry) {
 	if d.index != nil {
 		return d.index.find(hashKey(key), key, d.entries)
 	}
+	hasTwoLayouts := len(key.Text()) > longestCopied
 	for i := range d.few {
-		if e := &d.few[i]; e.key.word().Bits() == key.word().Bits() && (e.key == key || sameAtom(e.key, key)) {
+		if e := &d.few[i]; (e.key.word().Bits() == key.word().Bits() || hasTwoLayouts) && (e.key == key || sameAtom(e.key, key)) {
 			return i, e
 		}
 	}
@@ -162,6 +164,9 @@ func (v Value) Set(meter Meter, key, value Value) Value {
 		value = d.startHistory(version, value)
 	} else {
 		d.chargePath(meter)
+		if keeper, ok := meter.(heap.Keeper); ok { // a growing index is mostly out of the cache
+			keeper.Owe(2 * bits.Len32(uint32(d.entries.slots)))
+		}
 		slot = int(d.entries.slots)
 		d.index = d.index.with(indexEntry{hashKey(key), int32(slot)}, 0, copyNodes)
 	}

@@ -15,14 +15,31 @@ import (
 // it. Whoever holds the newest version adds to that history in place. Older
 // versions do not see the addition, and anyone else copies the path, as does the
 // holder once the history is full. The price is the same either way.
+//
+// A history has only small, flat values, so that the dead ones keep little alive.
 type history struct {
 	length   atomic.Int32 // stored after the entry it counts, for readers on other goroutines
 	versions [historyLength]uint32
 	values   [historyLength]Value
 }
 
-// historyLength bounds both the cost of reading an old version and the dead values kept alive.
+// historyLength bounds the cost of reading an old version.
 const historyLength = 8
+
+func isSmallAtom(v Value) bool { return v.word().IsNumber() || isShortText(v) || v.Kind() <= KindEmpty }
+
+// isFlat reports whether v is a small atom, or a small dict of them.
+func isFlat(v Value) bool {
+	if !v.word().Is(word.Dict) {
+		return isSmallAtom(v)
+	}
+	for _, e := range v.dict().few {
+		if !isSmallAtom(e.key) || !isSmallAtom(e.value) {
+			return false
+		}
+	}
+	return v.dict().index == nil
+}
 
 // resolve returns what an entry's value is at a version.
 func resolve(v Value, version int) Value {
@@ -39,7 +56,7 @@ func resolve(v Value, version int) Value {
 
 // replaceInPlace reports whether it could make version+1 by adding value to old.
 func (d *dict) replaceInPlace(old Value, version int, value Value) bool {
-	if !old.word().Is(word.History) {
+	if !old.word().Is(word.History) || !isFlat(value) {
 		return false
 	}
 	h := word.Deref[history](old.word())
@@ -54,6 +71,9 @@ func (d *dict) replaceInPlace(old Value, version int, value Value) bool {
 
 // startHistory returns what to store for value in a copied path of d.
 func (d *dict) startHistory(version int, value Value) Value {
+	if !isFlat(value) {
+		return value
+	}
 	if d.newest == nil {
 		d.newest = new(atomic.Uint32)
 	}

@@ -98,14 +98,13 @@ func chargeAtom(meter Meter, v Value) {
 
 func sameAtom(a, b Value) bool {
 	x, y := a.word(), b.word()
+	if x.IsKind(word.String) && y.IsKind(word.String) {
+		return a.Text() == b.Text()
+	}
 	if x.Bits() != y.Bits() || x.IsNumber() || y.IsNumber() {
 		return a == b
 	}
 	switch x.Tag() {
-	case word.ASCIIString:
-		return x.Text() == y.Text()
-	case word.WideString:
-		return a.wide().text == b.wide().text
 	case word.Symbol:
 		return a.Name() == b.Name()
 	case word.BigInt:

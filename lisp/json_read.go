@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/heap"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -172,7 +173,7 @@ func (p *jsonParser) number() (Value, error) {
 	return v, nil
 }
 
-// string reads on from an opening quote. Text without escapes is shared with the source.
+// string reads on from an opening quote. The result does not keep the source alive.
 func (p *jsonParser) string() (Value, error) {
 	opening, decoded := p.at-1, buffer{meter: p.meter}
 	for {
@@ -187,6 +188,9 @@ func (p *jsonParser) string() (Value, error) {
 				decoded.write(plain)
 				p.meter.Spend(0, len(decoded.out))
 				plain = string(decoded.out)
+			} else {
+				heap.SpendOverhead(p.meter, len(plain))
+				plain = copyOf(plain)
 			}
 			if !isASCII(plain) {
 				p.meter.Spend(len(plain)/8, 48+len(plain)/4)

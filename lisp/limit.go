@@ -5,13 +5,14 @@ type Limit string
 
 // The limits. All but LimitTime, which is the context's deadline, are fields of Limits.
 const (
-	LimitSteps       Limit = "steps"
-	LimitMemory      Limit = "memory"
-	LimitCallDepth   Limit = "call depth"
-	LimitReaderDepth Limit = "reader depth"
-	LimitSourceBytes Limit = "source bytes"
-	LimitOutputBytes Limit = "output bytes"
-	LimitTime        Limit = "time"
+	LimitSteps         Limit = "steps"
+	LimitMemory        Limit = "memory"
+	LimitSessionMemory Limit = "session memory"
+	LimitCallDepth     Limit = "call depth"
+	LimitReaderDepth   Limit = "reader depth"
+	LimitSourceBytes   Limit = "source bytes"
+	LimitOutputBytes   Limit = "output bytes"
+	LimitTime          Limit = "time"
 )
 
 // A LimitError says which limit ended a run. Find it with errors.As.

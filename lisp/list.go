@@ -29,12 +29,16 @@ func Cons(car, cdr Value) Value {
 
 // List returns a list of the items.
 func List(items ...Value) Value {
-	list, pairs := Empty(), make([]pair, len(items))
-	for i := len(items) - 1; i >= 0; i-- {
-		if pairs[i].car = items[i]; i < len(items)-1 {
-			pairs[i].cdr = list
+	list := Empty()
+	for end := len(items); end > 0; end -= longestRun {
+		start := max(end-longestRun, 0)
+		run := make([]pair, end-start)
+		for i := len(run) - 1; i >= 0; i-- {
+			if run[i].car = items[start+i]; list.IsPair() {
+				run[i].cdr = list
+			}
+			list = Value(word.Ref(word.PairAt(i), len(items)-start-i, &run[i]))
 		}
-		list = Value(word.Ref(word.Pair, len(items)-i, &pairs[i]))
 	}
 	return list
 }
@@ -92,14 +96,14 @@ type ListBuilder struct {
 	meter   Meter
 	head    *pair
 	last    *pair
-	spare   []pair
+	run     []pair // those in use, and the room for more
 	length  int
 	planned int // items that the links were made for, and the meter has been paid for
 }
 
 // Pairs are allocated in runs: long enough to be cheap, short enough that the
 // tail of a list keeps little of its head alive.
-const longestRun = 128
+const longestRun = word.LongestRun
 
 // NewListBuilder starts a list. It pays at once for the memory of size items,
 // so that a vast list fails before any is made. Pass 0 if the size is unknown.
@@ -110,16 +114,17 @@ func NewListBuilder(meter Meter, size int) ListBuilder {
 
 // Add appends an item.
 func (b *ListBuilder) Add(item Value) {
-	if len(b.spare) == 0 {
+	if len(b.run) == cap(b.run) {
 		b.allocate()
 	}
-	p := &b.spare[0]
-	b.spare = b.spare[1:]
+	index := len(b.run)
+	b.run = b.run[:index+1]
+	p := &b.run[index]
 	p.car = item
 	if b.last == nil {
 		b.head = p
 	} else {
-		b.last.cdr = Value(word.Ref(word.Pair, max(b.planned-b.length, 0), p))
+		b.last.cdr = Value(word.Ref(word.PairAt(index), max(b.planned-b.length, 0), p))
 	}
 	b.last = p
 	b.length++
@@ -133,7 +138,7 @@ func (b *ListBuilder) allocate() {
 		run = min(max(b.length/2, 2), longestRun)
 		b.meter.Spend(run, run*pairBytes)
 	}
-	b.spare = make([]pair, run)
+	b.run = make([]pair, 0, run)
 }
 
 // List returns the items as a list. The builder must not be used again.

@@ -110,6 +110,8 @@ func (p *printer) begin(v Value) {
 		p.write("#<procedure " + p.fit(v.Name()) + ">")
 	case KindMacro:
 		p.write("#<macro " + p.fit(v.Name()) + ">")
+	case KindHandle:
+		p.write("#<handle " + p.fit(*word.Deref[word.Object](v.word()).Name) + ">")
 	case KindCondition:
 		p.write("#<condition " + p.fit(*word.Deref[word.Object](v.word()).Name) + ">")
 	}

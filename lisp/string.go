@@ -7,15 +7,20 @@ import (
 	"github.com/lispy/lispy/internal/word"
 )
 
-// An ASCII string is its bytes. Any other is a wideString, whose marks find a
-// code point without walking from the start.
+// An ASCII string is its bytes, unless it shares them. Any other is a wideString,
+// whose marks find a code point without walking from the start.
 type wideString struct {
-	text  string
-	runes int
-	marks []int // the offset of every markStride-th code point after the first
+	text   string
+	runes  int
+	marks  []int   // the offset of every markStride-th code point after the first; none for ASCII
+	whole  string  // the allocation that text lies in
+	growth *growth // nil unless an Appender made it
 }
 
-const markStride = 64
+const (
+	markStride = 64
+	wideBytes  = 80
+)
 
 func (v Value) wide() *wideString { return word.Deref[wideString](v.word()) }
 
@@ -24,14 +29,20 @@ func String(s string) Value {
 	if isASCII(s) {
 		return Value(word.Text(word.ASCIIString, s))
 	}
-	w := &wideString{text: strings.ToValidUTF8(s, "\ufffd")}
-	for offset := range w.text {
+	s = strings.ToValidUTF8(s, "\ufffd")
+	w := &wideString{text: s, whole: s}
+	w.index(0)
+	return Value(word.Ref(word.WideString, 0, w))
+}
+
+// index counts and marks the code points from an offset on.
+func (w *wideString) index(from int) {
+	for offset := range w.text[from:] {
 		if w.runes > 0 && w.runes%markStride == 0 {
-			w.marks = append(w.marks, offset)
+			w.marks = append(w.marks, from+offset)
 		}
 		w.runes++
 	}
-	return Value(word.Ref(word.WideString, 0, w))
 }
 
 func isASCII(s string) bool {
@@ -59,14 +70,14 @@ func (v Value) Text() string {
 // Substring returns code points from up to but not including to, which must
 // satisfy 0 <= from <= to <= v.Len().
 func (v Value) Substring(meter Meter, from, to int) Value {
-	if !v.word().Is(word.WideString) {
-		return Value(word.Text(word.ASCIIString, v.Text()[from:to]))
+	if text := v.Text(); len(text) == v.Len() {
+		return Value(word.Text(word.ASCIIString, text[from:to])).CutFrom(meter, v)
 	}
 	w := v.wide()
 	text := w.text[w.offset(from):w.offset(to)]
 	var part Value
 	meter.Await(2+len(text)/4, 48+len(text)/4, func() { part = String(text) })
-	return part
+	return part.CutFrom(meter, v)
 }
 
 func (w *wideString) offset(index int) int {

@@ -24,6 +24,7 @@ const (
 	KindProcedure = Kind(word.Procedure)
 	KindMacro     = Kind(word.Macro)
 	KindCondition = Kind(word.Condition)
+	KindHandle    = Kind(word.Handle) // a host's value that is not data
 )
 
 // Nil returns nil, which is false and ends every list.

@@ -30,7 +30,7 @@ func (n *amount) UnmarshalText(given []byte) error {
 
 type limitFlags struct {
 	MaxSteps       amount        `group:"Limits" placeholder:"N" help:"Calls, and work inside builtins (default 100,000,000)."`
-	MaxMemory      amount        `group:"Limits" placeholder:"SIZE" help:"Bytes a run may allocate in all (default 512MiB)."`
+	MaxMemory      amount        `group:"Limits" placeholder:"SIZE" help:"Bytes a run may keep alive (default 512MiB)."`
 	MaxCallDepth   amount        `group:"Limits" placeholder:"N" help:"Calls in progress (default 100,000)."`
 	MaxReaderDepth amount        `group:"Limits" placeholder:"N" help:"Nesting of source and JSON (default 1,000; at most 50,000)."`
 	MaxSourceBytes amount        `group:"Limits" placeholder:"SIZE" help:"One source file (default 1MiB)."`
@@ -55,11 +55,13 @@ func (f limitFlags) bounds() service.Bounds {
 // programFlags say how a program is read, for running and for checking.
 type programFlags struct {
 	Profile    string   `enum:"core,default" default:"default" placeholder:"NAME" help:"default, or core for the portable core alone."`
-	Input      []string `sep:"none" placeholder:"NAME=JSON" help:"Bind a global before the run."`
+	Input      []string `sep:"none" placeholder:"NAME=JSON" help:"Bind a global before the run. NAME=@FILE reads the JSON from a file."`
+	Inputs     []string `sep:"none" placeholder:"FILE.json" help:"Bind a global for each member of a JSON object."`
+	Host       string   `placeholder:"FILE" help:"Know the functions, inputs and libraries in a host's manifest."`
 	Root       string   `placeholder:"DIR" help:"The folder that read-source and load may read (default: the program's)."`
 	limitFlags `embed:""`
 }
 
 func (f programFlags) terms() service.Terms {
-	return service.Terms{Bounds: f.bounds(), Core: f.Profile == "core", Inputs: f.Input, Root: f.Root}
+	return service.Terms{Bounds: f.bounds(), Core: f.Profile == "core", Inputs: f.Input, InputFiles: f.Inputs, Host: f.Host, Root: f.Root}
 }

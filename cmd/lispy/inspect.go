@@ -1,9 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/report"
 	"github.com/lispy/lispy/internal/service"
@@ -11,6 +13,7 @@ import (
 
 type checkCommand struct {
 	Files        []string `arg:"" name:"file" help:"Source files or posts; - for standard input."`
+	Defines      []string `sep:"none" placeholder:"NAME/COUNT" help:"Require a procedure that takes so many arguments."`
 	programFlags `embed:""`
 }
 
@@ -20,13 +23,17 @@ func (*checkCommand) Help() string {
 Examples:
 
 	lispy check proposal.lisp post.md
-	lispy check --input post=null rule.lisp`
+	lispy check --input post=null rule.lisp
+	lispy check --host colony.json --defines tick/1 governor.lisp`
 }
 
 func (c *checkCommand) Run(a *app) error {
-	checked, unopened := a.service.Check(a.ctx, service.CheckRequest{Terms: c.terms(), Files: c.Files})
+	checked, unopened := a.service.Check(a.ctx, service.CheckRequest{Terms: c.terms(), Files: c.Files, Defines: c.Defines})
 	for i, finding := range checked.Findings {
-		if checked.Findings[i].Message += advise(finding.Err); !a.JSON {
+		if _, isHosts := errors.AsType[*lispy.GrantError](finding.Err); !isHosts { // which no flag of ours can grant
+			checked.Findings[i].Message += advise(finding.Err)
+		}
+		if !a.JSON {
 			fmt.Fprintln(a.Out, checked.Findings[i])
 		}
 	}
@@ -41,12 +48,13 @@ func (c *checkCommand) Run(a *app) error {
 
 type docCommand struct {
 	Name string `arg:"" optional:"" help:"A procedure, macro or special form."`
+	Host string `placeholder:"FILE" help:"Also describe what a host's manifest offers."`
 }
 
 func (*docCommand) Help() string { return "Examples:\n\n\tlispy doc\n\tlispy doc sort-by" }
 
 func (c *docCommand) Run(a *app) error {
-	found, err := a.service.Doc(c.Name)
+	found, err := a.service.Doc(c.Name, c.Host)
 	switch {
 	case err != nil:
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/lispy/lispy"
@@ -19,12 +20,13 @@ type runCommand struct {
 	File string   `arg:"" optional:"" help:"A .lisp, .lispy or .md file, or - for standard input. Without one: the REPL on a terminal, else standard input."`
 	Args []string `arg:"" optional:"" name:"arg" help:"After --, the strings that (command-line-arguments) returns."`
 
-	Eval         *string `short:"e" placeholder:"EXPR" help:"Evaluate this text."`
-	PrintResult  bool    `help:"Print the last value, even after other output."`
-	Seed         int64   `placeholder:"N" help:"Where random starts."`
-	StateDir     string  `placeholder:"DIR" help:"Grant rb-state and the other rb- readers this folder."`
-	Trusted      bool    `help:"Grant read-file, write-file and file-exists? below the root."`
-	Target       string  `placeholder:"FILE" help:"Give the throwaway gate a target."`
+	Eval         *string  `short:"e" placeholder:"EXPR" help:"Evaluate this text."`
+	PrintResult  bool     `help:"Print the last value, even after other output."`
+	Output       []string `sep:"none" placeholder:"NAME" help:"After the run, print this global as NAME=JSON, or add it to the outputs of --json."`
+	Seed         int64    `placeholder:"N" help:"Where random starts."`
+	StateDir     string   `placeholder:"DIR" help:"Grant rb-state and the other rb- readers this folder."`
+	Trusted      bool     `help:"Grant read-file, write-file and file-exists? below the root."`
+	Target       string   `placeholder:"FILE" help:"Give the throwaway gate a target."`
 	programFlags `embed:""`
 }
 
@@ -34,6 +36,7 @@ func (*runCommand) Help() string {
 	lispy proposal.lisp --state-dir state
 	lispy --json --max-steps 1e6 post.md
 	lispy -e '(* n 2)' --input n=21
+	lispy governor.lisp --inputs colony.json --output heat --json
 	lispy judge.lisp --target main.lisp`
 }
 
@@ -44,8 +47,11 @@ func (c *runCommand) Run(a *app) error {
 	if len(c.Args) > 0 && !a.hasSeparator {
 		return fmt.Errorf("unexpected argument %s; lispy runs one program, and its own arguments go after --", c.Args[0])
 	}
+	if memory := c.bounds().Limits.Resolved().Memory; os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(int64(memory)*5/2 + 32<<20) // so that garbage does not take the process past its bound
+	}
 	req := service.RunRequest{
-		Terms: c.terms(), Source: c.Eval, File: c.File, Args: c.Args, Seed: c.Seed,
+		Terms: c.terms(), Source: c.Eval, File: c.File, Args: c.Args, Seed: c.Seed, Outputs: c.Output,
 		StateDir: c.StateDir, Trusted: c.Trusted, Target: c.Target,
 	}
 	if c.Eval == nil && c.File == "" && !a.JSON && terminal.IsTerminal(os.Stdin) {
@@ -84,12 +90,17 @@ func (c *runCommand) Run(a *app) error {
 // show prints a run for a person. If its value is too large to print, that becomes the failure.
 func (c *runCommand) show(a *app, run *service.RunResponse, printed bool) {
 	isNil, isFile := run.Value.Data() == lisp.Nil(), c.Eval == nil && c.File != "-" && c.File != ""
-	if run.Failure == nil && (c.PrintResult || !isNil && (!isFile || !printed)) {
+	if run.Failure == nil && (c.PrintResult || !isNil && len(c.Output) == 0 && (!isFile || !printed)) {
 		shown, err := run.Value.Printed()
 		if run.Failure, _ = errors.AsType[*lispy.Condition](err); run.Failure == nil {
 			a.Out.EndLine()
 			fmt.Fprintln(a.Out, shown)
 		}
+	}
+	for _, output := range run.Outputs {
+		encoded, _ := output.Value.MarshalJSON()
+		a.Out.EndLine()
+		fmt.Fprintf(a.Out, "%s=%s\n", output.Name, encoded)
 	}
 	if a.Out.IsTerminal() {
 		a.Out.EndLine()

@@ -66,7 +66,7 @@ func TestWhatDoesNotFitNamesItsPath(t *testing.T) {
 	loop.Sponsor, tangle["self"] = loop, tangle
 	for want, input := range map[string]any{
 		"x[1].ratio: the float +Inf is not finite": []member{{}, {Ratio: float32(math.Inf(1))}},
-		`x["c"]: a chan int has no LisPy form`:     map[string]any{"c": make(chan int)},
+		`x["c"]: a complex128 has no LisPy form`:   map[string]any{"c": complex(1, 2)},
 		"cycle, through a *bridge_test.member":     loop,
 		"cycle, through a map":                     tangle,
 		"x: invalid JSON at line 1":                json.RawMessage("{"),

@@ -1,12 +1,13 @@
 package bridge
 
 import (
-	"encoding"
 	"encoding/json"
 	"fmt"
 	"math"
 	"math/big"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/lispy/lispy/eval"
@@ -16,18 +17,19 @@ import (
 
 // A decoder turns LisPy values into Go's, within a machine's budget.
 type decoder struct {
-	m    *eval.Machine
-	call *hostCall // nil unless these are a host function's arguments
+	m        *eval.Machine
+	call     *hostCall // nil unless these are a host function's arguments
+	isStrict bool      // a key for which a struct has no field is an error
 }
 
 // Decode stores v in a settable target.
-func Decode(m *eval.Machine, v lisp.Value, target reflect.Value) error {
-	return (&decoder{m: m}).decode(v, target, 0).asError()
+func Decode(m *eval.Machine, v lisp.Value, target reflect.Value, isStrict bool) error {
+	return (&decoder{m: m, isStrict: isStrict}).decode(v, target, 0).asError()
 }
 
 // DecodeScalar is Decode for a target that needs no budget. It reports whether it is one.
 func DecodeScalar(v lisp.Value, target reflect.Value) (isDone bool, err error) {
-	if !isScalar(target) || target.Type() == reflect.TypeFor[json.Number]() {
+	if !isScalar(target) || target.Type().PkgPath() != "" || v.Kind() == lisp.KindHandle {
 		return false, nil
 	}
 	return true, decodeScalar(v, target).asError()
@@ -53,16 +55,16 @@ func (d *decoder) decode(v lisp.Value, into reflect.Value, depth int) *conversio
 		digits, _ := lisp.Append(d.m, nil, v, math.MaxInt)
 		v = lisp.String(string(digits))
 	}
+	if t := into.Type(); v.Kind() == lisp.KindHandle && t != valueType && t != reflect.TypeFor[lisp.Value]() {
+		return unwrap(v, into)
+	} else if t.PkgPath() != "" || t.Kind() == reflect.Struct { // no other type has methods
+		if isDone, err := d.unmarshalled(v, into); isDone {
+			return err
+		}
+	}
 	if isScalar(into) {
 		d.chargeText(v)
 		return decodeScalar(v, into)
-	}
-	if parser, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok && isText(v) && into.Type() != reflect.TypeFor[big.Int]() {
-		d.chargeText(v)
-		if parser.UnmarshalText([]byte(v.Text()+v.Name())) != nil {
-			return expected("the text of a "+into.Type().String(), v)
-		}
-		return nil
 	}
 	switch into.Kind() {
 	case reflect.Interface:
@@ -77,6 +79,8 @@ func (d *decoder) decode(v lisp.Value, into reflect.Value, depth int) *conversio
 		return d.record(v, into, depth)
 	case reflect.Func:
 		return d.callback(v, into)
+	case reflect.Chan:
+		return expectedHandle(v, into)
 	default:
 		return cannotConvert("no LisPy value converts to %s", into.Type())
 	}
@@ -134,6 +138,9 @@ func (d *decoder) anything(v lisp.Value, into reflect.Value, depth int) *convers
 		into.SetZero()
 		return nil
 	}
+	if into.Type() == errorType {
+		return d.failure(v, into)
+	}
 	natural := reflect.New(naturalType(v)).Elem()
 	if !natural.Type().AssignableTo(into.Type()) {
 		return expected("a "+into.Type().String(), v)
@@ -190,7 +197,7 @@ func (d *decoder) sequence(v lisp.Value, into reflect.Value, depth int) *convers
 		}
 		into.SetBytes(out)
 		return nil
-	case t.Kind() == reflect.Slice && t.Elem() == reflect.TypeFor[byte]() && isText(v):
+	case isBytes(t) && isText(v):
 		d.chargeText(v)
 		into.SetBytes([]byte(v.Text() + v.Name()))
 		return nil
@@ -230,6 +237,11 @@ func (d *decoder) mapping(v lisp.Value, into reflect.Value, depth int) *conversi
 			digits, _ := lisp.Append(d.m, nil, key, math.MaxInt)
 			key = lisp.String(string(digits))
 		}
+		if key.Kind() == lisp.KindString && typesOf(t.Key()) == "int" { // as JSON spells it
+			if n, _ := lisp.ParseNumber(d.m, key.Text()); n.Kind() == lisp.KindInt {
+				key = n
+			}
+		}
 		goKey, goItem := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
 		err := d.decode(key, goKey, depth+1)
 		if err == nil && into.MapIndex(goKey).IsValid() {
@@ -265,27 +277,89 @@ func (d *decoder) record(v lisp.Value, into reflect.Value, depth int) *conversio
 	case *time.Time:
 		return expected("a time as RFC 3339 text", v)
 	}
-	if v.Kind() != lisp.KindDict {
+	switch t := traitsOf(into.Type()); {
+	case hasOnlyPrivateFields(into.Type()) && t.readsText:
+		return expected("the text of a "+into.Type().String(), v)
+	case hasOnlyPrivateFields(into.Type()):
+		return expectedHandle(v, into)
+	case v.Kind() != lisp.KindDict:
 		return expected("a dict", v)
 	}
-	for _, f := range fieldsOf(into.Type()) {
+	return d.fields(v, into, depth)
+}
+
+func expectedHandle(v lisp.Value, into reflect.Value) *conversionError {
+	if v == lisp.Nil() && into.Kind() == reflect.Chan {
+		return nil
+	}
+	return expected("the handle of a "+into.Type().String(), v)
+}
+
+func (d *decoder) fields(v lisp.Value, into reflect.Value, depth int) *conversionError {
+	fields := fieldsOf(into.Type())
+	items, matched := make([]*lisp.Value, len(fields)), 0
+	for i, f := range fields {
 		d.m.Spend(2, 0)
 		item, found := v.Get(d.m, f.key)
 		if !found {
-			item, _ = v.Get(d.m, lisp.Symbol(f.key.Text()))
+			item, found = v.Get(d.m, lisp.Symbol(f.key.Text()))
 		}
-		if item == lisp.Nil() {
+		if found {
+			items[i], matched = &item, matched+1
+		}
+	}
+	if matched < v.Len() && (d.isStrict || matched < len(fields)) {
+		if err := d.matchLoosely(v, fields, items); err != nil {
+			return err
+		}
+	}
+	for i, f := range fields {
+		if items[i] == nil || *items[i] == lisp.Nil() {
 			continue // as encoding/json does with a missing key or null
 		}
-		target, err := settableField(into, f.index)
-		if err == nil {
-			err = d.decode(item, target, depth+1)
-		}
-		if err != nil {
+		if err := d.field(*items[i], into, f, depth); err != nil {
 			return err.from("." + f.key.Text())
 		}
 	}
 	return nil
+}
+
+// matchLoosely gives the fields that have no item yet one whose key differs only in case.
+func (d *decoder) matchLoosely(v lisp.Value, fields []field, items []*lisp.Value) *conversionError {
+	for key, item := range v.Entries() {
+		d.m.SpendOverhead(4 * len(fields))
+		name := key.Text() + key.Name()
+		i := slices.IndexFunc(fields, func(f field) bool { return f.key.Text() == name })
+		if i < 0 {
+			i = slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.key.Text(), name) })
+		}
+		switch {
+		case i >= 0 && items[i] == nil:
+			items[i] = &item
+		case i < 0 && d.isStrict:
+			names := make([]string, len(fields))
+			for i, f := range fields {
+				names[i] = f.key.Text()
+			}
+			return cannotConvert("unknown key %s; the keys are %s", lisp.Brief(key), strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+func (d *decoder) field(item lisp.Value, of reflect.Value, f field, depth int) *conversionError {
+	target, err := settableField(of, f.index)
+	if err != nil {
+		return err
+	}
+	if f.isQuoted && item.Kind() == lisp.KindString {
+		// What is not spelt as JSON is taken as it is, or is reported as the string that it is.
+		unquoted, notJSON := lisp.ParseJSON(d.m, item.Text(), 1)
+		if notJSON == nil && d.decode(unquoted, target, depth+1) == nil {
+			return nil
+		}
+	}
+	return d.decode(item, target, depth+1)
 }
 
 // settableField makes the embedded structs that lie on the way.

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"cmp"
-	"encoding"
 	"encoding/json"
 	"math"
 	"math/big"
@@ -10,18 +9,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+	"unicode/utf8"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/bigcost"
 	"github.com/lispy/lispy/lisp"
 )
 
-var timeType = reflect.TypeFor[time.Time]()
-
 // An encoder turns Go values into LisPy's, at the run's expense.
 type encoder struct {
 	m        *eval.Machine
+	copies   bool // strings, which may be parts of the program's own
 	visiting map[visit]bool
 }
 
@@ -44,7 +42,7 @@ func Encode(m *eval.Machine, name string, v any) lisp.Value {
 func Define(m *eval.Machine, inputs map[string]any) {
 	var few [4]namedValue
 	for _, input := range sortedByName(few[:0], inputs) {
-		m.Define(input.name, Encode(m, input.name, input.value))
+		m.Owning(func() { m.Define(input.name, Encode(m, input.name, input.value)) })
 	}
 }
 
@@ -55,12 +53,14 @@ func raiseConversionError(m *eval.Machine, err *conversionError) {
 // Arguments is Encode for those of a call.
 func Arguments(m *eval.Machine, args []any) []lisp.Value {
 	data := make([]lisp.Value, len(args))
-	for i, arg := range args {
-		var err *conversionError
-		if data[i], err = (&encoder{m: m}).encode(arg, 0); err != nil {
-			raiseConversionError(m, err.from("argument "+strconv.Itoa(i+1)))
+	m.Owning(func() {
+		for i, arg := range args {
+			var err *conversionError
+			if data[i], err = (&encoder{m: m}).encode(arg, 0); err != nil {
+				raiseConversionError(m, err.from("argument "+strconv.Itoa(i+1)))
+			}
 		}
-	}
+	})
 	return data
 }
 
@@ -75,15 +75,17 @@ func (e *encoder) encode(v any, depth int) (lisp.Value, *conversionError) {
 	case int:
 		return lisp.Int(int64(v)), nil
 	case string:
-		return e.text(v), nil
+		return e.text(v)
 	case interface{ Data() lisp.Value }:
 		if c, isCondition := v.(*eval.Condition); isCondition {
-			return eval.ConditionValue(c), nil
+			return e.imported(eval.ConditionValue(c)), nil
 		} else if reflect.TypeOf(v) == valueType {
-			return v.Data(), nil
+			return e.imported(v.Data()), nil
 		}
 	case lisp.Value:
-		return v, nil
+		return e.imported(v), nil
+	case Opaque:
+		return e.handle(v.Target), nil
 	case big.Int:
 		e.m.Spend(bigcost.Words(&v)/8, bigcost.Bytes(bigcost.Words(&v)))
 		return lisp.BigInt(new(big.Int).Set(&v)), nil
@@ -91,15 +93,6 @@ func (e *encoder) encode(v any, depth int) (lisp.Value, *conversionError) {
 		return e.json(string(v))
 	case json.RawMessage:
 		return e.json(cmp.Or(string(v), "null"))
-	case encoding.TextMarshaler:
-		// A named number stays a number, and a pointer is followed first.
-		if r := reflect.ValueOf(v); !isScalar(r) && r.Kind() != reflect.Pointer {
-			spelt, err := v.MarshalText()
-			if err != nil {
-				return lisp.Nil(), cannotConvert("%v", err)
-			}
-			return e.text(string(spelt)), nil
-		}
 	case map[string]any:
 		if depth < untrackedDepth && depth < e.m.Limits().ReaderDepth {
 			return e.object(v, depth+1)
@@ -108,18 +101,49 @@ func (e *encoder) encode(v any, depth int) (lisp.Value, *conversionError) {
 	return e.reflected(reflect.ValueOf(v), depth)
 }
 
-// item is encode for what reflection has reached. It spares a scalar the trip through an interface.
+// item is encode for what reflection has reached. It spares most values the trip through an interface.
 func (e *encoder) item(v reflect.Value, depth int) (lisp.Value, *conversionError) {
-	if isScalar(v) && v.Type() != reflect.TypeFor[json.Number]() {
+	isPlainScalar := isScalar(v) && v.Type() != reflect.TypeFor[json.Number]()
+	switch {
+	case isPlainScalar || v.Kind() != reflect.Interface && !traitsOf(v.Type()).isSpecial:
 		e.m.Spend(1, 0)
 		return e.reflected(v, depth)
+	case v.Kind() == reflect.Interface && v.Type().Implements(errorType) && !isNil(v.Elem()) && !traitsOf(v.Elem().Type()).isSpecial:
+		return e.message(v.Interface().(error))
 	}
 	return e.encode(v.Interface(), depth)
 }
 
-func (e *encoder) text(s string) lisp.Value {
-	e.m.Spend(len(s)/32, len(s))
-	return lisp.String(s)
+func isNil(v reflect.Value) bool { return !v.IsValid() || canBeNil(v.Type()) && v.IsNil() }
+
+func canBeNil(t reflect.Type) bool {
+	return slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map, reflect.Func}, t.Kind())
+}
+
+// imported returns data that some run has made already.
+func (e *encoder) imported(data lisp.Value) lisp.Value {
+	e.m.Import()
+	return data
+}
+
+func (e *encoder) text(s string) (lisp.Value, *conversionError) {
+	if e.m.Spend(len(s)/32, len(s)); e.copies {
+		s = strings.Clone(s)
+	}
+	v := lisp.String(s)
+	if v.Text() != s {
+		return v, cannotConvert("the string %s is not UTF-8; pass binary data as a []byte", lisp.Brief(v))
+	}
+	return v, nil
+}
+
+// quoted is the json tag's string option.
+func (e *encoder) quoted(v lisp.Value) (lisp.Value, *conversionError) {
+	spelt, err := lisp.AppendJSON(e.m, nil, v, lisp.CompactJSON, 1)
+	if err != nil {
+		return v, cannotConvert("%v", err)
+	}
+	return e.text(string(spelt))
 }
 
 func (e *encoder) json(source string) (lisp.Value, *conversionError) {
@@ -139,9 +163,11 @@ func (e *encoder) object(fields map[string]any, depth int) (lisp.Value, *convers
 		if err != nil {
 			return item, err.atKey(lisp.String(f.name))
 		}
-		if !d.Set(e.text(f.name), item) {
-			return item, sameKey(lisp.String(f.name))
+		key, err := e.text(f.name)
+		if err != nil {
+			return key, err.atKey(key)
 		}
+		d.Set(key, item)
 	}
 	return d.Dict(), nil
 }
@@ -173,18 +199,37 @@ func (e *encoder) reflected(v reflect.Value, depth int) (lisp.Value, *conversion
 	case reflect.Bool:
 		return lisp.Bool(v.Bool()), nil
 	case reflect.String:
-		return e.text(v.String()), nil
+		return e.text(v.String())
 	case reflect.Func:
-		procedure, err := Procedure("host-function", v.Interface())
+		if v.IsNil() {
+			return lisp.Nil(), nil
+		}
+		procedure, _, err := Declare(Declaration{Name: "host-function", Fn: v.Interface()}, false)
 		if err != nil {
 			return procedure, cannotConvert("%v", err)
 		}
 		return procedure, nil
-	case reflect.Pointer, reflect.Map, reflect.Slice, reflect.Array, reflect.Struct:
-		return e.container(v, depth+1)
+	case reflect.Pointer, reflect.Map, reflect.Slice, reflect.Array, reflect.Struct, reflect.Chan:
+		return e.compound(v, depth)
 	default:
 		return lisp.Nil(), cannotConvert("a %s has no LisPy form", v.Type())
 	}
+}
+
+func (e *encoder) compound(v reflect.Value, depth int) (lisp.Value, *conversionError) {
+	isPointer, pointee := v.Kind() == reflect.Pointer, reflect.Indirect(v)
+	if !pointee.IsValid() || v.Kind() == reflect.Chan && v.IsNil() {
+		return lisp.Nil(), nil
+	}
+	switch t := traitsOf(pointee.Type()); {
+	case t.isError && (t.isOpaque || pointee.Kind() == reflect.Struct && pointee.NumField() == 0):
+		return e.message(receiver(pointee).(error))
+	case t.isOpaque:
+		return e.handle(v.Interface()), nil
+	case !isPointer && (t.writesJSON || t.writesText):
+		return e.marshalled(v, t.writesJSON)
+	}
+	return e.container(v, depth+1)
 }
 
 func encodeFloat(v reflect.Value) (lisp.Value, *conversionError) {
@@ -221,16 +266,14 @@ func (e *encoder) container(v reflect.Value, depth int) (lisp.Value, *conversion
 	switch {
 	case depth > e.m.Limits().ReaderDepth:
 		return lisp.Nil(), tooDeep(e.m)
-	case kind == reflect.Pointer && v.IsNil():
-		return lisp.Nil(), nil
 	case kind == reflect.Pointer:
 		return e.item(v.Elem(), depth)
 	case kind == reflect.Map:
 		return e.dict(v, depth)
 	case kind == reflect.Struct:
 		return e.record(v, depth)
-	case kind == reflect.Slice && v.Type().Elem() == reflect.TypeFor[byte]():
-		return e.text(string(v.Bytes())), nil
+	case isBytes(v.Type()) && utf8.Valid(v.Bytes()):
+		return e.text(string(v.Bytes()))
 	}
 	list := lisp.NewListBuilder(e.m, v.Len())
 	for i := range v.Len() {
@@ -262,7 +305,9 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *conversionError
 	entries := make([]entry, 0, v.Len())
 	for next := v.MapRange(); next.Next(); {
 		key, err := e.item(next.Key(), depth)
-		if err != nil || !key.IsKey() {
+		if err != nil {
+			return key, err.atKey(key)
+		} else if !key.IsKey() {
 			return key, cannotConvert("a %s has keys that are neither strings nor integers", v.Type())
 		}
 		entries = append(entries, entry{key, next.Value()})
@@ -295,6 +340,9 @@ func (e *encoder) record(v reflect.Value, depth int) (lisp.Value, *conversionErr
 			continue
 		}
 		item, err := e.item(goItem, depth)
+		if err == nil && f.isQuoted && item != lisp.Nil() {
+			item, err = e.quoted(item)
+		}
 		if err != nil {
 			return item, err.from("." + f.key.Text())
 		}

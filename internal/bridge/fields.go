@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -37,6 +38,11 @@ func (e *conversionError) atKey(key lisp.Value) *conversionError {
 	return e.from("[" + lisp.Brief(key) + "]")
 }
 
+func (e *conversionError) because(cause error) *conversionError {
+	e.cause = cause
+	return e
+}
+
 func (e *conversionError) Unwrap() error { return e.cause }
 
 func (e *conversionError) Error() string {
@@ -50,6 +56,7 @@ type field struct {
 	key                 lisp.Value
 	index               []int
 	omitEmpty, omitZero bool
+	isTagged, isQuoted  bool
 }
 
 var fieldsByType sync.Map
@@ -58,13 +65,24 @@ func fieldsOf(t reflect.Type) []field {
 	if known, ok := fieldsByType.Load(t); ok {
 		return known.([]field)
 	}
-	fields := gatherFields(nil, t, nil, nil)
+	all := gatherFields(nil, t, nil, nil)
+	// Of those with one name the shallowest wins, and then the tagged one. A tie hides both.
+	rank := func(f field) int {
+		if f.isTagged {
+			return 2 * len(f.index)
+		}
+		return 2*len(f.index) + 1
+	}
+	fields := slices.DeleteFunc(slices.Clone(all), func(f field) bool {
+		return slices.ContainsFunc(all, func(rival field) bool {
+			return rival.key.Text() == f.key.Text() && rank(rival) <= rank(f) && !slices.Equal(rival.index, f.index)
+		})
+	})
 	fieldsByType.Store(t, fields)
 	return fields
 }
 
 // gatherFields adds the fields of t, which lies at index inside the structs of outer.
-// Of two with one name, the shallower wins.
 func gatherFields(fields []field, t reflect.Type, index []int, outer []reflect.Type) []field {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -83,13 +101,14 @@ func gatherFields(fields []field, t reflect.Type, index []int, outer []reflect.T
 			continue
 		}
 		has := func(option string) bool { return slices.Contains(strings.Split(options, ","), option) }
-		next := field{lisp.String(cmp.Or(name, f.Name)), at, has("omitempty"), has("omitzero")}
-		switch rival := slices.IndexFunc(fields, func(other field) bool { return other.key.Text() == next.key.Text() }); {
-		case rival < 0:
-			fields = append(fields, next)
-		case len(at) < len(fields[rival].index):
-			fields[rival] = next
+		plain := f.Type
+		if plain.Kind() == reflect.Pointer {
+			plain = plain.Elem()
 		}
+		fields = append(fields, field{
+			key: lisp.String(cmp.Or(name, f.Name)), index: at, omitEmpty: has("omitempty"), omitZero: has("omitzero"),
+			isTagged: name != "", isQuoted: has("string") && isScalar(reflect.Zero(plain)),
+		})
 	}
 	return fields
 }
@@ -98,16 +117,28 @@ func isPlainStruct(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	return t.Kind() == reflect.Struct && t != timeType && t != valueType
+	return t.Kind() == reflect.Struct && t != reflect.TypeFor[time.Time]() && t != valueType
 }
 
 func (f field) omits(v reflect.Value) bool {
+	return f.omitEmpty && isEmpty(v) || f.omitZero && isZero(v)
+}
+
+func isEmpty(v reflect.Value) bool {
 	switch v.Kind() {
-	case reflect.Slice, reflect.Map:
-		return f.omitEmpty && v.Len() == 0 || f.omitZero && v.IsZero()
-	case reflect.Struct:
-		return f.omitZero && v.IsZero()
+	case reflect.Slice, reflect.Map, reflect.Array:
+		return v.Len() == 0
 	default:
-		return (f.omitEmpty || f.omitZero) && v.IsZero()
+		return v.Kind() != reflect.Struct && v.IsZero()
 	}
+}
+
+func isZero(v reflect.Value) bool {
+	if isNil(v) {
+		return true
+	}
+	if knows, ok := receiver(reflect.Indirect(v)).(interface{ IsZero() bool }); ok {
+		return knows.IsZero()
+	}
+	return v.IsZero()
 }

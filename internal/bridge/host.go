@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/lispy/lispy/eval"
@@ -26,53 +25,49 @@ type hostFunc struct {
 	takesContext       bool
 	reenters           bool           // it can reach the run, through a context or a func in its arguments
 	params             []reflect.Type // those that a program gives
+	names              []string       // of those, if the host gave any
 	hasValue, hasError bool
+	isStrict           bool
 }
 
-// resultsOf accepts (), (T), (error) and (T, error).
+// resultsOf accepts (), (T), (error) and (T, error). The error may be of any type that can be nil.
 func resultsOf(t reflect.Type) (hasValue, hasError, ok bool) {
 	n := t.NumOut()
-	hasError = n > 0 && t.Out(n-1) == errorType
+	hasError = n > 0 && t.Out(n-1).Implements(errorType) && canBeNil(t.Out(n-1)) && (n == 2 || !traitsOf(t.Out(0)).isSpecial)
 	hasValue = n == 2 || n == 1 && !hasError
 	return hasValue, hasError, n < 2 || n == 2 && hasError
 }
 
-// Procedure makes a builtin of a Go function.
-func Procedure(name string, fn any) (lisp.Value, error) {
-	h := &hostFunc{name: name, fn: reflect.ValueOf(fn), direct: directCallOf(fn)}
+func newHostFunc(name string, fn any, isStrict bool) (*hostFunc, error) {
+	h := &hostFunc{name: name, fn: reflect.ValueOf(fn), direct: directCallOf(fn), isStrict: isStrict}
 	if h.fn.Kind() != reflect.Func || h.fn.IsNil() {
-		return lisp.Nil(), fmt.Errorf("expected a func, got %T", fn)
+		return nil, fmt.Errorf("expected a func, got %T", fn)
 	}
 	t := h.fn.Type()
 	var ok bool
 	if h.hasValue, h.hasError, ok = resultsOf(t); !ok {
-		return lisp.Nil(), fmt.Errorf("a %s must return at most a value and an error", t)
+		return nil, fmt.Errorf("a %s must return at most a value and an error", t)
 	}
 	h.takesContext = t.NumIn() > 0 && t.In(0) == contextType
-	var params []string
 	for i := range t.NumIn() {
 		param := t.In(i)
 		if param.Kind() == reflect.Func && !isCallback(param) {
-			return lisp.Nil(), fmt.Errorf("the parameter %s must return an error last, since calling a program can fail", param)
+			return nil, fmt.Errorf("the parameter %s must return an error last, since calling a program can fail", param)
 		}
 		if i > 0 || !h.takesContext {
 			if t.IsVariadic() && i == t.NumIn()-1 {
 				param = param.Elem()
 			}
-			params, h.params = append(params, fmt.Sprint("arg", len(params)+1)), append(h.params, param)
+			h.params = append(h.params, param)
 		}
 		h.reenters = h.reenters || !isScalar(reflect.Zero(param))
 	}
-	usage := strings.Join(params, " ")
-	if t.IsVariadic() {
-		usage += "..."
-	}
-	return eval.NewProcedure(name, usage, h.run), nil
+	return h, nil
 }
 
 func isCallback(t reflect.Type) bool {
 	_, hasError, ok := resultsOf(t)
-	return ok && hasError && !t.IsVariadic()
+	return ok && hasError && t.Out(t.NumOut()-1) == errorType && !t.IsVariadic()
 }
 
 // A hostCall is a host function in progress, and the context it is given.
@@ -100,15 +95,18 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	m.Commit()
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
-	d := decoder{m: m}
+	d := decoder{m: m, isStrict: h.isStrict}
 	if h.direct != nil {
 		d.chargeText(args[0])
-		if result, declined, err := h.direct(args[0]); !declined {
+		if result, text, declined, err := h.direct(args[0]); !declined {
 			if m.Poll(); err != nil {
 				h.fail(m, err)
 			}
-			d.chargeText(result)
-			return result
+			if result != lisp.Nil() {
+				return result
+			}
+			result, unfit := (&encoder{m: m, copies: true}).text(text)
+			return checkedResult(m, result, unfit)
 		}
 	}
 	if h.reenters {
@@ -130,13 +128,17 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	case err != nil:
 		h.fail(m, err)
 	case h.hasValue:
-		result, err := (&encoder{m: m}).item(out[0], 0)
-		if err != nil {
-			m.Fail(lisp.InvalidData, "%w", err.from("result"))
-		}
-		return result
+		result, err := (&encoder{m: m, copies: true}).item(out[0], 0)
+		return checkedResult(m, result, err)
 	}
 	return lisp.Nil()
+}
+
+func checkedResult(m *eval.Machine, result lisp.Value, err *conversionError) lisp.Value {
+	if err != nil {
+		m.Fail(lisp.InvalidData, "%w", err.from("result"))
+	}
+	return result
 }
 
 func (h *hostFunc) fail(m *eval.Machine, err error) {
@@ -152,7 +154,11 @@ func (h *hostFunc) arguments(d *decoder, args []lisp.Value) []reflect.Value {
 	for i, arg := range args {
 		target := reflect.New(h.params[min(i, len(h.params)-1)]).Elem()
 		if err := d.decode(arg, target, 0); err != nil {
-			message := h.name + ": " + err.from(fmt.Sprint("argument ", i+1)).Error()
+			argument := fmt.Sprint("argument ", i+1)
+			if h.names != nil {
+				argument = h.names[min(i, len(h.names)-1)]
+			}
+			message := h.name + ": " + err.from(argument).Error()
 			d.m.Raise(d.m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Err: err.cause, Cause: eval.AsCondition(arg)}))
 		}
 		in = append(in, target)
@@ -205,17 +211,22 @@ func Call(ctx context.Context, procedure lisp.Value, args []any) (result Value, 
 	return result, err
 }
 
-// Charge is lispy.Charge.
-func Charge(ctx context.Context, steps, bytes int) error {
+// Reenter does work on the machine of the run that gave a host function its context.
+func Reenter(ctx context.Context, work func(*eval.Machine)) error {
 	return hostCallOf(ctx).reenter(func(m *eval.Machine) error {
-		m.Spend(min(max(steps, 0), eval.NoLimit), min(max(bytes, 0), eval.NoLimit))
+		work(m)
 		return nil
 	})
 }
 
+// Charge is lispy.Charge.
+func Charge(ctx context.Context, steps, bytes int) error {
+	return Reenter(ctx, func(m *eval.Machine) { m.Spend(min(max(steps, 0), eval.NoLimit), min(max(bytes, 0), eval.NoLimit)) })
+}
+
 // callback makes a Go func of a procedure.
 func (d *decoder) callback(procedure lisp.Value, into reflect.Value) *conversionError {
-	t, call := into.Type(), d.call
+	t, call, isStrict := into.Type(), d.call, d.isStrict
 	switch {
 	case call == nil || !isCallback(t):
 		return cannotConvert("only a host function can take a func, and it must return an error last; use Session.Call")
@@ -236,7 +247,7 @@ func (d *decoder) callback(procedure lisp.Value, into reflect.Value) *conversion
 		}
 		err := call.reenter(func(m *eval.Machine) error {
 			if result := m.ApplyForHost(procedure, Arguments(m, args)); len(out) == 2 {
-				if err := (&decoder{m, call}).decode(result, out[0], 0); err != nil {
+				if err := (&decoder{m, call, isStrict}).decode(result, out[0], 0); err != nil {
 					return err.from("result of " + lisp.Brief(procedure))
 				}
 			}

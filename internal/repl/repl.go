@@ -130,7 +130,7 @@ func (r *repl) load(file string) {
 
 func (r *repl) describe(name string) {
 	if name == "" {
-		fmt.Fprintln(r.Out, service.Index(service.Docs(r.session), r.Out.Width()))
+		fmt.Fprintln(r.Out, service.Index(service.Docs(r.workspace.Interpreter, r.session), r.Out.Width()))
 	} else if doc, err := service.LookUp(r.session, name); err != nil {
 		r.NoteError(err)
 	} else {

@@ -20,20 +20,10 @@ type Effect struct {
 	Payload Value
 }
 
-// Effects converts a result's effects.
-func Effects[E ~struct {
-	Type    string `json:"type"`
-	Payload V      `json:"payload"`
-}, V Value](effects []E) []Effect {
-	converted := make([]Effect, len(effects))
-	for i, effect := range effects {
-		e := struct {
-			Type    string
-			Payload V
-		}(effect)
-		converted[i] = Effect{Type: e.Type, Payload: e.Payload}
-	}
-	return converted
+// An Output is a variable that a run left.
+type Output struct {
+	Name  string
+	Value Value
 }
 
 // A Run is what a run did.
@@ -43,6 +33,9 @@ type Run[C Condition[C]] struct {
 	Effects []Effect
 	Failure C
 	Usage   any
+	// Outputs are the variables that were asked for, and All is those and the effects' payloads as one list.
+	Outputs []Output
+	All     Value
 }
 
 // WriteJSON writes a run as one line. It returns the failure, which may be that of encoding the value.
@@ -58,8 +51,12 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 		return encoded
 	}
 	plain, wire := form(r.Value.MarshalJSON), form(r.Value.Wire)
+	if len(r.Effects)+len(r.Outputs) > 1 {
+		form(r.All.MarshalJSON) // so that the limits bound them together
+	}
+	asked := r.Outputs != nil
 	if r.Failure != none {
-		plain, r.Effects = nil, nil
+		plain, r.Effects, r.Outputs = nil, nil, nil
 	}
 	e := newEncoder(w)
 	e.object(func() {
@@ -72,6 +69,14 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 				e.item().effect(effect)
 			}
 		})
+		if asked {
+			e.member("outputs").object(func() {
+				for _, output := range r.Outputs {
+					encoded, _ := output.Value.MarshalJSON()
+					e.member(output.Name).encoded(encoded)
+				}
+			})
+		}
 		if e.member("error"); r.Failure == none {
 			e.encoded(nil)
 		} else {

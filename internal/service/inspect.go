@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lispy/lispy"
@@ -17,47 +19,85 @@ import (
 type CheckRequest struct {
 	Terms
 	Files []string
+	// Defines are NAME/COUNT: procedures that a host will call, with so many arguments.
+	Defines []string
 }
 
 // A CheckResponse is OK if all its findings are warnings.
 type CheckResponse struct {
 	Status
 	Findings []lispy.Finding `json:"findings"`
+	// HostFuncs has the host's functions that any of the programs can reach, if there is a manifest.
+	HostFuncs []string `json:"host_functions,omitzero"`
 }
 
 // Check finds mistakes without running anything. With an error for the files
 // that cannot be opened, it still returns what it found in the others.
 func (s *Service) Check(ctx context.Context, req CheckRequest) (response CheckResponse, unopened error) {
-	var inputs []string
-	for _, given := range req.Inputs {
-		name, _, _ := strings.Cut(given, "=")
-		inputs = append(inputs, name)
+	required, err := s.requirements(req)
+	if err != nil {
+		return response, err
 	}
-	response.Findings = []lispy.Finding{}
+	if response.Findings = []lispy.Finding{}; req.Host != "" {
+		response.HostFuncs = []string{}
+	}
 	for _, file := range req.Files {
-		found, err := s.checkFile(ctx, req.Terms, file, inputs)
-		unopened = errors.Join(unopened, err)
-		for _, finding := range found {
+		review, err := s.checkFile(ctx, req.Terms, file, required)
+		if _, isAboutAll := errors.AsType[*SettingError](err); isAboutAll {
+			return response, err
+		}
+		unopened, response.HostFuncs = errors.Join(unopened, err), append(response.HostFuncs, review.HostFuncs...)
+		for _, finding := range review.Findings {
 			if file != "-" {
 				finding.File = file
 			}
 			response.Findings = append(response.Findings, finding)
 		}
 	}
-	response.OK = !slices.ContainsFunc(response.Findings, func(f lispy.Finding) bool { return !f.Warning })
+	slices.Sort(response.HostFuncs)
+	response.OK, response.HostFuncs = lispy.Review{Findings: response.Findings}.OK(), slices.Compact(response.HostFuncs)
 	return response, unopened
 }
 
-func (s *Service) checkFile(ctx context.Context, terms Terms, file string, inputs []string) ([]lispy.Finding, error) {
+func (s *Service) requirements(req CheckRequest) (lispy.Requirements, error) {
+	inFiles, err := s.inputs(Terms{Bounds: req.Bounds, InputFiles: req.InputFiles})
+	required := lispy.Requirements{Inputs: slices.Sorted(maps.Keys(inFiles)), Defines: map[string]int{}}
+	for _, given := range req.Inputs {
+		name, _, _ := strings.Cut(given, "=")
+		required.Inputs = append(required.Inputs, name)
+	}
+	for _, given := range req.Defines {
+		slash := strings.LastIndex(given, "/")
+		count, notNumber := strconv.Atoi(given[slash+1:])
+		if slash < 1 || notNumber != nil || count < 0 {
+			return required, badSetting("defines", "expected NAME/COUNT, such as tick/1, got %q", given)
+		}
+		required.Defines[given[:slash]] = count
+	}
+	return required, err
+}
+
+func (s *Service) checkFile(ctx context.Context, terms Terms, file string, required lispy.Requirements) (review lispy.Review, err error) {
 	root, err := rootFor(terms.Root, file)
 	if err != nil {
-		return nil, err
+		return review, err
+	}
+	options, err := s.options(terms, root)
+	if err != nil {
+		return review, err
 	}
 	name, code, err := s.readProgram(root, file, terms.Limits)
 	if err != nil {
-		return nil, err
+		return review, err
 	}
-	return lispy.New(terms.options(root)...).Check(ctx, name, code, inputs...)
+	review, err = lispy.New(options...).CheckProposal(ctx, name, code, required)
+	if terms.Host == "" { // only a manifest says what a run will be granted
+		review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool {
+			_, isAboutGrant := errors.AsType[*lispy.GrantError](f.Err)
+			return isAboutGrant
+		})
+	}
+	return review, err
 }
 
 // A DocResponse has one name's doc, or the whole library's.
@@ -70,11 +110,16 @@ type DocResponse struct {
 // ErrUnknownName is wrapped by the error for a name that has no doc.
 var ErrUnknownName = errors.New("nothing is called")
 
-// Doc describes a name of the library, or all of them for "".
-func (*Service) Doc(name string) (DocResponse, error) {
-	session := lispy.New().NewSession()
+// Doc describes a name of the library's or of a host's, or all of them for "".
+func (s *Service) Doc(name, host string) (DocResponse, error) {
+	options, err := s.hostOptions(host)
+	if err != nil {
+		return DocResponse{}, err
+	}
+	in := lispy.New(options...)
+	session := in.NewSession()
 	if name == "" {
-		return DocResponse{Status: succeeded, Docs: Docs(session)}, nil
+		return DocResponse{Status: succeeded, Docs: Docs(in, session)}, nil
 	}
 	doc, err := LookUp(session, name)
 	return DocResponse{Status: succeeded, Doc: &doc}, err
@@ -92,12 +137,16 @@ func LookUp(session *lispy.Session, name string) (lispy.Doc, error) {
 	return doc, fmt.Errorf("%w %s; lispy doc lists the library", ErrUnknownName, name)
 }
 
-// Docs describes each name of a session that has a topic.
-func Docs(session *lispy.Session) (docs []lispy.Doc) {
+// Docs describes each name of a session that has a topic, and then the inputs that its host declared.
+func Docs(in *lispy.Interpreter, session *lispy.Session) (docs []lispy.Doc) {
 	for _, name := range session.Names() {
-		if doc, _ := session.Doc(name); doc.Topic != "" {
+		if doc, _ := session.Doc(name); doc.Topic != "" && doc.Topic != "inputs" {
 			docs = append(docs, doc)
 		}
+	}
+	for _, input := range in.Manifest().Inputs {
+		doc, _ := session.Doc(input.Name)
+		docs = append(docs, doc)
 	}
 	return docs
 }

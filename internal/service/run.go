@@ -3,16 +3,18 @@ package service
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"slices"
 
 	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/bridge"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/post"
 )
@@ -21,33 +23,20 @@ import (
 type Terms struct {
 	Bounds
 	Core bool
-	// Inputs are NAME=JSON.
-	Inputs []string
+	// Inputs are NAME=JSON or NAME=@FILE, and InputFiles each hold an object of many.
+	Inputs, InputFiles []string
+	// Host is the file of a host's manifest.
+	Host string
 	// Root is the folder that read-source and load may read; by default the program's.
 	Root string
 }
 
-func (t Terms) options(root string) []lispy.Option {
-	options := []lispy.Option{lispy.WithLimits(t.Limits), lispy.WithSources(lispy.Dir(root)), post.Option()}
+func (s *Service) options(t Terms, root string) ([]lispy.Option, error) {
+	options, err := s.hostOptions(t.Host)
 	if t.Core {
 		options = append(options, lispy.WithCoreProfile())
 	}
-	return options
-}
-
-func (t Terms) inputs() (lispy.Inputs, error) {
-	inputs := lispy.Inputs{}
-	for _, given := range t.Inputs {
-		name, value, found := strings.Cut(given, "=")
-		if !found || name == "" {
-			return nil, badSetting("input", "expected NAME=JSON, got %q", given)
-		}
-		if _, err := lisp.ParseJSON(lisp.Unmetered{}, value, t.Limits.Resolved().ReaderDepth); err != nil {
-			return nil, badSetting("input "+name, `%w; a string needs its quotes, as in '%s="text"'`, err, name)
-		}
-		inputs[name] = json.RawMessage(value)
-	}
-	return inputs, nil
+	return append(options, lispy.WithLimits(t.Limits), lispy.WithSources(lispy.Dir(root)), post.Option()), err
 }
 
 // A RunRequest names a program, and what it is granted.
@@ -58,6 +47,8 @@ type RunRequest struct {
 	File   string
 	Args   []string
 	Seed   int64
+	// Outputs names the globals to read back.
+	Outputs []string
 
 	StateDir string
 	Trusted  bool
@@ -75,11 +66,14 @@ type RunResponse struct {
 	Failure *lispy.Condition
 	// Defined has the program's procedures, if it only defines them and calls nothing.
 	Defined []string
+	// Outputs has the variables that were asked for, each of which has a JSON form. A failed run has none.
+	Outputs []report.Output
 }
 
 // WriteJSON writes the run. If the value is too large to encode, that becomes the failure.
 func (r *RunResponse) WriteJSON(w io.Writer, style report.Style) (err error) {
-	run := report.Run[*lispy.Condition]{Value: r.Value, Output: r.Output, Effects: report.Effects(r.Effects), Failure: r.Failure, Usage: r.Usage}
+	run := bridge.Report(r.Value, r.Effects, r.Outputs)
+	run.Output, run.Failure, run.Usage = r.Output, r.Failure, r.Usage
 	r.Failure, err = run.WriteJSON(w, style)
 	return err
 }
@@ -101,10 +95,14 @@ func (s *Service) Open(req RunRequest) (w *Workspace, err error) {
 	if w.root, err = rootFor(req.Root, req.File); err != nil {
 		return nil, err
 	}
-	if w.Inputs, err = req.inputs(); err != nil {
+	if w.Inputs, err = s.inputs(req.Terms); err != nil {
 		return nil, err
 	}
-	options := append(req.options(w.root), lispy.WithSeed(req.Seed), lispy.WithArguments(req.Args...))
+	options, err := s.options(req.Terms, w.root)
+	if err != nil {
+		return nil, err
+	}
+	options = append(options, lispy.WithSeed(req.Seed), lispy.WithArguments(req.Args...))
 	if req.StateDir != "" {
 		if err := checkFolder("state-dir", req.StateDir); err != nil {
 			return nil, err
@@ -192,14 +190,46 @@ func (w *Workspace) run(ctx context.Context, req RunRequest) (*RunResponse, erro
 		defer cancel()
 		response.Result, err = program.Run(ctx, w.Inputs, lispy.StreamTo(req.Output))
 	}
+	if len(req.Outputs) > 0 {
+		if response.Outputs = []report.Output{}; err == nil {
+			err = response.readOutputs(req.Outputs)
+		}
+	}
 	if failure, failed := errors.AsType[*lispy.Condition](err); failed {
 		response.Failure = failure
 	} else if err != nil {
 		return nil, err
-	} else if response.Usage.PeakCallDepth == 0 && response.Output == "" && len(response.Effects) == 0 {
+	} else if response.Usage.PeakCallDepth == 0 && response.Output == "" && len(response.Effects)+len(req.Outputs) == 0 {
 		response.Defined = program.OnlyDefines()
 	}
 	return response, nil
+}
+
+// readOutputs returns a condition for a variable that has no value, or no JSON form.
+func (r *RunResponse) readOutputs(names []string) error {
+	var outputs []report.Output
+	for i, name := range names {
+		v, bound := r.Session.Get(name)
+		_, err := v.MarshalJSON()
+		if !bound {
+			err = errors.New("the program left no such variable")
+			if nearest := text.Nearest(name, slices.Values(r.Session.OwnNames())); nearest != "" {
+				err = fmt.Errorf("%w; did you mean %s?", err, nearest)
+			}
+		}
+		if _, metLimit := errors.AsType[*lispy.Condition](err); err != nil && !metLimit {
+			err = eval.ConditionOf(&lisp.Error{Category: lisp.InvalidData, Message: fmt.Sprintf("the output %s: %v", name, err)})
+		}
+		if err != nil {
+			r.Value, r.Effects = lispy.Value{}, nil
+			return err
+		}
+		if slices.Index(names, name) == i {
+			outputs = append(outputs, report.Output{Name: name, Value: v})
+		}
+	}
+	r.Outputs = outputs
+	return nil
 }
 
 func (w *Workspace) compile(req RunRequest) (*lispy.Program, error) {

@@ -69,6 +69,35 @@ func (l Loader) Parse(file *lisp.Source) error {
 	return err
 }
 
+// Read is Decode and then Parse.
+func (l Loader) Read(name string, data []byte) (*lisp.Source, error) {
+	file, err := l.Decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return file, l.Parse(file)
+}
+
+// Reparse sets the Form of a source that read-source once returned. It charges
+// what the forms keep, which is a small part of what a program is charged for reading.
+func (l Loader) Reparse(file *lisp.Source, meter lisp.Meter) error {
+	if len(file.Text) > l.Limits.SourceBytes {
+		return l.tooLarge(file.Name)
+	}
+	meter.Spend(16*len(file.Text), 32*len(file.Text))
+	if files.KindOf(file.Name) == files.Python {
+		SetPythonForm(file, lisp.String(file.Text))
+		return nil
+	}
+	l.Core = false // as for read-source
+	return l.Parse(file)
+}
+
+// SetPythonForm sets the Form of a Python source, given its text as a string.
+func SetPythonForm(file *lisp.Source, text lisp.Value) {
+	SetForm(file, lisp.List(lisp.Symbol("python-source"), lisp.String(file.Name), text))
+}
+
 // SetForm makes form stand for the whole of a source.
 func SetForm(file *lisp.Source, form lisp.Value) {
 	file.Form = form.At(lisp.Position{Source: file, Line: 1, Column: 1, End: int32(len(file.Text))})

@@ -19,7 +19,7 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 		if candidate == name || max(len(candidate)-len(name), len(name)-len(candidate)) > bestDistance {
 			continue
 		}
-		d := distance(folded, fold(candidate))
+		d := distance(folded, fold(candidate), bestDistance)
 		if d < bestDistance || d == bestDistance && (best == "" || candidate < best) {
 			best, bestDistance = candidate, d
 		}
@@ -29,26 +29,21 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 
 func fold(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
 
-// distance counts insertions, deletions, changes and swaps of neighbours.
-func distance(a, b string) int {
-	rows := make([]int, 3*(len(b)+1))
-	older, old, row := rows[:len(b)+1], rows[len(b)+1:2*len(b)+2], rows[2*len(b)+2:]
-	for j := range old {
-		old[j] = j
+// distance counts insertions, deletions, changes and swaps of neighbours. Past
+// most it returns most+1, which is what keeps it quick.
+func distance(a, b string, most int) int {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
 	}
-	for i := range len(a) {
-		row[0] = i + 1
-		for j := range len(b) {
-			change := old[j]
-			if a[i] != b[j] {
-				change++
-			}
-			row[j+1] = min(change, old[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], older[j-1]+1)
-			}
-		}
-		older, old, row = old, row, older
+	if a == "" || b == "" || most == 0 {
+		return min(max(len(a), len(b)), most+1)
 	}
-	return old[len(b)]
+	if max(len(a)-len(b), len(b)-len(a)) > most {
+		return most + 1
+	}
+	rest := min(distance(a[1:], b[1:], most-1), distance(a[1:], b, most-1), distance(a, b[1:], most-1))
+	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
+		rest = min(rest, distance(a[2:], b[2:], most-1))
+	}
+	return 1 + rest
 }

@@ -22,7 +22,8 @@ const (
 	Procedure
 	Macro
 	Condition
-	Private // markers, boxes and histories, which no program sees
+	Private // markers, boxes, histories and globals, which no program sees
+	Handle
 )
 
 // The layouts of kinds that have more than one.
@@ -34,8 +35,19 @@ const (
 	Builtin     = Procedure | layout
 	Box         = Private | layout
 	History     = Private | 2*layout
+	Globals     = Private | 3*layout
 )
 
-// Object is the first field of every procedure, macro and condition, so that
+// Pairs are allocated in runs of up to LongestRun. The tag of a pair that is not
+// placed has its index in the run, above the bit that says so.
+const (
+	LongestRun = 128
+	indexShift = 9
+)
+
+// PairAt returns the tag of the pair at an index of its run.
+func PairAt(index int) Tag { return Pair | Tag(index)<<indexShift }
+
+// Object is the first field of every procedure, macro, condition and handle, so that
 // the printer can name one without knowing its type.
 type Object struct{ Name *string }

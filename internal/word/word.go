@@ -52,6 +52,24 @@ func Text(tag Tag, s string) Word {
 // Text returns what the function Text was given. The caller has checked the tag.
 func (w Word) Text() string { return unsafe.String((*byte)(w.pointer), w.bits>>tagBits) }
 
+// ViewOf returns bytes as a string, without copying them. Those that anyone reads must never change.
+func ViewOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Address identifies an object on the heap for as long as it is alive.
+func Address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
+
+// TextAddress is Address for the bytes of a string.
+func TextAddress(s string) uintptr { return Address(unsafe.StringData(s)) }
+
+// IndexInRun returns what PairAt was given. The caller has checked the kind.
+func (w Word) IndexInRun() int { return int(Tag(w.bits) >> indexShift) }
+
+// FirstOfRun returns the first pair of w's run. The caller has checked the kind.
+func FirstOfRun[T any](w Word) *T {
+	var pair T
+	return (*T)(unsafe.Add(w.pointer, -w.IndexInRun()*int(unsafe.Sizeof(pair))))
+}
+
 // IsInt reports whether w was made by Int.
 func (w Word) IsInt() bool { return w.pointer == unsafe.Pointer(&anchors.integer) }
 

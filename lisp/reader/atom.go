@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/heap"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -38,7 +39,21 @@ func (s *scanner) atom() (lisp.Value, error) {
 	case number.IsNumber():
 		return number, nil
 	}
-	return lisp.Symbol(name), nil
+	return s.symbol(name), nil
+}
+
+// symbol copies a name once, so that a symbol does not keep the text alive.
+func (s *scanner) symbol(name string) lisp.Value {
+	symbol, seen := s.symbols[name]
+	if !seen {
+		if s.symbols == nil {
+			s.symbols = map[string]lisp.Value{}
+		}
+		heap.SpendOverhead(s.Meter, len(name))
+		symbol = lisp.Symbol(strings.Clone(name))
+		s.symbols[name] = symbol
+	}
+	return symbol
 }
 
 func isNonFinite(name string) bool {
@@ -71,7 +86,7 @@ func (s *scanner) character() (lisp.Value, error) {
 		name += s.takeUntil(isDelimiter)
 	}
 	if len(name) == size {
-		return lisp.String(name), nil
+		return s.share(strings.Clone(name)), nil
 	}
 	if named, ok := characterNames[name]; ok {
 		return lisp.String(named), nil

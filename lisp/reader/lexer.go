@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -21,6 +22,8 @@ type scanner struct {
 	tokens  []token
 	nesting nesting
 	strings map[string]lisp.Value // equal literals share their bytes, which makes dict keys quick to match
+	symbols map[string]lisp.Value
+	built   int // as in an opener, for the top level
 }
 
 func scan(source *lisp.Source, options Options) ([]token, error) {
@@ -32,7 +35,7 @@ func scan(source *lisp.Source, options Options) ([]token, error) {
 		s.skipLine()
 	}
 	for s.rest != "" && (!s.FirstOnly || len(s.tokens) == 0 || len(s.nesting.open) > 0) {
-		if err := s.next(); err != nil {
+		if err := cmp.Or(s.next(), s.reduce()); err != nil {
 			return nil, err
 		}
 	}
@@ -104,13 +107,13 @@ func (s *scanner) next() error {
 	case r == ')' || r == ']':
 		return s.close()
 	case r == '\'':
-		return s.open("'", 1, lisp.Symbol("quote"))
+		return s.open("'", 1, s.symbol("quote"))
 	case r == '`':
-		return s.open("`", 1, lisp.Symbol("quasiquote"))
+		return s.open("`", 1, s.symbol("quasiquote"))
 	case s.startsWith(",@"):
-		return s.open(",@", 2, lisp.Symbol("unquote-splicing"))
+		return s.open(",@", 2, s.symbol("unquote-splicing"))
 	case r == ',':
-		return s.open(",", 1, lisp.Symbol("unquote"))
+		return s.open(",", 1, s.symbol("unquote"))
 	}
 	value, err := s.atom()
 	if err != nil {
@@ -129,7 +132,7 @@ func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at lisp.Position)
 	}
 	at.End = s.here.Start
 	s.nesting.noteIndentation(at, kind == closeToken, s.here.Line)
-	s.tokens = append(s.tokens, token{kind, value, at})
+	s.tokens = append(s.tokens, token{kind: kind, value: value, at: at})
 }
 
 func (s *scanner) skipBlockComment() error {
@@ -152,7 +155,7 @@ func (s *scanner) skipBlockComment() error {
 }
 
 func (s *scanner) open(mark string, size int, stands lisp.Value) error {
-	o := opener{mark: mark, at: s.here, token: len(s.tokens)}
+	o := opener{mark: mark, at: s.here, token: len(s.tokens), built: len(s.tokens) + 1}
 	if len(s.nesting.open) >= s.MaxDepth {
 		message := fmt.Sprintf("forms nest more than %d deep", s.MaxDepth)
 		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at, Err: &lisp.LimitError{Limit: lisp.LimitReaderDepth}}

@@ -13,6 +13,7 @@ type opener struct {
 	mark  string
 	at    lisp.Position
 	token int
+	built int // the tokens of its items before this index have become forms
 }
 
 func (o opener) isBracket() bool { return o.mark == "(" || o.mark == "[" }

@@ -3,6 +3,7 @@ package reader
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
@@ -41,12 +42,40 @@ func Read(source *lisp.Source, options Options) ([]lisp.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	var forms []lisp.Value
-	var parseErr error
-	options.Meter.Await(stepsPerToken*len(tokens), 0, func() {
-		forms, parseErr = builder{tokens, options.Unplaced}.parse()
-	})
-	return forms, parseErr
+	return build(tokens, options)
+}
+
+func build(tokens []token, options Options) (forms []lisp.Value, err error) {
+	steps := 0
+	for _, t := range tokens {
+		if !t.built {
+			steps += stepsPerToken
+		}
+	}
+	options.Meter.Await(steps, 0, func() { forms, err = builder{tokens, options.Unplaced}.parse() })
+	return forms, err
+}
+
+// reduce turns the finished items of the innermost list into forms once they are
+// many, since tokens take several times the memory.
+func (s *scanner) reduce() error {
+	const batch = 512
+	built := &s.built
+	if n := len(s.nesting.open); n > 0 {
+		if built = &s.nesting.open[n-1].built; !s.nesting.open[n-1].isBracket() {
+			return nil
+		}
+	}
+	if len(s.tokens)-*built < batch {
+		return nil
+	}
+	forms, err := build(s.tokens[*built:], s.Options)
+	s.tokens = s.tokens[:*built]
+	for _, form := range forms {
+		s.tokens = append(s.tokens, token{kind: atomToken, built: true, value: form})
+	}
+	*built = len(s.tokens)
+	return err
 }
 
 // A builder turns what the grammar matched into values.
@@ -95,8 +124,13 @@ func (b builder) appendForms(forms []lisp.Value, d *datum) []lisp.Value {
 }
 
 func (b builder) appendAtoms(forms []lisp.Value, start int) []lisp.Value {
-	for _, atom := range b.tokens[start:endOfRun(b.tokens, start)] {
-		forms = append(forms, b.place(atom.value, atom.at))
+	run := b.tokens[start:endOfRun(b.tokens, start)]
+	forms = slices.Grow(forms, len(run))
+	for _, atom := range run {
+		if !atom.built {
+			atom.value = b.place(atom.value, atom.at)
+		}
+		forms = append(forms, atom.value)
 	}
 	return forms
 }
@@ -104,7 +138,10 @@ func (b builder) appendAtoms(forms []lisp.Value, start int) []lisp.Value {
 // quoteLast applies the quote mark at an index to the last form.
 func (b builder) quoteLast(forms []lisp.Value, index int) []lisp.Value {
 	mark, last := b.tokens[index], &forms[len(forms)-1]
-	*last = b.place(lisp.List(b.place(mark.value, mark.at), *last), mark.at)
+	if mark.at.Source.Library { // which is how the evaluator tells a library's names
+		mark.value = b.place(mark.value, mark.at)
+	}
+	*last = b.place(lisp.Cons(mark.value, lisp.Cons(*last, lisp.Nil())), mark.at)
 	return forms
 }
 

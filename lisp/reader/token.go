@@ -18,6 +18,7 @@ const (
 
 type token struct {
 	kind  lexer.TokenType
+	built bool          // an atom that stands for a whole form
 	value lisp.Value    // of an atom, or the symbol that a prefix stands for
 	at    lisp.Position // of the whole form that the token begins
 }

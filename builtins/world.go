@@ -1,0 +1,112 @@
+package builtins
+
+import (
+	"errors"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/lispy/lispy/internal/heap"
+	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/lisp"
+)
+
+// A World is what the builtins keep for one set of globals: its eval.Env's Host points at one.
+// It is not for embedders.
+type World struct {
+	grants   *Grants
+	judge    *World // whose eval made these globals; nil for the host's own
+	source   rand.PCG
+	random   *rand.Rand // draws from source; nil until that is seeded
+	refusal  string
+	scratch  strings.Builder // where short strings are made, many to an allocation
+	appender lisp.Appender
+
+	// These last for one run, and only the host's own World has them.
+	effects  []effect
+	state    map[string]*cachedState
+	patterns map[string]*pattern
+}
+
+// NewWorld returns the state for fresh globals.
+func NewWorld(grants *Grants) World { return World{grants: grants} }
+
+// EndRun returns the effects that the run proposed, and forgets what it read.
+func (w *World) EndRun() []lisp.Value {
+	var effects []value
+	for _, e := range w.effects {
+		effects = append(effects, e.value)
+	}
+	w.effects, w.state, w.patterns = nil, nil, nil
+	return effects
+}
+
+func worldOf(m machine) *World { return m.Env().Host.(*World) }
+
+func runOf(m machine) *World {
+	if w := worldOf(m); w.judge != nil {
+		return w.judge
+	}
+	return worldOf(m)
+}
+
+// ForSource returns the state for the globals of a source that w's program evaluates.
+func (w *World) ForSource() *World { return &World{grants: w.grants, judge: w} }
+
+// Seed restarts random.
+func (w *World) Seed(seed uint64) {
+	w.source.Seed(seed, 0)
+	w.random = rand.New(&w.source)
+}
+
+// An effect is a proposal, and what the host will need to copy it.
+type effect struct {
+	value value
+	bytes int
+}
+
+// Propose adds an effect, whose bytes have been charged, to those of the run. It returns it as a program sees it.
+func Propose(m machine, kind string, payload lisp.Value, bytes int) lisp.Value {
+	const effectBytes = 1024
+	m.Commit()
+	v, run := record(m, "type", lisp.String(kind), "payload", payload), runOf(m)
+	m.Spend(16, effectBytes)
+	run.effects = append(run.effects, effect{v, effectBytes + bytes})
+	return v
+}
+
+// Count adds what w keeps alive to a census. It drops the patterns, which can be compiled again.
+func (w *World) Count(c *heap.Census) {
+	w.patterns = nil
+	for _, e := range w.effects {
+		c.Add(word.Word(e.value))
+		c.Bytes += e.bytes
+	}
+	for path, cached := range w.state {
+		c.Add(word.Word(cached.data))
+		c.Bytes += stateBytes + len(path)
+	}
+}
+
+// The length of a PCG's binary form.
+const sourceBytes = 20
+
+// MarshalBinary returns what lasts from one run to the next: whether random has been seeded, its state, and the last refusal.
+func (w *World) MarshalBinary() ([]byte, error) {
+	seeded := byte(0)
+	if w.random != nil {
+		seeded = 1
+	}
+	saved, err := w.source.AppendBinary(append(make([]byte, 0, 1+sourceBytes), seeded))
+	return append(saved, w.refusal...), err
+}
+
+// UnmarshalBinary is the inverse of MarshalBinary.
+func (w *World) UnmarshalBinary(saved []byte) error {
+	if len(saved) <= sourceBytes {
+		return errors.New("the state of random is cut short")
+	}
+	if w.random, w.refusal = nil, string(saved[1+sourceBytes:]); saved[0] != 0 {
+		w.random = rand.New(&w.source)
+	}
+	return w.source.UnmarshalBinary(saved[1 : 1+sourceBytes])
+}

@@ -1,0 +1,94 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// An EventKind says what a hook is being told of.
+type EventKind string
+
+// The kinds of event.
+const (
+	// EventCall is followed by one EventReturn, unless a condition unwinds the call.
+	EventCall EventKind = "call"
+	// EventTailCall replaces the call in progress, or starts a round of a named let. It has no return of its own.
+	EventTailCall  EventKind = "tail-call"
+	EventReturn    EventKind = "return"
+	EventCondition EventKind = "condition"
+)
+
+// An Event is something that a run did. It is not for embedders.
+type Event struct {
+	Kind      EventKind
+	Function  string
+	At        lisp.Frame // the program's innermost call
+	Depth     int
+	Args      []lisp.Value
+	Result    lisp.Value
+	Condition *Condition
+}
+
+func (m *Machine) report(e Event) {
+	const sitesSearched = 16
+	for i := m.sites - 1; i >= max(m.sites-sitesSearched, 0) && e.At.File == ""; i-- {
+		if s := m.calls[i]; s.frames > 0 {
+			e.At = s.frame()
+		}
+	}
+	e.Depth, e.Args = m.depth, slices.Clone(e.Args)
+	m.hook(e)
+}
+
+// watchEntry tells the witness and the hook of a tail call or a round of a loop.
+func (m *Machine) watchEntry(at *site, t *template, base int) {
+	if m.witness != nil {
+		m.witnessEntry(at, t, base)
+	}
+	if m.hook != nil && !t.library {
+		e := Event{Kind: EventTailCall, Function: t.name, Args: m.stack[base : base+len(t.params)]}
+		if at.frames > 0 {
+			e.At = at.frame()
+		}
+		m.report(e)
+	}
+}
+
+// runHooked is the rest of enter, for a run that has a hook.
+func (m *Machine) runHooked(p *compiledProc) value {
+	t := p.template
+	isReported := !t.library && !t.toplevel
+	if isReported {
+		m.report(Event{Kind: EventCall, Function: t.name, Args: m.stack[m.fp : m.fp+p.params]})
+	}
+	sites := m.sites
+	result := m.makeTailCalls(p.body(m))
+	if m.sites = sites; isReported {
+		m.report(Event{Kind: EventReturn, Function: t.name, Result: result})
+	}
+	return result
+}
+
+// runBuiltinHooked leaves out what may be inlined, and what the library's own code calls, unless that is the host's.
+func (m *Machine) runBuiltinHooked(at *site, b *primitive, args []value) value {
+	if !b.isHosts && (b.inline.argc > 0 || isPrivate(b.name) || at.frames == 0 && at != fromBuiltin) {
+		return b.Run(m, args)
+	}
+	m.report(Event{Kind: EventCall, Function: b.name, Args: args})
+	result := b.Run(m, args)
+	m.report(Event{Kind: EventReturn, Function: b.name, Result: result})
+	return result
+}
+
+func (m *Machine) reportCondition(c *Condition) {
+	if m.hook != nil && !m.speculating {
+		m.report(Event{Kind: EventCondition, Condition: c})
+	}
+}
+
+// reportHalt tells the hook of a limit, unless it is the hook that keeps panicking.
+func (m *Machine) reportHalt() {
+	m.speculating = false
+	recovering(func() { m.reportCondition(m.halted) })
+}

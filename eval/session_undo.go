@@ -1,0 +1,114 @@
+package eval
+
+import (
+	"cmp"
+	"encoding"
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
+
+// A HostState is an Env's Host whose state can be undone, forked and stored. It is not for embedders.
+type HostState interface {
+	encoding.BinaryMarshaler
+	encoding.BinaryUnmarshaler
+}
+
+// An undoLog has what a run must put back if it is to count as never made. A box or
+// an Env is logged when the run first changes it, and is stamped with the run's epoch.
+type undoLog struct {
+	steps []func()
+	// The steps keep these alive.
+	values []value
+	units  []*unit
+}
+
+const undoBytes = 64
+
+func (m *Machine) beginUndoLog() {
+	family := m.env.family
+	family.epochs++
+	m.undo, m.epoch = new(undoLog), family.epochs
+}
+
+// onUndo logs a step, if the run keeps a log.
+func (m *Machine) onUndo(step func(), keeps ...value) {
+	if m.undo != nil {
+		m.undo.steps, m.undo.values = append(m.undo.steps, step), append(m.undo.values, keeps...)
+	}
+}
+
+func (m *Machine) logBox(b *box) {
+	old := b.value
+	m.onUndo(func() { b.value = old }, old)
+	b.epoch = m.epoch
+}
+
+func (m *Machine) logEnv(env *Env) {
+	if env.epoch = m.epoch; m.undo == nil {
+		return
+	}
+	values, gensyms, rebound := slices.Clone(env.values), env.gensyms, env.rebound
+	host := saveHost(env.Host)
+	m.onUndo(func() {
+		copy(env.values, values)
+		// Names that the run added keep their slots, since code may have been compiled against them.
+		if len(env.values) > len(values) {
+			for name, slot := range env.slots {
+				if slot >= len(values) {
+					env.values[slot] = env.bindToEnv(name, env.library.initial(name))
+				}
+			}
+		}
+		env.gensyms, env.rebound, env.pure = gensyms, rebound, nil
+		_ = loadHost(env.Host, host) // it has only just been saved
+	}, values...)
+}
+
+// settle ends a run that keeps a log, by keeping its changes or undoing them.
+func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
+	limit := m.limits.SessionMemory
+	isOverfull := func() bool {
+		if limit > 0 && env.held > limit {
+			env.held = env.Held(limit)
+		}
+		return limit > 0 && env.held > limit
+	}
+	switch {
+	case failure != nil && atomic:
+	case isOverfull():
+		failure = cmp.Or(failure, sessionMemoryExceeded(limit))
+	default:
+		return failure
+	}
+	for _, step := range slices.Backward(m.undo.steps) {
+		step()
+	}
+	if isOverfull() {
+		env.overfull = env.held
+	}
+	return failure
+}
+
+func sessionMemoryExceeded(limit int) *Condition {
+	c := newCondition(lisp.ResourceLimit, "session memory limit of "+byteCount(limit)+" exceeded")
+	c.err = &lisp.LimitError{Limit: lisp.LimitSessionMemory}
+	return c
+}
+
+// Import notes that the globals may have taken in data that no run was charged for. It is not for embedders.
+func (m *Machine) Import() { m.env.family.held = NoLimit }
+
+func saveHost(host any) (saved []byte) {
+	if state, ok := host.(HostState); ok {
+		saved, _ = state.MarshalBinary()
+	}
+	return saved
+}
+
+func loadHost(host any, saved []byte) error {
+	if state, ok := host.(HostState); ok {
+		return state.UnmarshalBinary(saved)
+	}
+	return nil
+}
