@@ -139,3 +139,35 @@ func ExampleInterpreter_Check() {
 	fmt.Println(findings[0])
 	// Output: rule.lisp:1:18: unbound variable: lenght; did you mean length?
 }
+
+// A session outlives its process, and a call that fails leaves no trace.
+func ExampleSession_Snapshot() {
+	ctx, in := context.Background(), lispy.New(lispy.WithLimits(lispy.Limits{SessionMemory: 1 << 20}))
+	program, _ := in.Compile("tank.lisp", `
+		(define litres 100)
+		(define (draw n)
+		  (set! litres (- litres n))
+		  (if (< litres 0) (error "the tank is dry") litres))`)
+	started, _ := program.Run(ctx, nil)
+	_, err := started.Session.CallWith(ctx, "draw", []any{500}, lispy.AllOrNothing())
+	fmt.Println(err)
+
+	snapshot, _ := started.Session.Snapshot(ctx)
+	restored, _ := in.Restore(ctx, snapshot)
+	left, _ := restored.Call(ctx, "draw", 30)
+	fmt.Println(left.Value, restored.OwnNames())
+	// Output:
+	// tank.lisp:5:22: the tank is dry
+	// 70 [draw litres]
+}
+
+func ExampleInterpreter_CheckProposal() {
+	in := lispy.New(lispy.WithFuncs(lispy.Func{
+		Name: "vent", Params: []string{"room"}, Doc: "Opens a room to the outside.",
+		Fn: func(ctx context.Context, room string) error { return lispy.Propose(ctx, "colony.vent", room) },
+	}))
+	required := lispy.Requirements{Defines: map[string]int{"tick": 1}}
+	review, _ := in.CheckProposal(context.Background(), "governor.lisp", `(define (tick sol) (vent 5))`, required)
+	fmt.Println(review.OK(), review.HostFuncs, review.Findings)
+	// Output: false [vent] [governor.lisp:1:20: vent: expected a string, got 5]
+}

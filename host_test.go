@@ -57,6 +57,7 @@ func TestAHostsLibraryKeepsItsMeaning(t *testing.T) {
 	for source, says := range map[string]string{
 		"(display 1)": "rules:1:1: a library has only definitions", "(define (f) (g))": "f: it uses or sets g", "(define (f": "never closed",
 		"(define n 0) (define (f) (set! n 1))": "uses or sets n", "(define fs (list (partial + 1)))": "a constant is data", "(define n (car 5))": "car: expected a pair",
+		"(define n (random 5))": "random: it needs a run",
 	} {
 		if _, err := lispy.New(lispy.WithLibrary("rules", source)).Compile("a", "1"); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("%s: got %v, want %q", source, err, says)
@@ -129,6 +130,9 @@ func TestTheWireFormReadsBack(t *testing.T) {
 
 func TestDeeplyNestedPostsAreRefused(t *testing.T) {
 	const fence = "\n\n```lisp\n1\n```\n"
+	if _, err := post.Code(strings.Repeat("- ", 90) + "x" + strings.Repeat("\n", 20000) + fence); err == nil {
+		t.Error("deep lists stayed open over 20,000 lines")
+	}
 	for filler, isRefused := range map[string]bool{"- ": false, "- x\n": false, ">": true, "1. ": true, "*a_ ": false, "[a](": false} {
 		if _, err := post.Code(strings.Repeat(filler, 20000) + fence); isRefused != (err != nil) {
 			t.Errorf("%q gave %v", filler, err)

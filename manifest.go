@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -67,7 +68,10 @@ func ParseManifest(saved []byte) (m Manifest, err error) {
 	case m.Version > manifestVersion:
 		return m, fmt.Errorf("the manifest has version %d, and this release reads up to %d; upgrade lispy", m.Version, manifestVersion)
 	}
-	return m, New(WithManifest(m)).err
+	if err := New(WithManifest(m)).err; err != nil {
+		return m, errors.New(strings.TrimPrefix(err.Error(), "lispy: "))
+	}
+	return m, nil
 }
 
 // WithManifest stands in for a host, for docs and checks. Its libraries work. Its

@@ -139,6 +139,34 @@ func TestASessionCanBeCappedAndMeasured(t *testing.T) {
 	WantFailure(t, err, lisp.ResourceLimit, "[limit: session memory]")
 }
 
+func TestACopyOfAFullSessionStillRuns(t *testing.T) {
+	in := lispy.New(lispy.WithLimits(lispy.Limits{SessionMemory: 1 << 20}))
+	for _, kept := range []string{
+		"(map (lambda (i) (let ((a i) (b i) (c i)) (lambda () (list a b c)))) (range 6000))", "(map (lambda (i) (try (car i) (catch e e))) (range 1000))",
+		"(let ((d (frequencies (range 500)))) (map (lambda (i) (dict-set d i '(0))) (range 200)))",
+	} {
+		original := WantValue(t, in, "(define kept "+kept+") 1", nil, "1").Session
+		for _, s := range []*lispy.Session{Must(original.Fork(t.Context())), Must(in.Restore(t.Context(), Must(original.Snapshot(t.Context()))))} {
+			want(t, evaluate(t, in, s, "(define more (range 99)) 1"), "1")
+			want(t, evaluate(t, in, s, "(define more (range 99999)) 1"), "failed: session memory limit of 1MiB exceeded [limit: session memory]")
+		}
+	}
+}
+
+func TestMemoryAroundHostCalls(t *testing.T) {
+	in := lispy.New(lispy.WithLimits(lispy.Limits{Memory: 2 << 20}),
+		lispy.WithFunc("look-up", func(room string) error { return fmt.Errorf("no room %s", room) }),
+		lispy.WithFunc("times", func(n int, f func() error) (err error) {
+			for ; n > 0 && err == nil; n-- {
+				err = f()
+			}
+			return err
+		}))
+	WantValue(t, in, "(times 3000 (lambda () (range 500)))", nil, "()")
+	_, err := Run(t, in, "(map (lambda (i) (try (look-up (make-string 100000)) (catch e e))) (range 200))", nil)
+	WantFailure(t, err, lisp.ResourceLimit, "[limit: memory]")
+}
+
 func TestOptionsHoldForOneCall(t *testing.T) {
 	in := lispy.New()
 	session := WantValue(t, in, `(define (roll n) (dotimes n (display "x")) (random 1000000)) 1`, nil, "1").Session
@@ -167,7 +195,7 @@ func TestBadSnapshots(t *testing.T) {
 	for says, snapshot := range map[string][]byte{
 		"no lispy snapshot": []byte("SQLite format 3\x00"), "this is no": nil, "cut short": good[:len(good)-1], "checksum": flipped,
 		"saved as text": bytes.ReplaceAll(good, []byte("\n"), []byte("\r\n")), "upgrade lispy": sealed([]byte("lispy-snapshot 2\n")),
-		"no globals": sealed([]byte("lispy-snapshot 1\n")), "near byte 20": sealed([]byte("lispy-snapshot 1\ngp\x07\x07\x00")),
+		"no globals": sealed([]byte("lispy-snapshot 1\n\x00")), "near byte 21": sealed([]byte("lispy-snapshot 1\n\x00gp\x07\x07\x00")),
 	} {
 		session, err := in.Restore(t.Context(), snapshot)
 		if WantFailure(t, err, lisp.InvalidData, says); session != nil || !errors.Is(err, lispy.ErrBadSnapshot) {

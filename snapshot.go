@@ -51,7 +51,7 @@ func (in *Interpreter) copyingLimits() Limits {
 
 // Restore returns the session in a snapshot, with this interpreter's limits and
 // grants. The interpreter must have the host functions that the session holds. The
-// session must fit Limits.SessionMemory, or Limits.Memory if that is not set.
+// session must have fitted Limits.SessionMemory, or Limits.Memory if that is not set.
 // Its conditions are no evidence, and earn no key.
 func (in *Interpreter) Restore(ctx context.Context, snapshot []byte) (*Session, error) {
 	s, most := &Session{in: in}, cmp.Or(in.limits.SessionMemory, in.limits.Memory)
@@ -66,18 +66,18 @@ func (in *Interpreter) Restore(ctx context.Context, snapshot []byte) (*Session, 
 	if in.err != nil {
 		return nil, in.err
 	}
-	// Reading takes tables besides the session, and undoes the sharing inside large dicts and strings.
+	// A restored session shares less than the original did, and has the program's text as its own.
+	const slack = 16 << 20
 	limits := in.copyingLimits()
-	limits.Memory = min(2*most+1<<20, NoLimit)
-	if len(snapshot) > limits.Memory {
+	if limits.Memory = min(2*most+slack, NoLimit); len(snapshot) > limits.Memory {
 		return nil, tooLarge()
 	}
 	err := runIsolated(ctx, in.library, limits, func(m *eval.Machine) error {
 		loader := in.loader(lisp.Unmetered{})
-		s.env = m.Restore(snapshot, s.newHost, func(file *lisp.Source) error { return loader.Reparse(file, m) })
+		s.env = m.Restore(snapshot, most, s.newHost, func(file *lisp.Source) error { return loader.Reparse(file, m) })
 		return nil
 	})
-	if limit, met := errors.AsType[*LimitError](err); met && limit.Limit == lisp.LimitMemory || err == nil && s.env.Held(most) > most {
+	if limit, met := errors.AsType[*LimitError](err); met && limit.Limit == lisp.LimitMemory || err == nil && s.env == nil {
 		return nil, tooLarge()
 	}
 	if err != nil {

@@ -49,17 +49,28 @@ func (v Value) Printed() (string, error) {
 // MarshalJSON returns v as plain JSON. A symbol, a dotted pair or a procedure has no such form.
 func (v Value) MarshalJSON() ([]byte, error) { return v.json(lisp.CompactJSON) }
 
+// UnmarshalJSON reads plain JSON, within the default limits.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	return v.parse(lisp.ParseJSON, data)
+}
+
 // Wire returns v as lispy-value@1 JSON, which tells all data apart.
 func (v Value) Wire() ([]byte, error) { return v.json(lisp.WireJSON) }
 
 // ParseWire is the inverse of [Value.Wire], within the default limits.
 func ParseWire(wire []byte) (v Value, err error) {
-	err = v.within(func(m *eval.Machine) error {
-		data, err := lisp.ParseWire(m, string(wire), m.Limits().ReaderDepth)
-		v = ValueOf(data)
+	err = v.parse(lisp.ParseWire, wire)
+	return v, err
+}
+
+func (v *Value) parse(parser func(lisp.Meter, string, int) (lisp.Value, error), text []byte) error {
+	return Value{}.within(func(m *eval.Machine) error {
+		data, err := parser(m, string(text), m.Limits().ReaderDepth)
+		if err == nil {
+			*v = ValueOf(data)
+		}
 		return err
 	})
-	return v, err
 }
 
 func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
@@ -87,7 +98,7 @@ func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 //	pointer                    what it points at, or nil
 //	time.Time                  an RFC 3339 string
 //	JSON and text marshalers   what they write and read, on either receiver; a named
-//	                           number or string stays one, and also reads its text
+//	                           number or string stays one, and the number also reads its text
 //	error                      its message (or, to Go, a condition)
 //	func                       a procedure, or nil
 //	[Opaque], chan, and a struct with only private fields or a pointer to one

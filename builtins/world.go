@@ -40,7 +40,13 @@ func (w *World) EndRun() []lisp.Value {
 	return effects
 }
 
-func worldOf(m machine) *World { return m.Env().Host.(*World) }
+func worldOf(m machine) *World {
+	w, hasWorld := m.Env().Host.(*World)
+	if !hasWorld {
+		m.Fail(lisp.Capability, "it needs a run, so a library's constant or macro cannot use it")
+	}
+	return w
+}
 
 func runOf(m machine) *World {
 	if w := worldOf(m); w.judge != nil {

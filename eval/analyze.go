@@ -19,6 +19,8 @@ type analyzer struct {
 	uses    []use
 	loops   []*loop
 
+	recalled map[value]value // (macro expansion) by form, from before the code was lifted
+	isInner  bool
 	assumed  map[int]bool    // slots that unit has an assumption about
 	redefine map[string]bool // globals that this unit has defined or set so far
 	lateHost *function       // for a late expansion, the compiled function that it joins
@@ -110,6 +112,9 @@ func (a *analyzer) combination(cx lexical, form value) node {
 	head := form.Car()
 	if !form.IsList() {
 		return a.errorNode(cx, "cannot evaluate the dotted list %s; quote it if it is data", lisp.Brief(form))
+	}
+	if earlier, isRecalled := a.recalled[form]; isRecalled && a.isInner {
+		return a.expandedByProgram(cx, form, earlier.Car(), second(earlier))
 	}
 	if head.Kind() != lisp.KindSymbol {
 		if m := asMacro(head); m != nil {

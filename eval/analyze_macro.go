@@ -34,6 +34,9 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 		a.checker.noteMacro(cx, form, m)
 		return a.expanded(cx, form, expanded)
 	}
+	if earlier := a.recalled[form]; asMacro(earlier.Car()) == m {
+		return a.expandedByProgram(cx, form, earlier.Car(), second(earlier))
+	}
 	a.unit.private = true
 	if form.Position().Source == nil || !cx.admits(form.Position()) {
 		*cx.budget--
@@ -42,7 +45,12 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 	if *cx.budget < 0 || a.m.catch(func() { expanded = a.expandSpeculatively(cx, form, m) }) != nil {
 		return a.lateCall(cx, form, a.operand(cx, form.Car()))
 	}
-	a.unit.forms = append(a.unit.forms, expanded)
+	return a.expandedByProgram(cx, form, m.value(), expanded)
+}
+
+func (a *analyzer) expandedByProgram(cx lexical, form, macro, expanded value) node {
+	a.m.SpendOverhead(8 * valueBytes)
+	a.unit.private, a.unit.expansions = true, lisp.Cons(lisp.List(form, macro, expanded), a.unit.expansions)
 	return a.expanded(cx, form, expanded)
 }
 

@@ -20,9 +20,11 @@ type unit struct {
 	// Bytes and owed are charged again to each run that reuses the code, so that all runs cost the same.
 	bytes, owed int
 
-	strays   []string    // globals that it names, which a library may not
-	lasting  bool        // it belongs to a Program or a Library, and any run may reuse it
-	deferred []*template // that it makes closures of
+	// expansions lists (form macro expansion) for each call of a program's macro.
+	expansions value
+	strays     []string    // globals that it names, which a library may not
+	lasting    bool        // it belongs to a Program or a Library, and any run may reuse it
+	deferred   []*template // that it makes closures of
 	// A unit that is not lasting belongs to one family of globals, and keeps these alive.
 	family *Env
 	forms  []value
@@ -60,6 +62,7 @@ func (m *Machine) compiled(c *closure) *compiledProc {
 	p := m.compile(c.template)
 	m.letGo(held)
 	c.proc, c.arity = p, c.template.arity()
+	c.fillUnbound()
 	if m.undo != nil { // since it may rest on macros that are undone
 		m.onUndo(func() { c.proc, c.arity = nil, -1 }, c.value())
 	}
@@ -123,6 +126,7 @@ func (m *Machine) compileAnew(t *template) (p *compiledProc) {
 	a := newAnalyzer(m)
 	a.unit.forms = append(a.unit.forms, t.body)
 	m.compiling(a.unit, func() {
+		a.recall(t)
 		fn := a.function(lexical{place: t.place}, t)
 		a.finish()
 		p = generateProc(fn, a.unit, m.env.rebound, new(int))

@@ -3,11 +3,13 @@ package eval
 import (
 	"cmp"
 	"slices"
+
+	"github.com/lispy/lispy/lisp"
 )
 
 // Compiled code cannot be stored, or given to other globals. So a fork and a
-// snapshot lift a closure out of the code around it: what is left is its source, and
-// a box for each free variable. It is compiled again when it is first called.
+// snapshot lift a closure out of the code around it: what is left is its source, what
+// its macros expanded to, and a box for each free variable. It is compiled again when it is first called.
 
 // A freeVariable is what a lifted closure knows of a variable that it captured.
 type freeVariable struct {
@@ -35,9 +37,42 @@ func (c *closure) freeVariables() ([]freeVariable, []value) {
 	return free, values
 }
 
-// lifted returns a template with t's source and none of its code.
-func (t *template) lifted(free []freeVariable) *template {
-	return &template{name: t.name, params: t.params, variadic: t.variadic, body: t.body, library: t.library, place: t.place, id: t.id, free: free}
+// expansions returns what the macros in a closure have expanded to, if it has been compiled.
+func (c *closure) expansions() value {
+	if c.proc == nil {
+		return c.template.expansions
+	}
+	return c.proc.home.expansions
+}
+
+// lifted returns a template with c's source and none of its code.
+func (c *closure) lifted() *template {
+	t := c.template
+	free, _ := c.freeVariables()
+	return &template{
+		name: t.name, params: t.params, variadic: t.variadic, body: t.body, library: t.library, place: t.place, id: t.id,
+		free: free, expansions: c.expansions(), isInner: t.isInner || c.proc != nil && c.proc.unit == nil,
+	}
+}
+
+// fillUnbound keeps a forged snapshot from showing the marker to code that does not check for it.
+func (c *closure) fillUnbound() {
+	for i, free := range c.template.free {
+		if b := asBox(c.captured[i]); !free.unsure && isMarker(b.value) {
+			b.value = lisp.Nil()
+		}
+	}
+}
+
+// recall has the analysis use a lifted template's expansions, so that no macro runs twice.
+func (a *analyzer) recall(t *template) {
+	if t.expansions.IsPair() {
+		a.recalled, a.isInner = map[value]value{}, t.isInner
+	}
+	for expansion := range t.expansions.Items() {
+		a.m.Spend(0, 4*valueBytes)
+		a.recalled[expansion.Car()] = expansion.Cdr()
+	}
 }
 
 // compileLifted compiles t inside a procedure that has nothing but its free variables.
@@ -48,6 +83,7 @@ func (m *Machine) compileLifted(t *template) *compiledProc {
 	a := newAnalyzer(m)
 	var p *compiledProc
 	m.compiling(a.unit, func() {
+		a.recall(t)
 		cx := lexical{place: t.place, fn: &function{template: t}}
 		var variables []*variable
 		for _, free := range t.free {

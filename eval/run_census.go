@@ -128,7 +128,7 @@ func (c *census) template(t *template) {
 	}
 	c.Text(t.name)
 	c.add(t.params...)
-	c.add(t.body)
+	c.add(t.body, t.expansions)
 	c.source(t.at.Source)
 	if p := t.shared.Load(); p != nil {
 		c.unit(p.home)
@@ -148,6 +148,7 @@ func (c *census) unit(u *unit) {
 		return
 	}
 	c.add(u.forms...)
+	c.add(u.expansions)
 	for _, a := range u.assumptions {
 		c.add(a.meaning)
 	}

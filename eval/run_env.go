@@ -31,7 +31,8 @@ type Env struct {
 	// Only a family's own Env has these.
 	epochs   uint64
 	held     int  // at least what it keeps alive
-	overfull int  // what it kept after a run was undone in vain
+	credit   int  // what being forked or restored added to that, which no limit holds against it
+	wasted   int  // the bytes of slots that undone runs have left
 	restored bool // from a snapshot, which anyone could have written
 }
 
@@ -200,6 +201,8 @@ func (m *Machine) invalidateStaleCode() {
 			m.owed += len(c.proc.unit.assumptions) / 4
 			m.Spend(0, 4*len(c.proc.unit.assumptions))
 			if !c.proc.unit.holds(m.env) {
+				proc, arity := c.proc, c.arity
+				m.onUndo(func() { c.proc, c.arity = proc, arity }, v)
 				c.proc, c.arity = nil, -1
 			}
 		}

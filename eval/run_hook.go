@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/lispy/lispy/lisp"
@@ -38,7 +39,10 @@ func (m *Machine) report(e Event) {
 		}
 	}
 	e.Depth, e.Args = m.depth, slices.Clone(e.Args)
-	m.hook(e)
+	if thrown := recovering(func() { m.hook(e) }); thrown != nil {
+		m.hook = func(Event) {}
+		m.halt(lisp.Evaluation, fmt.Sprint("the host's hook panicked: ", thrown), nil)
+	}
 }
 
 // watchEntry tells the witness and the hook of a tail call or a round of a loop.
@@ -87,7 +91,7 @@ func (m *Machine) reportCondition(c *Condition) {
 	}
 }
 
-// reportHalt tells the hook of a limit, unless it is the hook that keeps panicking.
+// reportHalt tells the hook of a limit, and ignores its panic, since the run has ended.
 func (m *Machine) reportHalt() {
 	m.speculating = false
 	recovering(func() { m.reportCondition(m.halted) })

@@ -100,7 +100,7 @@ type Usage struct {
 // Run gives work a machine with a fresh budget, on the globals of env. The
 // machine must not be kept after work returns.
 func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) (Usage, *Condition) {
-	if limit := settings.Limits.SessionMemory; limit > 0 && env.overfull > limit {
+	if limit := settings.Limits.SessionMemory; limit > 0 && env.wasted > limit {
 		return Usage{}, sessionMemoryExceeded(limit)
 	}
 	m := newMachine(ctx, env, settings)

@@ -47,6 +47,9 @@ func (m *Machine) NewCondition(f Failure) *Condition {
 	m.Spend(failureSteps+len(f.Frames), failureBytes+len(f.Message)+4*siteBytes*len(f.Frames))
 	c := newCondition(f.Category, strings.Clone(f.Message)) // which may be part of a longer text
 	c.data, c.cause, c.err = f.Data, f.Cause, f.Err
+	if f.Err != nil { // which may keep all that the builtin was given
+		c.foreignBytes = max(m.owned(), 0)
+	}
 	if c.cause == nil {
 		c.cause = m.handling
 	}
@@ -56,7 +59,7 @@ func (m *Machine) NewCondition(f Failure) *Condition {
 	origin, reads := m.origin, m.reads.Since(m.firstRead)
 	if f.Foreign != nil {
 		origin, reads, c.sites = f.Origin, f.Reads, foreignSites(f)
-		c.foreignBytes = 4 * siteBytes * len(f.Frames)
+		c.foreignBytes += 4 * siteBytes * len(f.Frames)
 	} else {
 		c.sites = append(c.sites, m.captureSites()...)
 	}

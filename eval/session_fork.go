@@ -15,13 +15,18 @@ type NewHost func(isSessions bool) any
 type fork struct {
 	walk[value]
 	newHost   NewHost
+	added     int // bytes that the copy takes and the original does not
 	templates map[templateIn]*template
 }
 
+// A templateIn is what closures must have in common to share a lifted template.
 type templateIn struct {
 	*template
-	env *Env
+	env      *Env
+	expanded value
 }
+
+func templateOf(c *closure) templateIn { return templateIn{c.template, c.env, c.expansions()} }
 
 // Fork returns a copy of a session's globals, which no later run in either can
 // change for the other. It is not for embedders.
@@ -36,6 +41,7 @@ func (m *Machine) Fork(env *Env, newHost NewHost) *Env {
 			f.fill(asEnv(f.made[v]), asEnv(v))
 		}
 	}
+	copied.credit = env.credit + f.added
 	return copied
 }
 
@@ -116,19 +122,21 @@ func (f *fork) env(from *Env) *Env {
 }
 
 func (f *fork) closure(c *closure) *closure {
-	free, captured := c.freeVariables()
-	key := templateIn{c.template, c.env}
+	_, captured := c.freeVariables()
+	key := templateOf(c)
 	t := f.templates[key]
 	switch {
-	case c.template.lasting:
+	case c.template.lasting && !key.expanded.IsPair():
 		t = c.template
 	case t == nil:
-		t = c.template.lifted(free)
-		t.body, f.templates[key] = f.part(t.body), t
+		t = c.lifted()
+		t.body, t.expansions, f.templates[key] = f.part(t.body), f.part(t.expansions), t
 	}
 	copied := newClosure(t, asEnv(f.part(c.env.value())))
 	for _, v := range captured {
-		copied.captured = append(copied.captured, inBox(f.part(v)))
+		if copied.captured = append(copied.captured, inBox(f.part(v))); !isBox(v) {
+			f.added += boxBytes
+		}
 	}
 	return copied
 }

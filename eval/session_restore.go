@@ -31,15 +31,21 @@ type snapshotReader struct {
 	templates []templateIn
 }
 
-// Restore returns the globals in a snapshot, with the machine's library. Parse
-// sets the Form of a source from its text. It is not for embedders.
-func (m *Machine) Restore(snapshot []byte, newHost NewHost, parse func(*lisp.Source) error) *Env {
+// Restore returns the globals in a snapshot, with the machine's library. It returns nil
+// if they took more than most bytes when it was made. Parse sets the Form of a
+// source from its text. It is not for embedders.
+func (m *Machine) Restore(snapshot []byte, most int, newHost NewHost, parse func(*lisp.Source) error) *Env {
 	r := &snapshotReader{m: m, newHost: newHost, parse: parse}
 	r.open(snapshot)
+	held := r.number(NoLimit)
+	if held > most {
+		return nil
+	}
 	for len(r.rest) > 0 {
 		r.record()
 	}
 	r.require(r.session != nil, "it has no globals")
+	r.session.credit = max(r.session.Held(NoLimit)-held, 0)
 	return r.session
 }
 
@@ -274,13 +280,14 @@ func (r *snapshotReader) template() {
 		t.params, seen[identifierOf(param)] = append(t.params, param), true
 	}
 	t.body, t.at, t.bounds = r.value(), r.place(), r.position()
+	t.expansions, t.isInner = r.value(), r.flag()
 	r.require(t.body.IsList() && t.required() >= 0, "expected a procedure")
 	for range r.count() {
 		r.m.Spend(1, 2*valueBytes)
 		name, flags := r.text(), r.number(2*freeIsUnsure-1)
 		t.free = append(t.free, freeVariable{identifier{name, flags&freeIsLibrarys != 0}, flags&freeIsMacro != 0, flags&freeIsUnsure != 0})
 	}
-	r.templates = append(r.templates, templateIn{t, env})
+	r.templates = append(r.templates, templateIn{template: t, env: env})
 }
 
 func (r *snapshotReader) closure() value {

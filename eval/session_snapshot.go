@@ -9,7 +9,7 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-// A snapshot is a header line, records, and the SHA-256 of both. Users keep
+// A snapshot is a header line, the session's size, records, and the SHA-256 of both. Users keep
 // them, so format 1 can never change; docs/formats.md sets it out.
 const (
 	snapshotHeader = "lispy-snapshot "
@@ -72,6 +72,7 @@ func (m *Machine) Snapshot(env *Env) []byte {
 	w := &snapshotWriter{files: map[*lisp.Source]int{}, templates: map[templateIn]int{}}
 	w.walk = walk[int]{m: m, family: env, made: map[value]int{}, make: w.write}
 	w.out = fmt.Appendf(nil, "%s%d\n", snapshotHeader, snapshotFormat)
+	w.numbers(max(env.Held(NoLimit)-env.credit, 0))
 	w.visit(env.value(), isImmediate)
 	for v, more := w.nextUnfilled(); more; v, more = w.nextUnfilled() {
 		if isBox(v) {
@@ -210,8 +211,8 @@ func (w *snapshotWriter) operator(v value) {
 	case c != nil && asMacro(v) != nil:
 		w.start(recordMacro).values(c.value())
 	case c != nil:
-		free, captured := c.freeVariables()
-		template := w.template(c, free)
+		_, captured := c.freeVariables()
+		template := w.template(c)
 		w.start(recordClosure).numbers(template).values(captured...)
 	case w.ownPrimitive(v) != nil:
 		w.start(recordTied).text(name).values(asPrimitive(v).env.value())
@@ -224,14 +225,16 @@ func (w *snapshotWriter) operator(v value) {
 	}
 }
 
-func (w *snapshotWriter) template(c *closure, free []freeVariable) int {
-	t, key := c.template, templateIn{c.template, c.env}
+func (w *snapshotWriter) template(c *closure) int {
+	key := templateOf(c)
 	if known, isWritten := w.templates[key]; isWritten {
 		return known
 	}
+	t := c.lifted()
 	w.declare(t.at, t.bounds).start(recordTemplate).values(c.env.value()).text(t.name).flag(t.library).flag(t.variadic)
-	w.numbers(len(t.params)).values(t.params...).values(t.body).position(t.at).position(t.bounds).numbers(len(free))
-	for _, v := range free {
+	w.numbers(len(t.params)).values(t.params...).values(t.body).position(t.at).position(t.bounds)
+	w.values(t.expansions).flag(t.isInner).numbers(len(t.free))
+	for _, v := range t.free {
 		w.text(v.name).numbers(bitIf(v.library, freeIsLibrarys) | bitIf(v.isMacro, freeIsMacro) | bitIf(v.unsure, freeIsUnsure))
 	}
 	number := len(w.templates)

@@ -57,6 +57,7 @@ func (m *Machine) logEnv(env *Env) {
 			for name, slot := range env.slots {
 				if slot >= len(values) {
 					env.values[slot] = env.bindToEnv(name, env.library.initial(name))
+					env.family.wasted += globalBytes + len(name)
 				}
 			}
 		}
@@ -69,10 +70,13 @@ func (m *Machine) logEnv(env *Env) {
 func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
 	limit := m.limits.SessionMemory
 	isOverfull := func() bool {
-		if limit > 0 && env.held > limit {
-			env.held = env.Held(limit)
+		most := limit + env.credit
+		if limit > 0 && env.held > most {
+			if env.held = env.Held(most); env.held > most {
+				env.held = NoLimit // since the count stopped short
+			}
 		}
-		return limit > 0 && env.held > limit
+		return limit > 0 && env.held > most
 	}
 	switch {
 	case failure != nil && atomic:
@@ -83,9 +87,6 @@ func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
 	}
 	for _, step := range slices.Backward(m.undo.steps) {
 		step()
-	}
-	if isOverfull() {
-		env.overfull = env.held
 	}
 	return failure
 }

@@ -68,6 +68,7 @@ func (w *walk[Made]) eachPart(v value, visit func(value)) {
 	case c != nil:
 		visit(c.env.value())
 		visit(c.template.body)
+		visit(c.expansions())
 		_, captured := c.freeVariables()
 		for _, part := range slices.Concat(c.template.params, captured) {
 			visit(part)

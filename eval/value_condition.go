@@ -25,7 +25,7 @@ type Condition struct {
 	err      error
 	sites    []*site
 	evidence *Evidence // nil if nothing ran
-	// foreignBytes is what the frames of another interpreter take.
+	// foreignBytes is what it keeps that a census cannot look into: a Go error, or another interpreter's frames.
 	foreignBytes int
 }
 

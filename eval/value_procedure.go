@@ -11,16 +11,18 @@ import (
 // A template is the source of a procedure, or of one top-level form. It is what
 // tracebacks and witnesses mean by "the same procedure".
 type template struct {
-	name     string
-	params   []value // symbols; the last takes the rest if variadic
-	variadic bool
-	body     value // a list of forms
-	toplevel bool
-	library  bool
-	place    // where the body stands
-	id       uint32
-	lasting  bool           // it belongs to a Program or a Library, and so outlives any run
-	free     []freeVariable // if it has been taken out of the code around it
+	name       string
+	params     []value // symbols; the last takes the rest if variadic
+	variadic   bool
+	body       value // a list of forms
+	toplevel   bool
+	library    bool
+	place      // where the body stands
+	id         uint32
+	lasting    bool           // it belongs to a Program or a Library, and so outlives any run
+	free       []freeVariable // if it has been taken out of the code around it
+	expansions value          // as in a unit, of the code that it was taken out of
+	isInner    bool           // it was compiled with the code around it, which no later macro changes
 	// shared is the latest compilation that any run may reuse if its assumptions hold.
 	shared atomic.Pointer[compiledProc]
 }
@@ -96,8 +98,10 @@ type macro struct {
 }
 
 func newMacro(expander *closure) value {
-	return value(word.Ref(word.Macro, 0, &macro{object: expander.object, expander: expander}))
+	return (&macro{object: expander.object, expander: expander}).value()
 }
+
+func (m *macro) value() value { return value(word.Ref(word.Macro, 0, m)) }
 
 func asMacro(v value) *macro {
 	if v.Kind() == lisp.KindMacro {

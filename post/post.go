@@ -4,17 +4,13 @@ package post
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	markdown "github.com/yuin/goldmark/text"
 
 	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/internal/text"
 )
 
 // ErrNoCode is the error for a post without a LisPy fence.
@@ -34,12 +30,11 @@ func Code(post string) (string, error) {
 	postLines := strings.Split(post, "\n")
 	codeLines := make([]string, len(postLines))
 	line, counted, found := 0, 0, false
-	if err := checkNesting(postLines); err != nil {
+	blocks, err := parseBlocks(source)
+	if err != nil {
 		return "", err
 	}
-	// Fences are blocks, and parsing what is inside a paragraph can take quadratic time.
-	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
-	err := ast.Walk(blocks.Parse(markdown.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	err = ast.Walk(blocks, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		fence, isFence := node.(*ast.FencedCodeBlock)
 		if !entering || !isFence || !isLisPy(string(fence.Language(source))) {
 			return ast.WalkContinue, nil
@@ -57,23 +52,6 @@ func Code(post string) (string, error) {
 		err = ErrNoCode
 	}
 	return strings.Join(codeLines, "\n"), err
-}
-
-// The parser's time grows with the square of the nesting.
-const deepestNesting = 32
-
-var (
-	tooDeep = text.Pattern(fmt.Sprintf(`^(?:[ \t\x{a0}]*(?:>|(?:[-+*]|\d{1,9}[.)])[ \t\x{a0}])){%d}`, deepestNesting+1))
-	ruler   = text.Pattern(`^ {0,3}(?:(?:- *)+|(?:\* *)+)$`)
-)
-
-func checkNesting(lines []string) error {
-	for i, line := range lines {
-		if len(line) > deepestNesting && tooDeep().MatchString(line) && !ruler().MatchString(line) {
-			return fmt.Errorf("line %d nests lists and quotes more than %d deep", i+1, deepestNesting)
-		}
-	}
-	return nil
 }
 
 func isLisPy(info string) bool {

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -48,6 +49,9 @@ func Declare(d Declaration, isStrict bool) (procedure lisp.Value, params []strin
 
 // Placeholder makes a builtin that checks its arguments, and then fails since the host is not there.
 func Placeholder(d Declaration) (lisp.Value, error) {
+	if d.Name == "" {
+		return lisp.Nil(), errors.New("it has no name")
+	}
 	return d.procedure(func(m *eval.Machine, _ []lisp.Value) lisp.Value {
 		m.Fail(lisp.Capability, "it is the host's, and only its declaration is here; to try a program, define a stand-in of the same name")
 		return lisp.Nil()

@@ -263,6 +263,11 @@ func (d *decoder) record(v lisp.Value, into reflect.Value, depth int) *conversio
 		into.Set(reflect.ValueOf(NewValue(v, new(d.m.Limits()))).Convert(valueType))
 		return nil
 	}
+	if !into.CanInterface() && v.Kind() == lisp.KindDict { // an embedded struct of an unexported type
+		return d.fields(v, into, depth)
+	} else if !into.CanInterface() {
+		return expected("a dict", v)
+	}
 	switch special := into.Addr().Interface().(type) {
 	case *lisp.Value:
 		*special = v

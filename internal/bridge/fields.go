@@ -97,7 +97,7 @@ func gatherFields(fields []field, t reflect.Type, index []int, outer []reflect.T
 			fields = gatherFields(fields, f.Type, at, append(outer, t))
 			continue
 		}
-		if tag == "-" || !f.IsExported() {
+		if tag == "-" || !f.IsExported() && (!f.Anonymous || !isMereRecord(f.Type)) {
 			continue
 		}
 		has := func(option string) bool { return slices.Contains(strings.Split(options, ","), option) }
@@ -111,6 +111,11 @@ func gatherFields(fields []field, t reflect.Type, index []int, outer []reflect.T
 		})
 	}
 	return fields
+}
+
+// isMereRecord reports whether a type converts by its fields alone, which reflection allows of an unexported one.
+func isMereRecord(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() > 0 && t.Field(0).IsExported() && methodsOf(t) == traits{}
 }
 
 func isPlainStruct(t reflect.Type) bool {
@@ -134,8 +139,8 @@ func isEmpty(v reflect.Value) bool {
 }
 
 func isZero(v reflect.Value) bool {
-	if isNil(v) {
-		return true
+	if isNil(v) || !v.CanInterface() {
+		return !v.IsValid() || v.IsZero()
 	}
 	if knows, ok := receiver(reflect.Indirect(v)).(interface{ IsZero() bool }); ok {
 		return knows.IsZero()

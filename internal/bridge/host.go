@@ -119,7 +119,7 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 		calledBack = d.call.failed
 	}
 	m.Poll()
-	if err == nil && h.hasError && !out[len(out)-1].IsNil() {
+	if err == nil && h.hasError && isFailure(out[len(out)-1]) {
 		err = out[len(out)-1].Interface().(error)
 	}
 	switch {
@@ -134,6 +134,11 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	return lisp.Nil()
 }
 
+// isFailure takes an empty list of errors for none.
+func isFailure(err reflect.Value) bool {
+	return !err.IsNil() && (err.Kind() != reflect.Slice && err.Kind() != reflect.Map || err.Len() > 0)
+}
+
 func checkedResult(m *eval.Machine, result lisp.Value, err *conversionError) lisp.Value {
 	if err != nil {
 		m.Fail(lisp.InvalidData, "%w", err.from("result"))
@@ -142,8 +147,9 @@ func checkedResult(m *eval.Machine, result lisp.Value, err *conversionError) lis
 }
 
 func (h *hostFunc) fail(m *eval.Machine, err error) {
-	message := text.Cut(fmt.Sprintf("%s: %v", h.name, err), 4096)
-	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: message, Err: err}))
+	message := fmt.Sprintf("%s: %v", h.name, err)
+	m.SpendOverhead(len(message)) // which the error keeps whole
+	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: text.Cut(message, 4096), Err: err}))
 }
 
 func (h *hostFunc) arguments(d *decoder, args []lisp.Value) []reflect.Value {
@@ -246,10 +252,10 @@ func (d *decoder) callback(procedure lisp.Value, into reflect.Value) *conversion
 			}
 		}
 		err := call.reenter(func(m *eval.Machine) error {
-			if result := m.ApplyForHost(procedure, Arguments(m, args)); len(out) == 2 {
-				if err := (&decoder{m, call, isStrict}).decode(result, out[0], 0); err != nil {
-					return err.from("result of " + lisp.Brief(procedure))
-				}
+			if len(out) == 1 {
+				m.Owning(func() { m.ApplyForHost(procedure, Arguments(m, args)) }) // which lets go of the result
+			} else if err := (&decoder{m, call, isStrict}).decode(m.ApplyForHost(procedure, Arguments(m, args)), out[0], 0); err != nil {
+				return err.from("result of " + lisp.Brief(procedure))
 			}
 			return nil
 		})

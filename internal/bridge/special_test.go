@@ -96,3 +96,19 @@ func TestUnknownKeysCanBeRefused(t *testing.T) {
 	_, err := Run(t, lispy.New(name, lispy.WithStrictKeys()), source, nil)
 	WantFailure(t, err, lisp.Evaluation, `unknown key "Woh"; the keys are Who`)
 }
+
+func TestEmbeddedFieldsLoseNothing(t *testing.T) {
+	type named struct {
+		left `json:"in"`
+	}
+	type stamped struct {
+		time.Time
+		Name string
+	}
+	type holder struct {
+		lispy.Value
+		N int
+	}
+	in := lispy.New(lispy.WithFunc("same", func(n named) named { return n }), lispy.WithFunc("name", func(s stamped) string { return s.Name }))
+	WantValue(t, in, `(list (get (get (same n) "in") "Deep") (name (dict "Name" "a")) (get h "N"))`, lispy.Inputs{"n": named{left{Deep: 1}}, "h": holder{N: 2}}, `(1 "a" 2)`)
+}

@@ -29,6 +29,15 @@
     (defmacro times-k (x) `(* ,x ,k))
     (lambda (n) (times-k n))))
 
+(define rate 2)
+(defmacro scaled (x) (list '* x rate))
+(define (price x) (scaled x))
+(price 1)
+(set! rate 50)
+(defmacro note (x) 0)
+(define quiet (let ((k 'local)) (lambda () (note k))))
+(define (note x) x)
+
 (define borrowed (list karma car partial (partial + 1) (scaler 10) (lambda (a . rest) rest)))
 (define my-when when)
 (define source (read-source "answer.lisp"))
@@ -39,7 +48,7 @@
 
 (define (probe)
   (list data (eq? (car shared) (cadr shared)) (eq? (car doubling) (cadr doubling))
-        ((get account "deposit") 1) ((get account "balance")) (parity 10001) (shadowed) (with-local-macro 2)
+        ((get account "deposit") 1) ((get account "balance")) (parity 10001) (price 2) (quiet) (shadowed) (with-local-macro 2)
         (let ((a 1) (b 2)) (swap! a b) (my-when a (list a b)))
         ((car borrowed) "ada") ((nth borrowed 3) 1) ((nth borrowed 4) 2) ((nth borrowed 5) 1 2) (eq? (cadr borrowed) car)
         (eval source) gifts (traceback failure) (condition-data (condition-cause failure))
