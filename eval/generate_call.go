@@ -1,6 +1,10 @@
 package eval
 
-import "github.com/lispy/lispy/lisp"
+import (
+	"slices"
+
+	"github.com/lispy/lispy/lisp"
+)
 
 // A callSite is the parts of a compiled call.
 type callSite struct {
@@ -37,6 +41,20 @@ func (g generator) callSite(c *call) *callSite {
 	s.offset, s.args = g.next, g.operands(c.args)
 	g.reserving(len(c.args))
 	return s
+}
+
+// mayCall reports whether evaluating nodes may call a procedure, while no inlined builtin has been rebound.
+// It looks only so deep.
+func (g generator) mayCall(nodes []node, depth int) bool {
+	return slices.ContainsFunc(nodes, func(n node) bool {
+		switch n := n.(type) {
+		case *constant, *localRef, *globalRef:
+			return false
+		case *call:
+			return depth == 0 || !g.inlines(n) || g.mayCall(n.args, depth-1)
+		}
+		return true
+	})
 }
 
 // operator may return the unbound marker, which callNonProcedure reports.
@@ -85,15 +103,18 @@ func (s *callSite) specialized() code {
 //go:noinline
 func callWith[Count fixed](s *callSite) code {
 	first, middle, last := s.args[0], s.args[len(s.args)/2], s.args[len(s.args)-1]
+	argsMayCall := s.mayCall(s.call.args, 3)
 	return func(m *Machine) value {
 		var count Count
 		f := s.operator(m)
 		if !isProcedure(f) {
 			return s.callNonProcedure(m, f)
 		}
-		base := m.fp + s.offset
-		m.stack[base-1] = f // for the census
+		if argsMayCall || m.rebound {
+			m.stack[m.fp+s.offset-1] = f // for the census
+		}
 		x := first(m)
+		base := m.fp + s.offset
 		m.stack[base] = x
 		if len(count) == 3 {
 			y := middle(m)

@@ -32,6 +32,7 @@ func arithmetic[Op fixed](s *inlineSite) code {
 
 //go:noinline
 func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) code {
+	spill := s.spillSlot()
 	return func(m *Machine) value {
 		if m.rebound {
 			return s.deoptimize(m)
@@ -50,7 +51,7 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 		case len(inSlot{}):
 			y = m.stack[m.fp+right.slot]
 		case len(computed{}):
-			m.spill(s.spillSlot(), x)
+			m.spill(spill, x)
 			y = right.code(m)
 		}
 
@@ -105,15 +106,16 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 //
 //go:noinline
 func ofThree[Op fixed](s *inlineSite, first operand, second, third code) code {
+	spill := s.spillSlot()
 	return func(m *Machine) value {
 		if m.rebound {
 			return s.deoptimize(m)
 		}
 		var op Op
 		x := word.Word(first.fetch(m))
-		m.spill(s.spillSlot(), value(x))
+		m.spill(spill, value(x))
 		y := word.Word(second(m))
-		m.spill(s.spillSlot()-1, value(y))
+		m.spill(spill-1, value(y))
 		z := word.Word(third(m))
 		if x.IsInt() && y.IsInt() && z.IsInt() {
 			a, b, c := x.Int(), y.Int(), z.Int()
@@ -163,6 +165,7 @@ func comparison[Op fixed](s *inlineSite) test {
 
 //go:noinline
 func comparisonOf[Op, Left, Right fixed](s *inlineSite, left, right operand) test {
+	spill := s.spillSlot()
 	return func(m *Machine) bool {
 		if m.rebound {
 			return s.deoptimize(m).IsTrue()
@@ -181,7 +184,7 @@ func comparisonOf[Op, Left, Right fixed](s *inlineSite, left, right operand) tes
 		case len(inSlot{}):
 			y = m.stack[m.fp+right.slot]
 		case len(computed{}):
-			m.spill(s.spillSlot(), x)
+			m.spill(spill, x)
 			y = right.code(m)
 		}
 

@@ -24,8 +24,9 @@ type Machine struct {
 	calls []*site // where each call in progress was made; one entry is always spare
 	next  code    // the body that a tail call has chosen
 	registers
-	room int // calls whose slots end below this need no stack check
-	peak int
+	watched bool // by a witness or a hook
+	room    int  // calls whose slots end below this need no stack check
+	peak    int
 
 	fuel, allowance int // steps and bytes that may be spent before the next refill
 	steps, bytes    int // spent so far, plus fuel and allowance
@@ -34,10 +35,9 @@ type Machine struct {
 	memory
 	workers []*worker // the goroutines of a deep recursion
 
-	watched bool // by a witness or a hook
-	hook    func(Event)
-	undo    *undoLog // nil unless the run may be undone
-	epoch   uint64   // of that log
+	hook  func(Event)
+	undo  *undoLog // nil unless the run may be undone
+	epoch uint64   // of that log
 
 	ctx    context.Context
 	limits Limits

@@ -99,7 +99,7 @@ func (d *dict) find(key Value) (slot int, found *entry) {
 	if d.index != nil {
 		return d.index.find(hashKey(key), key, d.entries)
 	}
-	hasTwoLayouts := len(key.Text()) > longestCopied
+	hasTwoLayouts := key.word().IsKind(word.String) && !isShortText(key)
 	for i := range d.few {
 		if e := &d.few[i]; (e.key.word().Bits() == key.word().Bits() || hasTwoLayouts) && (e.key == key || sameAtom(e.key, key)) {
 			return i, e
