@@ -113,6 +113,8 @@ return count [] #t 2 false
 call list [#t] () 2 false
 return list [] (#t) 2 false`)
 	want(t, fmt.Sprint(observed.Usage), fmt.Sprint(Must(program.Run(t.Context(), nil)).Usage))
+	_, err := program.Run(t.Context(), nil, lispy.Observed(func(lispy.Event) { panic("full") }))
+	WantFailure(t, err, lisp.Evaluation, "the host's hook panicked: full")
 }
 
 func TestTheWireFormReadsBack(t *testing.T) {

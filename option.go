@@ -89,16 +89,24 @@ func (o RunOption) limitsOver(base *Limits) *Limits {
 	}.Resolved())
 }
 
-func (o RunOption) hookWithin(limits *Limits) func(eval.Event) {
+func (o RunOption) hookWithin(limits *Limits) eval.Hook {
 	if o.hook == nil || *o.hook == nil {
 		return nil
 	}
-	hook, valueOf := *o.hook, func(data lisp.Value) Value { return Value(bridge.NewValue(data, limits)) }
-	return func(e eval.Event) {
-		event := Event{Kind: e.Kind, Function: e.Function, At: e.At, Depth: e.Depth, Result: valueOf(e.Result), Condition: e.Condition}
-		for _, arg := range e.Args {
-			event.Args = append(event.Args, valueOf(arg))
-		}
-		hook(event)
+	return observer{*o.hook, limits}
+}
+
+// An observer gives a host's hook the evaluator's events.
+type observer struct {
+	hook   func(Event)
+	limits *Limits
+}
+
+func (o observer) Observe(e eval.Event) {
+	valueOf := func(data lisp.Value) Value { return Value(bridge.NewValue(data, o.limits)) }
+	event := Event{Kind: e.Kind, Function: e.Function, At: e.At, Depth: e.Depth, Result: valueOf(e.Result), Condition: e.Condition}
+	for _, arg := range e.Args {
+		event.Args = append(event.Args, valueOf(arg))
 	}
+	o.hook(event)
 }

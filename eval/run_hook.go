@@ -31,6 +31,9 @@ type Event struct {
 	Condition *Condition
 }
 
+// A Hook is told of events. It is not for embedders.
+type Hook interface{ Observe(Event) }
+
 func (m *Machine) report(e Event) {
 	const sitesSearched = 16
 	for i := m.sites - 1; i >= max(m.sites-sitesSearched, 0) && e.At.File == ""; i-- {
@@ -38,9 +41,12 @@ func (m *Machine) report(e Event) {
 			e.At = s.frame()
 		}
 	}
+	if m.hook == nil { // it has panicked
+		return
+	}
 	e.Depth, e.Args = m.depth, slices.Clone(e.Args)
-	if thrown := recovering(func() { m.hook(e) }); thrown != nil {
-		m.hook = func(Event) {}
+	if thrown := recovering(func() { m.hook.Observe(e) }); thrown != nil {
+		m.hook = nil
 		m.halt(lisp.Evaluation, fmt.Sprint("the host's hook panicked: ", thrown), nil)
 	}
 }

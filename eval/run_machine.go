@@ -35,7 +35,7 @@ type Machine struct {
 	memory
 	workers []*worker // the goroutines of a deep recursion
 
-	hook  func(Event)
+	hook  Hook
 	undo  *undoLog // nil unless the run may be undone
 	epoch uint64   // of that log
 
@@ -81,7 +81,7 @@ type Settings struct {
 	Output  io.Writer
 	Witness *Witness // optional
 	// Hook, if set, is told of calls, returns and conditions.
-	Hook func(Event)
+	Hook Hook
 	// Atomic undoes all that the run did to its globals if it fails.
 	Atomic bool
 }
