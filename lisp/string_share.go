@@ -62,7 +62,7 @@ type growth struct {
 const ShortestAppendedInPlace = 256
 
 // Append returns the string v followed by the strings in more. If it must copy
-// them, it allocates at most room bytes to spare.
+// them, it leaves less to spare where room is short.
 func (a *Appender) Append(meter Meter, v Value, more []string, room int) Value {
 	w := &wideString{text: v.Text(), runes: v.Len()}
 	if v.word().Is(word.WideString) {
@@ -81,7 +81,7 @@ func (a *Appender) Append(meter Meter, v Value, more []string, room int) Value {
 	if copies {
 		steps, size = (old+added)/bytesPerStep, old+added
 		if isNewest { // most strings are appended to once, so only the second time makes room for a third
-			size += max(min(size/2, (room-size)/2), 0)
+			size += max(min(size/2, (room-size)/2), size/8)
 		}
 	}
 	heap.SpendOverhead(meter, wideBytes+32)
