@@ -108,7 +108,6 @@ func (m *Machine) expandLibraryMacro(mac *macro, form value, e *expansion) (expa
 	operands := m.operandsOf(form)
 	limits := m.limits
 	limits.Steps, limits.CallDepth = NoLimit, NoLimit
-	limits.SessionMemory = 0
 	attempt := func() (Usage, *Condition) {
 		limits.Memory = m.MemoryRoom()
 		return m.env.library.runIsolated(m.ctx, limits, func(isolated *Machine) {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -46,7 +47,7 @@ func (c *checker) checkGranted(cx lexical, ref *globalRef, isGranted func(lisp.G
 
 func (c *checker) checkDefines(name string, argc int) {
 	at, facts := lisp.Position{Source: c.source, Line: 1, Column: 1}, c.globals[name]
-	wanted := fmt.Sprintf("the host calls %s with %s", name, countOfArguments(argc))
+	wanted := fmt.Sprintf("the host calls %s with %s", name, text.Count(argc, "argument"))
 	switch {
 	case facts == nil || facts.definitions == 0:
 		wanted += ", but the program does not define it"

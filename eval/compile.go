@@ -159,7 +159,7 @@ func (l *Library) compile(t *template) *compiledProc {
 // runIsolated runs library code on a separate machine, which no program can observe or affect.
 func (l *Library) runIsolated(ctx context.Context, limits Limits, work func(*Machine)) (Usage, *Condition) {
 	own := *l
-	own.core = false
+	own.core, limits.SessionMemory = false, 0
 	return Run(ctx, NewEnv(&own, nil), Settings{Limits: limits, Output: io.Discard}, work)
 }
 

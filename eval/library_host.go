@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,12 +41,8 @@ func CheckType(types string) error {
 }
 
 func typeNames() string {
-	var names []string
-	for name := range parameterTypes {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return strings.Join(names[1:], ", ")
+	names := slices.Sorted(maps.Keys(parameterTypes))
+	return strings.Join(names[1:], ", ") // the first is the empty name
 }
 
 // typedUsage is usage with the type of each parameter that has one.
@@ -149,7 +146,6 @@ func (l *Library) declare(form value) (name string, t *template, err error) {
 
 // prepare compiles a procedure, or evaluates a constant.
 func (l *Library) prepare(t *template, limits Limits) (err error) {
-	limits.SessionMemory = 0
 	_, failure := l.runIsolated(context.Background(), limits, func(m *Machine) {
 		p := m.compileAnew(t)
 		if len(p.unit.strays) > 0 {
@@ -161,8 +157,7 @@ func (l *Library) prepare(t *template, limits Limits) (err error) {
 			return
 		}
 		v := m.enter(fromBuiltin, &emptyClosure, p, m.top)
-		f := &fork{newHost: func(bool) any { return nil }, templates: map[templateIn]*template{}}
-		f.walk = walk[value]{m: m, family: m.env, made: map[value]value{}, make: f.copy}
+		f := m.newFork(m.env, func(bool) any { return nil })
 		if l.hosts[t.name] = v; f.copyOf(v) != v {
 			err = fmt.Errorf("a constant is data, and cannot hold a procedure; write (define (%s param...) body...)", t.name)
 		}

@@ -23,10 +23,8 @@ func Describe(v lisp.Value) string {
 	return lisp.Brief(v)
 }
 
-func countOfArguments(n int) string { return text.Count(n, "argument") }
-
 func countMessage(name string, least, most, got int, usage string) string {
-	expected := countOfArguments(least)
+	expected := text.Count(least, "argument")
 	switch {
 	case most == math.MaxInt:
 		expected = "at least " + expected

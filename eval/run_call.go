@@ -251,7 +251,7 @@ func (m *Machine) callable(f value, base, argc int) *closure {
 // Apply calls a procedure from Go. Its result counts as kept until the running builtin returns.
 func (m *Machine) Apply(f lisp.Value, args ...lisp.Value) lisp.Value {
 	result := m.Invoke(f, args...)
-	if !isUnboxed(result) && result.Kind() > lisp.KindEmpty {
+	if !isImmediate(result) {
 		m.hold(result)
 	}
 	return result

@@ -28,11 +28,16 @@ type templateIn struct {
 
 func templateOf(c *closure) templateIn { return templateIn{c.template, c.env, c.expansions()} }
 
+func (m *Machine) newFork(env *Env, newHost NewHost) *fork {
+	f := &fork{newHost: newHost, templates: map[templateIn]*template{}}
+	f.walk = walk[value]{m: m, family: env, made: map[value]value{}, make: f.copy}
+	return f
+}
+
 // Fork returns a copy of a session's globals, which no later run in either can
 // change for the other. It is not for embedders.
 func (m *Machine) Fork(env *Env, newHost NewHost) *Env {
-	f := &fork{newHost: newHost, templates: map[templateIn]*template{}}
-	f.walk = walk[value]{m: m, family: env, made: map[value]value{}, make: f.copy}
+	f := m.newFork(env, newHost)
 	copied := asEnv(f.copyOf(env.value()))
 	for v, more := f.nextUnfilled(); more; v, more = f.nextUnfilled() {
 		if isBox(v) {

@@ -69,18 +69,9 @@ func (m *Machine) logEnv(env *Env) {
 // settle ends a run that keeps a log, by keeping its changes or undoing them.
 func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
 	limit := m.limits.SessionMemory
-	isOverfull := func() bool {
-		most := limit + env.credit
-		if limit > 0 && env.held > most {
-			if env.held = env.Held(most); env.held > most {
-				env.held = NoLimit // since the count stopped short
-			}
-		}
-		return limit > 0 && env.held > most
-	}
 	switch {
 	case failure != nil && atomic:
-	case isOverfull():
+	case limit > 0 && env.holdsMoreThan(limit+env.credit):
 		failure = cmp.Or(failure, sessionMemoryExceeded(limit))
 	default:
 		return failure
@@ -89,6 +80,16 @@ func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
 		step()
 	}
 	return failure
+}
+
+// holdsMoreThan takes a census only if the running count has passed most.
+func (env *Env) holdsMoreThan(most int) bool {
+	if env.held > most {
+		if env.held = env.Held(most); env.held > most {
+			env.held = NoLimit // since the count stopped short
+		}
+	}
+	return env.held > most
 }
 
 func sessionMemoryExceeded(limit int) *Condition {
