@@ -56,10 +56,14 @@ func FailureOf(c *eval.Condition) *Traceback {
 
 func (g *Gate) judgeCondition(ctx context.Context, evidence *eval.Evidence, failure *Traceback) (verdict, error) {
 	v := verdict{kind: ByCondition, keyID: rand.Text(), failure: failure}
-	if err := g.checkOutcome(failure); err != nil {
+	s, err := g.current()
+	if err == nil {
+		err = s.policy.checkOutcome(failure)
+	}
+	if err != nil {
 		return v, err
 	}
-	p, err := g.current()
+	p, err := s.pinned()
 	if err != nil || p == nil {
 		return v, err
 	}

@@ -1,30 +1,28 @@
 package gate
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
-	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/text"
 )
 
 const (
-	folderFormat = 2
+	folderFormat = 3
 
 	settingsFile  = "gate.json"
 	secretFile    = "gate-secret.json"
 	targetsFolder = "targets"
+	draftPrefix   = ".draft-"
 	filesFolder   = "files"
 	stateFolder   = "state"
 )
@@ -34,6 +32,7 @@ type Storage func(dir string, create bool) (Ledger, error)
 
 type folder struct {
 	dir       string
+	storage   Storage
 	languages []Language
 }
 
@@ -41,23 +40,8 @@ type settings struct {
 	Format int            `json:"format"`
 	Policy Policy         `json:"policy"`
 	Target targetSettings `json:"target"`
-}
-
-type targetSettings struct {
-	Invocation
-	Language  string     `json:"language"`
-	Digest    string     `json:"digest"`
-	Pin       string     `json:"pin"`
-	Signature *Traceback `json:"signature"`
-	// A target that was pinned at format 1 has neither of these.
-	Files []string `json:"files,omitempty"`
-	Study *study   `json:"study,omitempty"`
-}
-
-type secret struct {
-	Format int    `json:"format"`
-	Seed   []byte `json:"seed"`
-	Check  string `json:"check"` // a digest of the seed, which has no other sign of damage
+	// Changes has the ledger's records of the last change to this file; see state.lastChanges.
+	Changes []Record `json:"changes,omitempty"`
 }
 
 // explain words an error about a part of the folder. It calls damage only what is.
@@ -72,11 +56,59 @@ func (f *folder) explain(part string, err error) error {
 	return fmt.Errorf("the gate at %s is damaged, and has been left as it is: %s: %w; restore it from a backup", f.dir, part, err)
 }
 
-func (f *folder) readJSON(name string, into any, format *int) error {
-	data, err := os.ReadFile(filepath.Join(f.dir, name))
+// load returns the state that the folder holds. It keeps as much of known, which may be nil, as has not changed.
+func (f *folder) load(known *state) (*state, error) {
+	settingsText, err := os.ReadFile(filepath.Join(f.dir, settingsFile))
 	if err != nil {
-		return f.explain(name, err)
+		return nil, f.explain(settingsFile, err)
 	}
+	s := known
+	if s == nil || !bytes.Equal(s.settingsText, settingsText) {
+		if s, err = f.withSettings(*cmp.Or(s, new(state)), settingsText); err != nil {
+			return nil, err
+		}
+	}
+	secretText, err := os.ReadFile(filepath.Join(f.dir, secretFile))
+	if err != nil {
+		return nil, f.explain(secretFile, err)
+	}
+	if known == nil || !bytes.Equal(s.secretText, secretText) {
+		return f.withSecret(*s, secretText)
+	}
+	return s, nil
+}
+
+func (f *folder) withSettings(s state, data []byte) (*state, error) {
+	s.settings, s.settingsText = settings{}, data
+	err := f.decode(settingsFile, data, &s.settings, &s.settings.Format)
+	if err != nil {
+		return nil, err
+	}
+	if s.policy, err = s.settings.Policy.withDefaults(); err != nil {
+		return nil, f.explain(settingsFile, err)
+	}
+	s.settings.Target.Witness = cmp.Or(s.settings.Target.Witness, 1)
+	s.pinned = f.targetLoader(s.settings.Target)
+	return &s, nil
+}
+
+func (f *folder) withSecret(s state, data []byte) (*state, error) {
+	var stored secret
+	if err := f.decode(secretFile, data, &stored, &stored.Format); err != nil {
+		return nil, err
+	}
+	if !stored.isWhole() {
+		return nil, f.explain(secretFile, errors.New("the seed does not match its check"))
+	}
+	keys := newSigner(stored)
+	if s.signer != nil && s.signer().issuer != keys.issuer {
+		return nil, f.explain(secretFile, ErrForeignLedger)
+	}
+	s.signer, s.secretText = func() *signer { return keys }, data
+	return &s, nil
+}
+
+func (f *folder) decode(name string, data []byte, into any, format *int) error {
 	decoded, err := text.Decode(data)
 	if err == nil {
 		err = json.Unmarshal([]byte(decoded), into)
@@ -92,10 +124,14 @@ func (f *folder) readJSON(name string, into any, format *int) error {
 	return nil
 }
 
-func (f *folder) readSettings() (s settings, err error) {
-	err = f.readJSON(settingsFile, &s, &s.Format)
-	s.Target.Witness = cmp.Or(s.Target.Witness, 1)
-	return s, err
+func (f *folder) writeSettings(s settings) error {
+	s.Format = folderFormat
+	return f.writeJSON(settingsFile, s)
+}
+
+func (f *folder) writeSecret(s secret) error {
+	s.Format, s.Check = folderFormat, s.digest()
+	return f.writeJSON(secretFile, s)
 }
 
 func (f *folder) writeJSON(name string, v any) error {
@@ -110,7 +146,7 @@ func writeAtomically(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	draft := filepath.Join(filepath.Dir(name), ".draft-"+rand.Text())
+	draft := filepath.Join(filepath.Dir(name), draftPrefix+rand.Text())
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
@@ -133,75 +169,12 @@ func syncFolder(dir string) {
 	}
 }
 
-// store writes the files before the settings that name them.
-func (f *folder) store(p *pinned, policy Policy) error {
-	t, dir := p.target, filepath.Join(f.dir, targetsFolder, p.id)
-	all := t.stored()
-	for name, data := range all {
-		if err := writeAtomically(filepath.Join(dir, filepath.FromSlash(name)), data); err != nil {
-			return errors.Join(err, os.RemoveAll(dir))
+// removeDrafts deletes what a killed write has left, which may be a secret. No other process may be writing.
+func (f *folder) removeDrafts() {
+	entries, _ := os.ReadDir(f.dir) // the write that follows reports what is wrong
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), draftPrefix) {
+			_ = os.Remove(filepath.Join(f.dir, entry.Name()))
 		}
 	}
-	return f.writeJSON(settingsFile, settings{Format: folderFormat, Policy: policy, Target: targetSettings{
-		Invocation: t.Invocation, Language: t.language.Name(), Digest: t.digest, Pin: p.id,
-		Signature: p.learned.Failure, Files: slices.Sorted(maps.Keys(all)), Study: p.study,
-	}})
-}
-
-// loadTarget returns what the folder has pinned, which may be known already.
-func (f *folder) loadTarget(known *pinned) (*pinned, error) {
-	s, err := f.readSettings()
-	if err != nil {
-		return nil, err
-	}
-	if known != nil && known.id == s.Target.Pin {
-		return known, nil
-	}
-	language, err := languageNamed(s.Target.Language, f.languages)
-	if err != nil {
-		return nil, fmt.Errorf("the gate at %s: %w", f.dir, err)
-	}
-	t := &Target{Invocation: s.Target.Invocation, language: language, digest: s.Target.Digest}
-	if err := f.loadFiles(t, s.Target); err != nil {
-		return nil, f.explain("the pinned target", err)
-	}
-	return &pinned{id: s.Target.Pin, target: t, learned: &Run{Failure: s.Target.Signature}, study: cmp.Or(s.Target.Study, new(study))}, nil
-}
-
-// loadFiles passes over what a file manager or Python has added to the pinned copy.
-func (f *folder) loadFiles(t *Target, s targetSettings) error {
-	copied := os.DirFS(filepath.Join(f.dir, targetsFolder, filepath.Base(s.Pin)))
-	load := func(names []string) error {
-		t.files, t.state = map[string][]byte{}, map[string][]byte{}
-		for _, stored := range names {
-			data, err := fs.ReadFile(copied, stored)
-			if err != nil {
-				return err
-			}
-			if name, isState := strings.CutPrefix(stored, stateFolder+"/"); isState {
-				t.state[name] = data
-			} else {
-				t.files[strings.TrimPrefix(stored, filesFolder+"/")] = data
-			}
-		}
-		if t.computeDigest() != s.Digest {
-			return errors.New("its files no longer have their digest")
-		}
-		return nil
-	}
-	if s.Files != nil {
-		return load(s.Files)
-	}
-	// Format 1 did not list the files.
-	var names []string
-	err := fs.WalkDir(copied, ".", func(stored string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			names = append(names, stored)
-		}
-		return err
-	})
-	if err != nil || load(names) == nil {
-		return err
-	}
-	return load(slices.DeleteFunc(names, func(name string) bool { return ignore.IsClutter(path.Base(name)) }))
 }

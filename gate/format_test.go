@@ -3,9 +3,9 @@ package gate_test
 import (
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +31,17 @@ func TestTheWitnessNeverChanges(t *testing.T) {
 }
 
 func TestStoredFormatsStillOpen(t *testing.T) {
-	for _, sample := range []string{"format-1/lispy", "format-1/python", "format-2/lispy", "format-2/python"} {
+	const decided = "grant ada, revocation eve, refusal cy"
+	for sample, want := range map[string]struct {
+		events  string
+		witness int
+	}{
+		"format-1/lispy":  {decided, 1},
+		"format-1/python": {decided, 1},
+		"format-2/lispy":  {decided, 2},
+		"format-2/python": {decided, 2},
+		"format-3/lispy":  {"policy , " + decided + ", rotation , policy ", 2},
+	} {
 		t.Run(sample, func(t *testing.T) {
 			dir := t.TempDir()
 			if err := os.CopyFS(dir, os.DirFS("../testdata/"+sample)); err != nil {
@@ -50,7 +60,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 				events = append(events, string(r.Event)+" "+r.Candidate)
 				return nil
 			})
-			if got := strings.Join(events, ", "); err != nil || got != "grant ada, revocation eve, refusal cy" {
+			if got := strings.Join(events, ", "); err != nil || got != want.events {
 				t.Errorf("the ledger has %s, %v", got, err)
 			}
 			again, err := g.Submit(t.Context(), "ada", stored("proof.txt"))
@@ -65,7 +75,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 			}
 			// A new challenge keeps to the version that the target was pinned under.
 			target, _, err := g.Target(t.Context())
-			if err != nil || !strings.Contains(sample, fmt.Sprint(target.Witness)) {
+			if err != nil || target.Witness != want.witness {
 				t.Fatalf("got the target %+v, %v", target, err)
 			}
 			checkout := gate.Checkout{Root: lispy.Dir(must(filepath.Glob(filepath.Join(dir, "gate/targets/*/files")))[0]), State: target.Checkout().State}
@@ -75,5 +85,14 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 			proof := must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), "cy"))), checkout, lispy.Language(), python.Runtime{}))
 			must(g.Submit(t.Context(), "cy", []byte(proof.String())))
 		})
+	}
+}
+
+func TestStoredRevocationsStillOpen(t *testing.T) {
+	stored := func(name string) []byte { return must(os.ReadFile("../testdata/format-3/lispy/" + name)) }
+	holder := must(gate.VerifyOffline(stored("jwks.json"), stored("key.txt")))
+	list := must(gate.ReadRevocations(stored("jwks.json"), stored("revocations.txt")))
+	if holder.Identity != gate.Claimed || !slices.Equal(list.Revoked, []string{"eve"}) {
+		t.Errorf("got %+v and %+v", holder, list)
 	}
 }

@@ -6,18 +6,14 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -32,6 +28,19 @@ const (
 	ByTraceback Evidence = "traceback"
 	// ByCondition is a failure that the evaluator made in the gate's own process.
 	ByCondition Evidence = "condition"
+)
+
+// Identity says how a served gate learned who a candidate is. It is empty where the gate's own caller vouched for the id.
+type Identity string
+
+// The kinds of identity. docs/service.md says what each proves.
+const (
+	// Claimed is the candidate's own word.
+	Claimed Identity = "claimed"
+	// Relay is the word of a bot that holds the gate's relay token.
+	Relay Identity = "relay"
+	// OIDC is a claim in an OpenID Connect ID token.
+	OIDC Identity = "oidc"
 )
 
 // Outcome is how a run ends.
@@ -51,46 +60,15 @@ func outcomeOf(failure *Traceback) Outcome {
 	return Failure
 }
 
-// Policy says what earns a key. The zero Policy has the defaults.
-type Policy struct {
-	// Require is ByProof, the default, or ByTraceback, which takes proofs too.
-	Require Evidence `json:"require"`
-	// Accept is Failure by default. A clean run counts by proof only.
-	Accept Outcome `json:"accept"`
-	// KeyLifetime is 30 days by default, and ChallengeLifetime an hour.
-	KeyLifetime       time.Duration `json:"key_lifetime_ns"`
-	ChallengeLifetime time.Duration `json:"challenge_lifetime_ns"`
-}
-
-func (p Policy) withDefaults() (Policy, error) {
-	p = Policy{cmp.Or(p.Require, ByProof), cmp.Or(p.Accept, Failure),
-		cmp.Or(p.KeyLifetime, 30*24*time.Hour), cmp.Or(p.ChallengeLifetime, time.Hour)}
-	switch {
-	case p.Require != ByProof && p.Require != ByTraceback:
-		return p, fmt.Errorf("a gate requires proof or traceback, not %q", p.Require)
-	case p.Accept != Failure && p.Accept != Success && p.Accept != Any:
-		return p, fmt.Errorf("a gate accepts failure, success or any, not %q", p.Accept)
-	case p.KeyLifetime < 0 || p.ChallengeLifetime < 0:
-		return p, errors.New("a lifetime cannot be negative")
-	}
-	return p, nil
-}
-
-func (p Policy) accepts(failure *Traceback) bool {
-	return p.Accept == Any || p.Accept == outcomeOf(failure)
-}
-
 // A Gate judges evidence. It is safe for concurrent use.
 type Gate struct {
-	policy Policy
-	signer func() *signer
-	ledger Ledger
-	folder *folder // nil for a gate in memory
-
-	mu     sync.Mutex
-	pinned *pinned // nil without a target
-
+	ledger  Ledger
+	folder  *folder // nil for a gate in memory
 	replays replays
+
+	amending sync.Mutex // held while a change is applied
+	mu       sync.Mutex
+	last     *state // see current
 }
 
 // New returns a gate in memory, whose keys die with the process. Without a
@@ -100,23 +78,20 @@ func New(target *Target, policy Policy) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Gate{policy: policy, ledger: NewMemoryLedger()}
-	g.signer = sync.OnceValue(func() *signer { return newSigner(newSeed()) })
+	var p *pinned
 	if target != nil {
-		g.pinned = &pinned{id: rand.Text(), target: target}
+		p = &pinned{id: rand.Text(), target: target}
 	}
-	return g, nil
+	first := &state{policy: policy, pinned: alreadyLoaded(p), signer: sync.OnceValue(func() *signer { return newSigner(newSecret()) })}
+	return &Gate{ledger: NewMemoryLedger(), last: first}, nil
 }
 
 // Close releases the ledger.
 func (g *Gate) Close() error { return g.ledger.Close() }
 
-// Policy returns the gate's policy, with the defaults filled in.
-func (g *Gate) Policy() Policy { return g.policy }
-
 // Target returns what is pinned, and its signature: nil if it runs clean.
 func (g *Gate) Target(ctx context.Context) (*Target, *Traceback, error) {
-	p, err := g.needTarget()
+	_, p, err := g.needTarget()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -126,9 +101,9 @@ func (g *Gate) Target(ctx context.Context) (*Target, *Traceback, error) {
 
 // Assess returns what the gate learned of its target when it pinned it.
 func (g *Gate) Assess(ctx context.Context) (Assessment, error) {
-	p, err := g.needTarget()
+	s, p, err := g.needTarget()
 	if err == nil {
-		_, err = p.provable(ctx, g.policy)
+		_, err = p.provable(ctx, s.policy)
 	}
 	if err != nil {
 		return Assessment{}, err
@@ -136,54 +111,24 @@ func (g *Gate) Assess(ctx context.Context) (Assessment, error) {
 	return p.assessed(), nil
 }
 
-// current looks at the folder each time, since another process may have retargeted it.
-func (g *Gate) current() (*pinned, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.folder != nil {
-		latest, err := g.folder.loadTarget(g.pinned)
-		if err != nil {
-			return nil, err
-		}
-		g.pinned = latest
-	}
-	return g.pinned, nil
+// A Description is what a gate may tell anyone. It never has the signature.
+type Description struct {
+	Issuer string
+	Policy Policy
+	Target *Target
 }
 
-func (g *Gate) needTarget() (*pinned, error) {
-	p, err := g.current()
-	if err == nil && p == nil {
-		return nil, refuseFor(remedy.Target, WrongTarget, "this gate has no target; give it one")
-	}
-	return p, err
-}
-
-// Retarget pins a new version. Keys stay valid, and open challenges lapse.
-func (g *Gate) Retarget(ctx context.Context, target *Target) error {
-	p, err := learn(ctx, target, g.policy)
+// Describe returns the gate as it is now. It runs nothing.
+func (g *Gate) Describe() (Description, error) {
+	s, p, err := g.needTarget()
 	if err != nil {
-		return err
+		return Description{}, err
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.folder != nil {
-		if err := g.exclusively(ctx, func() error { return g.folder.store(p, g.policy) }); err != nil {
-			return err
-		}
-	}
-	g.pinned = p
-	return nil
+	return Description{Issuer: s.signer().issuer, Policy: s.policy, Target: p.target}, nil
 }
 
-// exclusively keeps other processes from changing the folder while work does.
-func (g *Gate) exclusively(ctx context.Context, work func() error) error {
-	if durable, ok := g.ledger.(durableLedger); ok {
-		return durable.Exclusively(ctx, work)
-	}
-	return work()
-}
-
-func checkCandidate(id string) error {
+// CheckID refuses as Malformed what is no candidate's id.
+func CheckID(id string) error {
 	const longest = 256
 	unprintable := func(r rune) bool {
 		return text.IsControl(r) || !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r)
@@ -192,37 +137,6 @@ func checkCandidate(id string) error {
 		return Refuse(Malformed, "an id is printable text of 1 to %d bytes, not %q", longest, text.Cut(id, 80))
 	}
 	return nil
-}
-
-// Revoke makes a candidate's keys fail Verify, and gives them no more, until Lift.
-func (g *Gate) Revoke(ctx context.Context, id string) error { return g.note(ctx, EventRevoke, id) }
-
-// Lift undoes Revoke.
-func (g *Gate) Lift(ctx context.Context, id string) error { return g.note(ctx, EventLift, id) }
-
-func (g *Gate) note(ctx context.Context, event Event, id string) error {
-	if err := checkCandidate(id); err != nil {
-		return err
-	}
-	_, err := g.ledger.Append(ctx, Record{Event: event, Candidate: id, At: now()})
-	return err
-}
-
-// Records visits the ledger, oldest first.
-func (g *Gate) Records(ctx context.Context, visit func(Record) error) error {
-	return g.ledger.Each(ctx, visit)
-}
-
-func (g *Gate) checkStanding(ctx context.Context, id string) error {
-	revoked, err := g.ledger.Revoked(ctx, id)
-	if err == nil && revoked {
-		return refuseRevoked(id)
-	}
-	return err
-}
-
-func refuseRevoked(id string) error {
-	return Refuse(Revoked, "%q is revoked; ask the operator to lift that", id)
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

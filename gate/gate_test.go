@@ -17,6 +17,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/internal/gatetest"
 )
 
 func must[T any](v T, err error) T {
@@ -60,14 +61,7 @@ func prove(t *testing.T, g *gate.Gate, id string) string {
 	return must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), id))), original, lispy.Language())).String()
 }
 
-func wantRefusal(t *testing.T, what string, err error, code gate.Code) {
-	t.Helper()
-	if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Code != code {
-		t.Errorf("%s: got %v, want %s", what, err, code)
-	} else if strings.ContainsAny(refusal.Message, "\x1b\n\x00") {
-		t.Errorf("%s: the message %q is not safe to show", what, refusal.Message)
-	}
-}
+var wantRefusal = gatetest.WantRefusal
 
 func TestAnHonestProofEarnsOneKeyHoweverItIsSent(t *testing.T) {
 	eachGate(t, gate.Policy{}, func(t *testing.T, g *gate.Gate) {

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -27,6 +26,8 @@ type Keyholder struct {
 	Target    string       `json:"target"` // its digest; empty at a gate without one
 	Evidence  Evidence     `json:"evidence"`
 	Outcome   Outcome      `json:"outcome"`
+	// Identity says how a served gate learned the id.
+	Identity Identity `json:"identity,omitempty"`
 }
 
 type keyClaims struct {
@@ -34,23 +35,34 @@ type keyClaims struct {
 	Evidence  Evidence `json:"evidence"`
 	Outcome   Outcome  `json:"outcome"`
 	Traceback string   `json:"traceback"` // its digest
+	Identity  Identity `json:"identity,omitempty"`
 }
 
 func (c *keyClaims) holder(key string, proof []lisp.Frame) *Keyholder {
-	return &Keyholder{c.Subject, key, proof, c.IssuedAt.UTC(), c.ExpiresAt.UTC(), c.ID, c.Issuer, c.Target, c.Evidence, c.Outcome}
+	return &Keyholder{
+		ID: c.Subject, Key: key, Proof: proof, GrantedAt: c.IssuedAt.UTC(), ExpiresAt: c.ExpiresAt.UTC(),
+		KeyID: c.ID, Issuer: c.Issuer, Target: c.Target, Evidence: c.Evidence, Outcome: c.Outcome, Identity: c.Identity,
+	}
 }
 
 func tracebackDigest(frames []lisp.Frame) string { return digestOf([]byte(writeFrames(frames, " "))) }
 
 // mint returns a key only once the ledger has it.
 func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) (*Keyholder, error) {
+	s, err := g.current() // afresh, since a replay may outlast a rotation
+	if err != nil {
+		return nil, err
+	}
 	var frames []lisp.Frame
 	if v.failure != nil {
 		frames = v.failure.Frames
 	}
-	c := &keyClaims{g.signer().claims(keyKind, id, v.target, g.policy.KeyLifetime), v.kind, outcomeOf(v.failure), tracebackDigest(frames)}
+	c := &keyClaims{
+		common:   s.signer().claims(keyKind, id, v.target, s.policy.KeyLifetime),
+		Evidence: v.kind, Outcome: outcomeOf(v.failure), Traceback: tracebackDigest(frames), Identity: v.identity,
+	}
 	c.ID = v.keyID
-	key, err := g.signer().sign(c)
+	key, err := s.signer().sign(c)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +81,11 @@ func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) 
 	} else if err != nil {
 		return nil, err
 	}
-	if err := readToken(kept.Key, keyKind, c); err != nil {
-		return nil, err
+	if kept.Key != key { // the challenge has earned its key before
+		c = new(keyClaims)
+		if err := readToken(kept.Key, keyKind, c); err != nil {
+			return nil, err
+		}
 	}
 	return c.holder(kept.Key, frames), nil
 }
@@ -78,23 +93,27 @@ func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) 
 // Verify checks a key's signature, expiry and standing in the ledger. The key
 // may stand in other text; if that is a printed keyholder, its fields are checked too.
 func (g *Gate) Verify(ctx context.Context, key []byte) (*Keyholder, error) {
-	holder, err := verifySaved(key, g.signer().keyVerifier)
-	if err != nil {
-		return nil, err
-	}
-	return holder, g.checkLedger(ctx, holder)
+	return g.verify(ctx, func(verifier jwt.Keyfunc) (*Keyholder, error) { return verifySaved(key, verifier) })
 }
 
 // VerifyValue is Verify for a keyholder as a program has it.
 func (g *Gate) VerifyValue(ctx context.Context, meter lisp.Meter, v lisp.Value) (*Keyholder, error) {
-	holder, err := verifyValue(meter, v, g.signer().keyVerifier)
+	return g.verify(ctx, func(verifier jwt.Keyfunc) (*Keyholder, error) { return verifyValue(meter, v, verifier) })
+}
+
+func (g *Gate) verify(ctx context.Context, checkToken func(jwt.Keyfunc) (*Keyholder, error)) (*Keyholder, error) {
+	s, err := g.current()
+	if err != nil {
+		return nil, err
+	}
+	holder, err := checkToken(s.signer().keyVerifier)
 	if err != nil {
 		return nil, err
 	}
 	return holder, g.checkLedger(ctx, holder)
 }
 
-// VerifyOffline checks a key against a gate's JWKS. It cannot know of a revocation.
+// VerifyOffline checks a key against a gate's JWKS. It cannot know of a revocation; see ReadRevocations.
 func VerifyOffline(jwks, key []byte) (*Keyholder, error) {
 	verifier, err := jwksVerifier(jwks)
 	if err != nil {
@@ -184,38 +203,4 @@ func (k *Keyholder) Value(meter lisp.Meter) lisp.Value {
 		lisp.List(lisp.Symbol("proof"), lisp.Traceback(meter, k.Proof)),
 		lisp.List(lisp.Symbol("granted-at"), lisp.String(k.GrantedAt.Format(time.RFC3339))),
 		lisp.List(lisp.Symbol("key"), lisp.String(k.Key)))
-}
-
-// A Standing is a key in the ledger, and what has become of it.
-type Standing struct {
-	Keyholder
-	// Status is "valid", "expired" or "revoked".
-	Status string `json:"status"`
-}
-
-// Keys returns every key that the gate has granted, oldest first.
-func (g *Gate) Keys(ctx context.Context) ([]Standing, error) {
-	keys, revoked := []Standing{}, map[string]bool{}
-	err := g.ledger.Each(ctx, func(r Record) error {
-		if r.Event == EventRevoke || r.Event == EventLift {
-			revoked[r.Candidate] = r.Event == EventRevoke
-		}
-		if r.Event != EventGrant {
-			return nil
-		}
-		c := new(keyClaims)
-		if readToken(r.Key, keyKind, c) != nil {
-			return fmt.Errorf("the ledger is damaged: the key %q does not read", r.KeyID)
-		}
-		keys = append(keys, Standing{*c.holder(r.Key, nil), "valid"})
-		return nil
-	})
-	for i, k := range keys {
-		if revoked[k.ID] {
-			keys[i].Status = string(Revoked)
-		} else if !time.Now().Before(k.ExpiresAt) {
-			keys[i].Status = string(Expired)
-		}
-	}
-	return keys, err
 }

@@ -101,7 +101,9 @@ func MatchFrames(truth, claimed []lisp.Frame) error {
 	if at == len(claimed) {
 		return Refuse(SignatureMismatch, "the target's traceback has more frames than these %d; %s", at, runItAgain)
 	}
-	return Refuse(SignatureMismatch, "the target's traceback does not have %s; %s", describeFrame(at, claimed[at]), runItAgain)
+	refusal := Refuse(SignatureMismatch, "the target's traceback does not have %s; %s", describeFrame(at, claimed[at]), runItAgain)
+	refusal.blame = &blame{frames: claimed, index: at}
+	return refusal
 }
 
 const runItAgain = "run the target unchanged, with the gate's arguments, and send all of what it gives"
@@ -112,8 +114,10 @@ func describeFrame(index int, f lisp.Frame) string {
 
 // Impossible refuses as Inconsistent the frame at an index of a traceback, counted from the one that failed.
 func Impossible(index int, f lisp.Frame, format string, args ...any) *Refusal {
-	return Refuse(Inconsistent, "%s is impossible: %s; run the target, and send its traceback unedited",
+	refusal := Refuse(Inconsistent, "%s is impossible: %s; run the target, and send its traceback unedited",
 		describeFrame(index, f), fmt.Sprintf(format, args...))
+	refusal.blame = &blame{index: index, frame: f}
+	return refusal
 }
 
 // matchExactly compares two failures as Run gives them.

@@ -19,6 +19,13 @@ const (
 	EventLift   Event = "lift"
 	// EventFault is a proof that could not be judged, through the target's fault.
 	EventFault Event = "fault"
+
+	// The operator's changes name no candidate. Their KeyID identifies the change, and their Reason describes it.
+	EventPolicy   Event = "policy"
+	EventRetarget Event = "retarget"
+	EventRotate   Event = "rotation"
+	EventBackup   Event = "backup"
+	EventPrune    Event = "prune"
 )
 
 // A Record is one line of a ledger.
@@ -51,8 +58,17 @@ type durableLedger interface {
 	// Bind names the ledger's gate, and migrates the ledger, or returns ErrForeignLedger.
 	// It asks isOwn about a ledger that names no gate, with one of its keys or with "".
 	Bind(ctx context.Context, issuer string, isOwn func(key string) bool) error
-	// Exclusively calls work while no other process can write. Work must not use the ledger.
-	Exclusively(ctx context.Context, work func() error) error
+	// Exclusively calls work while no other process can write, and then appends those
+	// of its records of changes that the ledger lacks. Work must not use the ledger.
+	Exclusively(ctx context.Context, work func() ([]Record, error)) error
+	// HasChanges reports whether the ledger has all of these records of changes.
+	HasChanges(ctx context.Context, changes []Record) (bool, error)
+	// Find visits, a page at a time, the records that a query selects. It ignores the query's Limit.
+	Find(ctx context.Context, q Query, visit func(position int64, r Record) error) error
+	// CopyTo appends to a ledger of the same kind the records past the last that it has.
+	CopyTo(ctx context.Context, to Ledger) error
+	// Prune deletes the refusals and faults before a time, and returns how many there were.
+	Prune(ctx context.Context, before time.Time) (int, error)
 	// Replay returns what KeepReplay was given for a key id, or "".
 	Replay(ctx context.Context, keyID string) (string, error)
 	KeepReplay(ctx context.Context, keyID, replay string, until time.Time) error
@@ -99,7 +115,6 @@ func (l *memoryLedger) Append(_ context.Context, r Record) (Record, error) {
 		l.grants[r.KeyID] = r
 	case EventRevoke, EventLift:
 		l.revoked[r.Candidate] = r.Event == EventRevoke
-	case EventRefuse, EventFault:
 	}
 	l.records = append(l.records, r)
 	return r, nil

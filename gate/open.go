@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"crypto/ed25519"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,30 +19,27 @@ func Init(ctx context.Context, dir string, storage Storage, target *Target, poli
 	if err != nil {
 		return nil, err
 	}
-	if err := checkVacant(dir); err != nil {
-		return nil, err
+	if !isVacant(dir) {
+		return nil, remedy.Errorf(remedy.Gate, "%s exists already, and a gate is never overwritten; retarget it, or name a new or empty folder", dir)
 	}
 	p, err := learn(ctx, target, policy)
 	if err != nil {
 		return nil, err
 	}
-	if err := publish(dir, func(draft *folder) error { return draft.create(ctx, storage, p, policy) }); err != nil {
+	if err := publish(dir, func(draft string) error { return (&folder{dir: draft, storage: storage}).create(ctx, p, policy) }); err != nil {
 		return nil, err
 	}
 	return Open(dir, storage, target.language)
 }
 
-func checkVacant(dir string) error {
+func isVacant(dir string) bool {
 	entries, err := os.ReadDir(dir)
 	isUsed := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !ignore.IsClutter(entry.Name()) })
-	if isUsed || err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return remedy.Errorf(remedy.Gate, "%s exists already, and a gate is never overwritten; retarget it, or name a new or empty folder", dir)
-	}
-	return nil
+	return !isUsed && (err == nil || errors.Is(err, fs.ErrNotExist))
 }
 
 // publish has fill write a gate's files aside, and then moves them to dir, so that a gate is whole or absent.
-func publish(dir string, fill func(draft *folder) error) error {
+func publish(dir string, fill func(draft string) error) error {
 	if linked, err := os.Readlink(filepath.Clean(dir)); err == nil {
 		if !filepath.IsAbs(linked) {
 			linked = filepath.Join(filepath.Dir(filepath.Clean(dir)), linked)
@@ -62,7 +58,7 @@ func publish(dir string, fill func(draft *folder) error) error {
 	if err != nil {
 		return err
 	}
-	if err = fill(&folder{dir: draft}); err == nil {
+	if err = fill(draft); err == nil {
 		err = move(draft, dir)
 	}
 	syncFolder(home)
@@ -90,23 +86,37 @@ func moveContents(from, to string) error {
 	return nil
 }
 
-func (f *folder) create(ctx context.Context, storage Storage, p *pinned, policy Policy) error {
-	seed := newSeed()
-	if err := f.writeJSON(secretFile, secret{Format: folderFormat, Seed: seed, Check: digestOf(seed)}); err != nil {
-		return err
-	}
-	// A gate often lives in its target's repository, where "git add ." must not find the secret.
-	if err := writeAtomically(filepath.Join(f.dir, ".gitignore"), []byte("*\n")); err != nil {
-		return err
-	}
-	ledger, err := storage(f.dir, true)
+func (f *folder) create(ctx context.Context, p *pinned, policy Policy) error {
+	ledger, err := f.furnish(ctx, newSecret())
 	if err != nil {
 		return err
 	}
-	if durable, ok := ledger.(durableLedger); ok {
-		err = durable.Bind(ctx, newSigner(seed).issuer(), func(string) bool { return true })
+	s := settings{Policy: policy, Target: settingsOf(p)}
+	if policy.Source != "" {
+		s.Changes = []Record{changeRecord(EventPolicy, "source "+policy.Source)}
 	}
-	return errors.Join(err, ledger.Close(), f.store(p, policy))
+	if err := errors.Join(ledger.Close(), f.writeTarget(p)); err != nil {
+		return err
+	}
+	return f.writeSettings(s)
+}
+
+// furnish gives a new folder its secret, and an empty ledger that names the gate.
+func (f *folder) furnish(ctx context.Context, keys secret) (Ledger, error) {
+	if err := f.writeSecret(keys); err != nil {
+		return nil, err
+	}
+	// A gate often lives in its target's repository, where "git add ." must not find the secret.
+	if err := writeAtomically(filepath.Join(f.dir, ".gitignore"), []byte("*\n")); err != nil {
+		return nil, err
+	}
+	ledger, err := f.storage(f.dir, true)
+	if durable, ok := ledger.(durableLedger); ok && err == nil {
+		if err := durable.Bind(ctx, newSigner(keys).issuer, func(string) bool { return true }); err != nil {
+			return nil, errors.Join(err, ledger.Close())
+		}
+	}
+	return ledger, err
 }
 
 // Open opens a gate's folder, and migrates one of an earlier format. Languages must have that of the target.
@@ -114,59 +124,50 @@ func Open(dir string, storage Storage, languages ...Language) (*Gate, error) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 		return nil, remedy.Errorf(errors.Join(remedy.Gate, fs.ErrNotExist), "there is no gate at %s; make one with `lispy gate init TARGET`, or name one", dir)
 	}
-	f := &folder{dir: dir, languages: languages}
-	s, err := f.readSettings()
+	f := &folder{dir: dir, storage: storage, languages: languages}
+	s, err := f.load(nil)
 	if err != nil {
 		return nil, err
-	}
-	policy, err := s.Policy.withDefaults()
-	if err != nil {
-		return nil, f.explain(settingsFile, err)
-	}
-	var key secret
-	if err := f.readJSON(secretFile, &key, &key.Format); err != nil {
-		return nil, err
-	}
-	if len(key.Seed) != ed25519.SeedSize || key.Check != digestOf(key.Seed) {
-		return nil, f.explain(secretFile, errors.New("the seed does not match its check"))
 	}
 	ledger, err := storage(dir, false)
 	if err != nil {
 		return nil, f.explain("the ledger", err)
 	}
-	keys := newSigner(key.Seed)
-	g := &Gate{policy: policy, signer: func() *signer { return keys }, ledger: ledger, folder: f}
-	if err := g.bind(context.Background(), s.Format); err != nil {
+	g := &Gate{ledger: ledger, folder: f, last: s}
+	// A read-only copy still lists and verifies.
+	if err := g.bind(context.Background(), s); err != nil && !errors.Is(err, ErrCannotWrite) {
 		return nil, errors.Join(f.explain("the ledger", err), ledger.Close())
 	}
 	return g, nil
 }
 
-// bind checks that the ledger is this gate's, and migrates a gate of format 1:
+// bind checks that the ledger is this gate's, and migrates a gate of an earlier format:
 // first the ledger, then the settings. Each step is atomic, and the next Open takes up where one stopped.
-func (g *Gate) bind(ctx context.Context, format int) error {
+func (g *Gate) bind(ctx context.Context, s *state) error {
 	durable, ok := g.ledger.(durableLedger)
 	if !ok {
 		return nil
 	}
-	err := durable.Bind(ctx, g.signer().issuer(), func(key string) bool {
+	err := durable.Bind(ctx, s.signer().issuer, func(key string) bool {
 		if key == "" {
-			return format == 1 // there is nothing to go by
+			return s.settings.Format == 1 // there is nothing to go by
 		}
-		return verifyToken(key, keyKind, new(keyClaims), g.signer().keyVerifier) == nil
+		return verifyToken(key, keyKind, new(keyClaims), s.signer().keyVerifier) == nil
 	})
-	if err == nil && format < folderFormat {
-		err = durable.Exclusively(ctx, func() error {
-			s, err := g.folder.readSettings()
-			if err != nil {
-				return err
-			}
-			s.Format = folderFormat
-			return g.folder.writeJSON(settingsFile, s)
-		})
+	if err != nil {
+		return err
 	}
-	if errors.Is(err, ErrCannotWrite) {
-		return nil // a read-only copy still lists and verifies
+	if recorded, err := durable.HasChanges(ctx, s.lastChanges()); err != nil || recorded && s.settings.Format == folderFormat {
+		return err
 	}
-	return err
+	return durable.Exclusively(ctx, func() ([]Record, error) {
+		s, err := g.current() // another process may have changed it meanwhile
+		if err != nil {
+			return nil, err
+		}
+		if s.settings.Format < folderFormat {
+			err = g.folder.writeSettings(s.settings)
+		}
+		return s.lastChanges(), err
+	})
 }

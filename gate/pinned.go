@@ -99,14 +99,6 @@ func (p *pinned) provable(ctx context.Context, policy Policy) (*Target, error) {
 	return p.target, nil
 }
 
-// check spares the analysis for a traceback that the target is known to give.
-func (p *pinned) check(ctx context.Context, claimed *Traceback) error {
-	if known := p.known(); known != nil && claimed.Quoted == nil && matchExactly(known.Failure, claimed) == nil {
-		return nil
-	}
-	return p.target.language.Check(ctx, p.target, claimed)
-}
-
 // learn studies a target, and refuses one that could never earn a key.
 func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
 	probed, err := probe(ctx, t, policy)

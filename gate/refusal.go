@@ -6,6 +6,7 @@ import (
 
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
 )
 
 // Code says why evidence or a key was refused. Codes never change their meaning.
@@ -24,6 +25,8 @@ const (
 	WitnessMismatch    Code = "witness-mismatch"
 	OutcomeNotAccepted Code = "outcome-not-accepted"
 	Revoked            Code = "revoked"
+	// OverLimit is a candidate's no, to a gate that asks for more than they allow.
+	OverLimit Code = "over-limit"
 )
 
 // A Refusal is the gate's no. Any other error means that the gate could not judge.
@@ -33,6 +36,40 @@ type Refusal struct {
 	Message string `json:"message"`
 
 	cause error
+	blame *blame
+}
+
+// A blame points at a frame of the evidence.
+type blame struct {
+	frames []lisp.Frame // nil until it is known which traceback is meant
+	index  int          // -1 for none
+	frame  lisp.Frame
+}
+
+// Frames returns the traceback that the refused evidence gave, if it was read, and the index of the frame at fault, or -1.
+func (r *Refusal) Frames() (frames []lisp.Frame, atFault int) {
+	if r.blame == nil || r.blame.frames == nil {
+		return nil, -1
+	}
+	return r.blame.frames, r.blame.index
+}
+
+// withFrames adds to a refusal the frames that it is about: those of the claimed failure, or of one that led to it.
+func withFrames(err error, claimed *Traceback) error {
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok || claimed == nil || refusal.blame != nil && refusal.blame.frames != nil {
+		return err
+	}
+	framed, b := *refusal, refusal.blame
+	framed.blame = &blame{frames: claimed.Frames, index: -1}
+	for t := claimed; b != nil && t != nil; t = t.Cause {
+		// A language may have renamed the files.
+		if b.index >= 0 && b.index < len(t.Frames) && t.Frames[b.index].Line == b.frame.Line && t.Frames[b.index].Function == b.frame.Function {
+			framed.blame = &blame{frames: t.Frames, index: b.index}
+			break
+		}
+	}
+	return &framed
 }
 
 // Refuse returns a refusal. The message may quote evidence: it is cut, and its control characters spelt out.

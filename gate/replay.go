@@ -40,7 +40,8 @@ func outcomeDigest(failure *Traceback) string {
 }
 
 // checkReplay holds a proof against the one replay of its challenge.
-func (g *Gate) checkReplay(ctx context.Context, p *pinned, c *challenge, proof *Proof) error {
+func (h *hearing) checkReplay(ctx context.Context, c *challenge, proof *Proof) error {
+	g, p := h.gate, h.pinned
 	unlock, err := g.replays.lock(ctx, c.keyID())
 	if err != nil {
 		return err
@@ -49,7 +50,11 @@ func (g *Gate) checkReplay(ctx context.Context, p *pinned, c *challenge, proof *
 	claimed := resultOf(proof.failure, proof.witness)
 	r, err := g.recall(ctx, c.keyID())
 	if r == nil && err == nil {
-		if r, err = replayTarget(ctx, p, c, claimed); err == nil {
+		err = h.admitted(func() (err error) {
+			r, err = replayTarget(ctx, p, c, claimed)
+			return err
+		})
+		if err == nil {
 			err = g.remember(ctx, c, r, !slices.Contains(r.Results, claimed))
 		}
 	}

@@ -1,12 +1,14 @@
 package gate
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -57,6 +59,9 @@ type Target struct {
 // Digest identifies the target: its language, entry, arguments and files.
 func (t *Target) Digest() string { return t.digest }
 
+// Language returns the name of the target's language.
+func (t *Target) Language() string { return t.language.Name() }
+
 // Names returns the pinned files in order, without the state.
 func (t *Target) Names() []string { return slices.Sorted(maps.Keys(t.files)) }
 
@@ -72,6 +77,27 @@ func (t *Target) Checkout() Checkout {
 		return Checkout{Root: files.Memory(t.files)}
 	}
 	return Checkout{files.Memory(t.files), files.Memory(t.state)}
+}
+
+// bundledState is where a bundle has the state, if the target has no place for it below its root.
+const bundledState = ".lispy-state"
+
+// BundledState returns the folder of the state in a Bundle, or "" if there is no state.
+func (t *Target) BundledState() string {
+	if len(t.state) == 0 {
+		return ""
+	}
+	return cmp.Or(t.StateDir, bundledState)
+}
+
+// Bundle returns the files and the state as one folder, in which Prove finds both. The caller must not change them.
+func (t *Target) Bundle() map[string][]byte {
+	all := make(map[string][]byte, len(t.files)+len(t.state))
+	for name, data := range t.state {
+		all[path.Join(t.BundledState(), name)] = data
+	}
+	maps.Copy(all, t.files) // a file that is both is state once it is decoded
+	return all
 }
 
 // leavingOut returns t with another list of what its witness leaves out.

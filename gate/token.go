@@ -2,13 +2,7 @@ package gate
 
 import (
 	"cmp"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,38 +14,11 @@ import (
 )
 
 const (
-	keyVersion    = 1
-	keyKind       = "key"
-	challengeKind = "challenge"
+	keyVersion      = 1
+	keyKind         = "key"
+	challengeKind   = "challenge"
+	revocationsKind = "revocation-list"
 )
-
-// A signer has two private keys. That for challenges is not published, so even
-// a verifier that looks at no claim cannot take a challenge for a key.
-type signer struct {
-	keys, challenges ed25519.PrivateKey
-	published        jwk
-}
-
-func newSeed() []byte {
-	seed := make([]byte, ed25519.SeedSize)
-	rand.Read(seed)
-	return seed
-}
-
-func newSigner(seed []byte) *signer {
-	derived := sha256.Sum256(append([]byte("lispy-challenge@1"), seed...))
-	s := &signer{keys: ed25519.NewKeyFromSeed(seed), challenges: ed25519.NewKeyFromSeed(derived[:])}
-	x := base64.RawURLEncoding.EncodeToString(s.keys.Public().(ed25519.PublicKey))
-	thumbprint := sha256.Sum256(fmt.Appendf(nil, `{"crv":"Ed25519","kty":"OKP","x":%q}`, x)) // RFC 7638
-	s.published = jwk{"OKP", "Ed25519", x, base64.RawURLEncoding.EncodeToString(thumbprint[:]), "sig", "EdDSA"}
-	return s
-}
-
-func (s *signer) issuer() string { return "lispy-gate:" + s.published.ID }
-
-func (s *signer) challengeVerifier(*jwt.Token) (any, error) { return s.challenges.Public(), nil }
-
-func (s *signer) keyVerifier(*jwt.Token) (any, error) { return s.keys.Public(), nil }
 
 // common holds the claims of every token.
 type common struct {
@@ -75,17 +42,21 @@ func (s *signer) claims(kind, id, target string, lifetime time.Duration) common 
 	const clockSkew = 5 * time.Second
 	issued := now().Add(-min(clockSkew, (lifetime / 100).Truncate(time.Second)))
 	return common{jwt.RegisteredClaims{
-		Issuer: s.issuer(), Subject: id,
+		Issuer: s.issuer, Subject: id,
 		IssuedAt: jwt.NewNumericDate(issued), ExpiresAt: jwt.NewNumericDate(issued.Add(lifetime)),
 	}, keyVersion, kind, target}
 }
 
 func (s *signer) sign(c claims) (string, error) {
 	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, c)
-	if c.base().Kind == challengeKind {
+	isChallenge := c.base().Kind == challengeKind
+	// Challenges are pasted, so they stay short until there is a second signing key to tell apart.
+	if !isChallenge || len(s.pairs) > 1 {
+		token.Header["kid"] = s.active().id
+	}
+	if isChallenge {
 		return token.SignedString(s.challenges)
 	}
-	token.Header["kid"] = s.published.ID
 	return token.SignedString(s.keys)
 }
 
@@ -95,18 +66,23 @@ func tokenParser() *jwt.Parser {
 
 // readToken checks the form of a token, and not who signed it.
 func readToken(token, kind string, into claims) error {
+	_, err := parseToken(token, kind, into)
+	return err
+}
+
+func parseToken(token, kind string, into claims) (*jwt.Token, error) {
 	parsed, _, err := tokenParser().ParseUnverified(token, into)
 	switch c := into.base(); {
 	case err != nil || c.ExpiresAt == nil || c.IssuedAt == nil:
-		return Refuse(Malformed, "the %s is cut off or damaged; copy it whole", kind)
+		return nil, Refuse(Malformed, "the %s is cut off or damaged; copy it whole", kind)
 	case parsed.Method != jwt.SigningMethodEdDSA:
-		return Refuse(Malformed, "the %s names the algorithm %q, and a gate signs only with EdDSA; copy it unchanged", kind, parsed.Method.Alg())
+		return nil, Refuse(Malformed, "the %s names the algorithm %q, and a gate signs only with EdDSA; copy it unchanged", kind, parsed.Method.Alg())
 	case c.Kind != kind:
-		return Refuse(Malformed, "expected a %s, but this token is a %q", kind, text.Cut(c.Kind, 40))
+		return nil, Refuse(Malformed, "expected a %s, but this token is a %q", kind, text.Cut(c.Kind, 40))
 	case c.Version < 1 || c.Version > latestVersionOf(kind):
-		return Refuse(Malformed, "the %s has version %d, and this lispy reads up to version %d; upgrade lispy", kind, c.Version, latestVersionOf(kind))
+		return nil, Refuse(Malformed, "the %s has version %d, and this lispy reads up to version %d; upgrade lispy", kind, c.Version, latestVersionOf(kind))
 	}
-	return nil
+	return parsed, nil
 }
 
 func latestVersionOf(kind string) int {
@@ -120,7 +96,10 @@ func verifyToken(token, kind string, into claims, verifier jwt.Keyfunc) error {
 	if err := readToken(token, kind, into); err != nil {
 		return err
 	}
-	if _, err := tokenParser().ParseWithClaims(token, into, verifier); err != nil {
+	switch _, err := tokenParser().ParseWithClaims(token, into, verifier); {
+	case errors.Is(err, errCompromised):
+		return Refuse(WrongGate, "the gate has withdrawn the signing key of this %s as compromised; get a new one", kind)
+	case err != nil:
 		return Refuse(WrongGate, "this gate did not sign the %s: it is another gate's, or was changed; get one from this gate", kind)
 	}
 	return nil
@@ -168,6 +147,15 @@ func findToken(lines []string, kind string) (string, error) {
 	return other, nil
 }
 
+// savedToken is findToken for text as it was saved.
+func savedToken(saved []byte, kind string) (string, error) {
+	lines, err := savedLines(saved)
+	if err != nil {
+		return "", err
+	}
+	return findToken(lines, kind)
+}
+
 // savedLines decodes and cleans the text around a token.
 func savedLines(saved []byte) ([]string, error) {
 	pasted, err := ReadEvidence(saved)
@@ -175,44 +163,4 @@ func savedLines(saved []byte) ([]string, error) {
 		return nil, err
 	}
 	return paste.Clean(pasted, "\neyJ"), nil
-}
-
-type jwk struct {
-	Type      string `json:"kty"`
-	Curve     string `json:"crv"`
-	X         string `json:"x"`
-	ID        string `json:"kid"`
-	Use       string `json:"use"`
-	Algorithm string `json:"alg"`
-}
-
-type jwks struct {
-	Keys []jwk `json:"keys"`
-}
-
-// JWKS returns the JSON Web Key Set against which anyone can check this gate's keys.
-func (g *Gate) JWKS() ([]byte, error) {
-	return json.MarshalIndent(jwks{[]jwk{g.signer().published}}, "", "  ")
-}
-
-func jwksVerifier(saved []byte) (jwt.Keyfunc, error) {
-	var set jwks
-	decoded, err := text.Decode(saved)
-	if err == nil {
-		err = json.Unmarshal([]byte(decoded), &set)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the key set is not JSON as `lispy gate jwks` prints it: %w", err)
-	}
-	var keys jwt.VerificationKeySet
-	for _, key := range set.Keys {
-		x, err := base64.RawURLEncoding.DecodeString(key.X)
-		if err == nil && key.Type == "OKP" && key.Curve == "Ed25519" && len(x) == ed25519.PublicKeySize {
-			keys.Keys = append(keys.Keys, ed25519.PublicKey(x))
-		}
-	}
-	if keys.Keys == nil {
-		return nil, errors.New("the key set has no Ed25519 key; get it with `lispy gate jwks`")
-	}
-	return func(*jwt.Token) (any, error) { return keys, nil }, nil
 }

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/guide"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
-// The library's errors say which limit, grant or setting they are about. Only this file knows the flags.
+// The library's errors say which limit, grant or setting they are about. Only this file knows the flags that mend them.
 
 func limitAdvice(limit lisp.Limit) string {
 	switch limit {
@@ -46,7 +48,7 @@ func settingAdvice(setting remedy.Setting) string {
 	case remedy.Target:
 		return " with --target FILE, or use --gate DIR"
 	case remedy.WholeFrames:
-		return "; run with --json, and send that"
+		return guide.WholeFrames
 	default:
 		return " with --" + string(setting)
 	}
@@ -79,12 +81,5 @@ func describeWarning(w gate.Warning) string {
 	case w.Value == "":
 		return w.Message + settingAdvice(remedy.Setting(w.Setting))
 	}
-	return w.Message + ", as with --" + w.Setting + " " + shellWord(w.Value)
-}
-
-func shellWord(s string) string {
-	if !strings.ContainsAny(s, " \t\n'\"$`&|;<>()*?[]#~!") {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	return w.Message + ", as with --" + w.Setting + " " + text.ShellWord(w.Value)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/text"
 )
 
 // An amount is a positive count or size: 5000, 1e9, 100_000, 64MiB, 2GB.
@@ -28,15 +29,52 @@ func (n *amount) UnmarshalText(given []byte) error {
 	return nil
 }
 
+// A span is a length of time as Go writes it, or with days or weeks first: 90s, 1h30m, 7d, 1d12h, 2w.
+type span time.Duration
+
+var daysFirst = text.Pattern(`^([\d.]+)([dw])(.*)$`)
+
+func (s *span) UnmarshalText(given []byte) error {
+	written := string(given)
+	if parts := daysFirst().FindStringSubmatch(written); parts != nil {
+		if count, err := strconv.ParseFloat(parts[1], 64); err == nil {
+			written = fmt.Sprintf("%fh%s", count*map[string]float64{"d": 24, "w": 7 * 24}[parts[2]], parts[3])
+		}
+	}
+	d, err := time.ParseDuration(written)
+	if err != nil {
+		return fmt.Errorf("expected a time such as 30s, 2h or 7d, got %q", given)
+	}
+	*s = span(d)
+	return nil
+}
+
+// A moment is a date in UTC, a time as RFC 3339 writes it, or a span before now.
+type moment struct{ time.Time }
+
+func (m *moment) UnmarshalText(given []byte) (err error) {
+	var ago span
+	if ago.UnmarshalText(given) == nil && ago >= 0 {
+		m.Time = time.Now().Add(-time.Duration(ago))
+		return nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if m.Time, err = time.Parse(layout, string(given)); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("expected a date such as 2026-12-01, a time such as 2026-12-01T09:00:00Z, or an age such as 30d, got %q", given)
+}
+
 type limitFlags struct {
-	MaxSteps       amount        `group:"Limits" placeholder:"N" help:"Calls, and work inside builtins (default 100,000,000)."`
-	MaxMemory      amount        `group:"Limits" placeholder:"SIZE" help:"Bytes a run may keep alive (default 512MiB)."`
-	MaxCallDepth   amount        `group:"Limits" placeholder:"N" help:"Calls in progress (default 100,000)."`
-	MaxReaderDepth amount        `group:"Limits" placeholder:"N" help:"Nesting of source and JSON (default 1,000; at most 50,000)."`
-	MaxSourceBytes amount        `group:"Limits" placeholder:"SIZE" help:"One source file (default 1MiB)."`
-	MaxOutputBytes amount        `group:"Limits" placeholder:"SIZE" help:"Printed text (default 16MiB)."`
-	Timeout        time.Duration `group:"Limits" placeholder:"TIME" help:"Wall time, such as 5s."`
-	Unlimited      bool          `group:"Limits" help:"Lift the limits on steps, memory and output. Grants nothing."`
+	MaxSteps       amount `group:"Limits" placeholder:"N" help:"Calls, and work inside builtins (default 100,000,000)."`
+	MaxMemory      amount `group:"Limits" placeholder:"SIZE" help:"Bytes a run may keep alive (default 512MiB)."`
+	MaxCallDepth   amount `group:"Limits" placeholder:"N" help:"Calls in progress (default 100,000)."`
+	MaxReaderDepth amount `group:"Limits" placeholder:"N" help:"Nesting of source and JSON (default 1,000; at most 50,000)."`
+	MaxSourceBytes amount `group:"Limits" placeholder:"SIZE" help:"One source file (default 1MiB)."`
+	MaxOutputBytes amount `group:"Limits" placeholder:"SIZE" help:"Printed text (default 16MiB)."`
+	Timeout        span   `group:"Limits" placeholder:"TIME" help:"Wall time, such as 5s."`
+	Unlimited      bool   `group:"Limits" help:"Lift the limits on steps, memory and output. Grants nothing."`
 }
 
 func (f limitFlags) bounds() service.Bounds {
@@ -46,7 +84,7 @@ func (f limitFlags) bounds() service.Bounds {
 		}
 		return int(given)
 	}
-	return service.Bounds{Timeout: f.Timeout, Limits: lispy.Limits{
+	return service.Bounds{Timeout: time.Duration(f.Timeout), Limits: lispy.Limits{
 		Steps: liftable(f.MaxSteps), Memory: liftable(f.MaxMemory), OutputBytes: liftable(f.MaxOutputBytes),
 		CallDepth: int(f.MaxCallDepth), ReaderDepth: int(f.MaxReaderDepth), SourceBytes: int(f.MaxSourceBytes),
 	}}

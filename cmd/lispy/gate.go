@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/report"
@@ -14,20 +13,32 @@ import (
 )
 
 type gateCommands struct {
-	Init      initCommand      `cmd:"" help:"Pin a target, and make a gate for it."`
-	Challenge challengeCommand `cmd:"" help:"Print a challenge for a candidate."`
-	Grant     grantCommand     `cmd:"" help:"Judge a proof or a traceback, and print the key."`
-	Verify    verifyCommand    `cmd:"" help:"Check a key."`
-	List      listCommand      `cmd:"" help:"List the keys."`
-	Revoke    revokeCommand    `cmd:"" help:"Revoke a candidate, or lift that."`
-	JWKS      jwksCommand      `cmd:"" name:"jwks" help:"Print the public key, for checking keys offline."`
-	Retarget  retargetCommand  `cmd:"" help:"Pin a new version of the target."`
+	Init        initCommand        `cmd:"" help:"Pin a target, and make a gate for it."`
+	Serve       serveCommand       `cmd:"" help:"Serve the gate over HTTP."`
+	Challenge   challengeCommand   `cmd:"" help:"Print a challenge for a candidate."`
+	Grant       grantCommand       `cmd:"" help:"Judge a proof or a traceback, and print the key."`
+	Reply       replyCommand       `cmd:"" help:"Answer a forum comment, in Markdown."`
+	Verify      verifyCommand      `cmd:"" help:"Check a key."`
+	JWKS        jwksCommand        `cmd:"" name:"jwks" help:"Print the public keys, for checking keys offline."`
+	Revocations revocationsCommand `cmd:"" help:"Print the signed list of revoked candidates, for the same."`
+	Status      statusCommand      `cmd:"" help:"Show the target, policy, signing keys and counts."`
+	List        listCommand        `cmd:"" help:"List the keys."`
+	Revoke      revokeCommand      `cmd:"" help:"Revoke a candidate, or lift that."`
+	Policy      policyCommand      `cmd:"" help:"Change the policy, and keep every key."`
+	Retarget    retargetCommand    `cmd:"" help:"Pin a new version of the target."`
+	Rotate      rotateCommand      `cmd:"" help:"Make a new signing key."`
+	Backup      backupCommand      `cmd:"" help:"Copy the gate, also while it is in use."`
+	Prune       pruneCommand       `cmd:"" help:"Drop old refusals and unused targets."`
 }
 
 func (*gateCommands) Help() string {
 	return `Examples:
 
 	lispy gate init main.lisp
+	lispy gate serve --publish-target
+
+Or by hand:
+
 	lispy gate challenge -- ada > challenge.txt
 	lispy prove --challenge challenge.txt > proof.txt
 	lispy gate grant -- ada proof.txt`
@@ -60,11 +71,8 @@ func (f targetFlags) request(a *app) (service.PinRequest, error) {
 }
 
 type initCommand struct {
-	targetFlags       `embed:""`
-	Require           string        `enum:"proof,traceback" default:"proof" placeholder:"KIND" help:"proof, or traceback to take a bare traceback too, which can be copied."`
-	Accept            string        `enum:"failure,success,any" default:"failure" placeholder:"OUTCOME" help:"failure, success or any. A clean run counts by proof only."`
-	KeyLifetime       time.Duration `placeholder:"TIME" help:"How long a key is valid (default 720h)."`
-	ChallengeLifetime time.Duration `placeholder:"TIME" help:"How long a challenge is valid (default 1h)."`
+	targetFlags `embed:""`
+	policyFlags `embed:""`
 }
 
 func (*initCommand) Help() string {
@@ -82,8 +90,7 @@ func (c *initCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	policy := gate.Policy{Require: gate.Evidence(c.Require), Accept: gate.Outcome(c.Accept), KeyLifetime: c.KeyLifetime, ChallengeLifetime: c.ChallengeLifetime}
-	return a.showPin(runningTarget(a, func(ctx context.Context) (service.PinResponse, error) { return a.service.Init(ctx, req, policy) }))
+	return a.showPin(runningTarget(a, func(ctx context.Context) (service.PinResponse, error) { return a.service.Init(ctx, req, c.change()) }))
 }
 
 func (a *app) showPin(pin service.PinResponse, err error) error {
@@ -99,7 +106,7 @@ func (a *app) showPin(pin service.PinResponse, err error) error {
 		shown.Next = "lispy gate grant ID FILE"
 	}
 	if a.GateDir != "" {
-		shown.Next += " --gate " + shellWord(a.GateDir)
+		shown.Next += " --gate " + text.ShellWord(a.GateDir)
 	}
 	for _, warning := range pin.Warnings {
 		shown.Warnings = append(shown.Warnings, describeWarning(warning))
@@ -110,7 +117,7 @@ func (a *app) showPin(pin service.PinResponse, err error) error {
 		fmt.Sprintf("Pinned %s (%s) in %s", pin.Entry, text.Count(len(pin.Files), "file"), pin.Gate),
 		"Files: " + text.SafeLine(text.Cut(strings.Join(pin.Files, ", "), 600)),
 		"Digest: " + pin.Digest,
-		describePolicy(pin.Require, pin.Accept),
+		describePolicy(pin.Require, pin.Accept) + describeSource(pin.Source),
 		describeSignature(pin.Signature),
 		fmt.Sprintf("Witness %d covers %s, %s, %s and %s.", pin.Witness,
 			text.Count(c.Calls, "call"), text.Count(c.Rounds, "loop round"), text.Count(c.Values, "value"), text.Count(c.Outputs, "output")),
@@ -123,6 +130,14 @@ func describePolicy(require gate.Evidence, accept gate.Outcome) string {
 		strings.Replace(string(require), "traceback", "traceback or a proof", 1), strings.Replace(string(accept), "any", "any outcome", 1))
 }
 
+// describeSource returns a line to append, or "".
+func describeSource(source string) string {
+	if source == "" {
+		return ""
+	}
+	return "\nSource: " + source
+}
+
 func describeSignature(signature *gate.Traceback) string {
 	if signature == nil {
 		return "Signature: it runs clean"
@@ -133,10 +148,11 @@ func describeSignature(signature *gate.Traceback) string {
 
 type retargetCommand struct {
 	targetFlags `embed:""`
+	policyFlags `embed:""`
 }
 
 func (*retargetCommand) Help() string {
-	return "Keys stay valid, and open challenges lapse. The arguments, limits, exclusions, sandbox and a state folder below the root stay unless given.\n\nExamples:\n\n\tlispy gate retarget main.lisp"
+	return "Keys stay valid, and open challenges lapse. The policy, arguments, limits, exclusions, sandbox and a state folder below the root stay unless given.\n\nExamples:\n\n\tlispy gate retarget main.lisp\n\tlispy gate retarget main.lisp --accept success"
 }
 
 func (c *retargetCommand) Run(a *app) error {
@@ -144,5 +160,7 @@ func (c *retargetCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.showPin(runningTarget(a, func(ctx context.Context) (service.PinResponse, error) { return a.service.Retarget(ctx, req) }))
+	return a.showPin(runningTarget(a, func(ctx context.Context) (service.PinResponse, error) {
+		return a.service.Retarget(ctx, req, c.change())
+	}))
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/api"
 	"github.com/lispy/lispy/internal/service"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -25,6 +23,9 @@ func (c *challengeCommand) Run(a *app) error {
 	asked, err := a.service.Challenge(a.ctx, c.ID)
 	if err != nil {
 		return err
+	}
+	if asked.Source != "" && !a.JSON {
+		a.Note("note: the target is at " + asked.Source)
 	}
 	return a.result(asked.Challenge, asked)
 }
@@ -67,104 +68,87 @@ func (c *grantCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	granted, err := runningTarget(a, func(ctx context.Context) (service.GrantResponse, error) { return a.service.Grant(ctx, c.ID, evidence) })
+	granted, err := runningTarget(a, func(ctx context.Context) (api.Grant, error) { return a.service.Grant(ctx, c.ID, evidence) })
 	if err != nil {
 		return err
 	}
 	return a.result(granted.Key, granted)
 }
 
+type replyCommand struct {
+	ID   string `arg:"" help:"Who wrote the comment. You vouch for it."`
+	File string `arg:"" help:"The comment; - for standard input."`
+}
+
+func (*replyCommand) Help() string {
+	return "It prints nothing for a comment that is not meant for the gate. A refusal is a reply too, and exits with 0.\n\n" +
+		"Examples:\n\n\techo /key | lispy gate reply -- ada -"
+}
+
+func (c *replyCommand) Run(a *app) error {
+	comment, err := a.service.ReadFile(c.File, gate.MaxEvidence)
+	if err != nil {
+		return err
+	}
+	reply, err := runningTarget(a, func(ctx context.Context) (api.Reply, error) { return a.service.Reply(ctx, c.ID, comment) })
+	if err != nil || reply.Kind == api.NoReply && !a.JSON {
+		return err
+	}
+	return a.result(reply.Reply, reply)
+}
+
 type verifyCommand struct {
-	File string `arg:"" help:"A key or a printed keyholder; - for standard input."`
-	JWKS string `name:"jwks" placeholder:"FILE" help:"Check offline, against the output of gate jwks. That cannot see a revocation."`
+	File        string `arg:"" help:"A key or a printed keyholder; - for standard input."`
+	JWKS        string `name:"jwks" placeholder:"FILE" help:"Check offline, against the output of gate jwks."`
+	Revocations string `placeholder:"FILE" help:"With --jwks, the output of gate revocations. Without it, no revocation is seen."`
 }
 
 func (*verifyCommand) Help() string {
-	return "Examples:\n\n\tlispy gate verify key.txt\n\tlispy gate verify key.txt --jwks gate.jwks"
+	return "Examples:\n\n\tlispy gate verify key.txt\n\tlispy gate verify key.txt --jwks gate.jwks --revocations revoked.txt"
 }
 
 func (c *verifyCommand) Run(a *app) error {
-	var jwks []byte
-	key, err := a.service.ReadFile(c.File, gate.MaxEvidence)
+	var req service.VerifyRequest
+	var err error
+	req.Key, err = a.service.ReadFile(c.File, gate.MaxEvidence)
 	if err == nil && c.JWKS != "" {
-		jwks, err = a.service.ReadFile(c.JWKS, gate.MaxEvidence)
+		req.JWKS, err = a.service.ReadFile(c.JWKS, gate.MaxEvidence)
+	}
+	if err == nil && c.Revocations != "" {
+		req.Revocations, err = a.service.ReadFile(c.Revocations, gate.MaxEvidence)
 	}
 	if err != nil {
 		return err
 	}
-	verified, err := a.service.Verify(a.ctx, key, jwks)
+	verified, err := a.service.Verify(a.ctx, req)
 	if err != nil {
 		return err
 	}
 	holder := verified.Keyholder
 	summary := fmt.Sprintf("valid: %s, by %s, until %s", text.SafeLine(holder.ID), holder.Evidence, holder.ExpiresAt.Format(time.RFC3339))
+	if holder.Identity != "" {
+		summary += ", identity " + text.SafeLine(string(holder.Identity))
+	}
 	if !verified.RevocationChecked {
 		summary += " (offline, so revocation is not checked)"
+	} else if !verified.RevocationsAt.IsZero() {
+		summary += " (offline, by the revocations of " + verified.RevocationsAt.Format(time.RFC3339) + ")"
 	}
 	return a.result(summary, verified)
 }
 
-type listCommand struct {
-	All bool `help:"List the whole ledger: refusals and revocations too, and with --json their evidence."`
-}
-
-func (*listCommand) Help() string {
-	return "Examples:\n\n\tlispy gate list\n\tlispy gate list --all --json"
-}
-
-func (c *listCommand) Run(a *app) error {
-	if c.All {
-		return a.listRecords()
-	}
-	listed, err := a.service.Keys(a.ctx)
-	if err != nil {
-		return err
-	}
-	rows := []string{"ID\tSTATUS\tEVIDENCE\tGRANTED\tEXPIRES"}
-	for _, k := range listed.Keys {
-		rows = append(rows, row(k.ID, k.Status, string(k.Evidence), k.GrantedAt.Format(time.RFC3339), k.ExpiresAt.Format(time.RFC3339)))
-	}
-	return a.result(table(rows), listed)
-}
-
-func (a *app) listRecords() error {
-	listed, err := a.service.Records(a.ctx)
-	if err != nil {
-		return err
-	}
-	rows := []string{"AT\tEVENT\tID\tDETAIL"}
-	for _, r := range listed.Records {
-		rows = append(rows, row(r.At.Format(time.RFC3339), string(r.Event), r.Candidate, cmp.Or(r.KeyID+string(r.Code), r.Reason)))
-	}
-	return a.result(table(rows), listed)
-}
-
-func row(cells ...string) string {
-	for i, cell := range cells {
-		cells[i] = text.SafeLine(cell)
-	}
-	return strings.Join(cells, "\t")
-}
-
-func table(rows []string) string {
-	var out strings.Builder
-	w := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, strings.Join(rows, "\n"))
-	_ = w.Flush() // a Builder cannot fail
-	return out.String()
-}
-
 type revokeCommand struct {
-	ID   string `arg:"" help:"The candidate."`
-	Lift bool   `help:"Undo the revocation: their keys are valid again, and they may earn more."`
+	ID     string `arg:"" help:"The candidate."`
+	Lift   bool   `help:"Undo the revocation: their keys are valid again, and they may earn more."`
+	Reason string `placeholder:"TEXT" help:"Why, for the ledger. No candidate is shown it."`
 }
 
 func (*revokeCommand) Help() string {
-	return "Examples:\n\n\tlispy gate revoke -- eve\n\tlispy gate revoke --lift -- eve"
+	return "Examples:\n\n\tlispy gate revoke --reason 'sold the key' -- eve\n\tlispy gate revoke --lift -- eve"
 }
 
 func (c *revokeCommand) Run(a *app) error {
-	changed, err := a.service.Revoke(a.ctx, c.ID, c.Lift)
+	changed, err := a.service.Revoke(a.ctx, c.ID, c.Lift, c.Reason)
 	if err != nil {
 		return err
 	}
@@ -187,4 +171,18 @@ func (*jwksCommand) Run(a *app) error {
 		return err
 	}
 	return a.result(set.Text, set)
+}
+
+type revocationsCommand struct{}
+
+func (*revocationsCommand) Help() string {
+	return "The list holds for a day.\n\nExamples:\n\n\tlispy gate revocations > revoked.txt"
+}
+
+func (*revocationsCommand) Run(a *app) error {
+	list, err := a.service.Revocations(a.ctx)
+	if err != nil {
+		return err
+	}
+	return a.result(list.Revocations, list)
 }

@@ -28,6 +28,7 @@ Examples:
 	lispy -e '(+ 1 2)'         evaluate an expression
 	lispy check proposal.lisp  find mistakes without running it
 	lispy gate init main.lisp  make a gate
+	lispy earn URL --id ada    earn a key at someone else's
 
 "lispy run --help" lists the limits and grants.`
 
@@ -44,6 +45,7 @@ func commands() []command {
 		{name: "check", flags: new(checkCommand), help: "Find mistakes without running."},
 		{name: "doc", flags: new(docCommand), help: "Describe a name of the library, or list them."},
 		{name: "traceback", flags: new(tracebackCommand), help: "Turn a pasted traceback into data."},
+		{name: "earn", flags: new(earnCommand), help: "Earn a key at a served gate."},
 		{name: "prove", flags: new(proveCommand), help: "Run a challenge's target, and print the proof."},
 		{name: "gate", flags: new(gateCommands), help: "Make and keep a gate."},
 	}
@@ -133,7 +135,9 @@ func answersByStatus(parsed *kong.Context, err error) bool {
 		parsed = incomplete.Context
 	}
 	return parsed != nil && strings.HasPrefix(parsed.Command(), "gate ") &&
-		slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool { return step.Positional != nil && step.Positional.Name != "target" })
+		slices.ContainsFunc(parsed.Path, func(step *kong.Path) bool {
+			return step.Positional != nil && step.Positional.Name != "target" && step.Positional.Name != "dir"
+		})
 }
 
 // interruptible returns a context that Ctrl-C cancels, so that a run can say where it was.
@@ -143,8 +147,13 @@ func (a *app) interruptible() (context.Context, context.CancelFunc) {
 
 // runningTarget does work that runs a gate's target, and shows that it is busy.
 func runningTarget[Response any](a *app, work func(context.Context) (Response, error)) (Response, error) {
+	return showingProgress(a, "running the target", work)
+}
+
+// showingProgress does work that may take long, and that Ctrl-C cancels.
+func showingProgress[Response any](a *app, doing string, work func(context.Context) (Response, error)) (Response, error) {
 	ctx, stop := a.interruptible()
 	defer stop()
-	defer a.Err.ShowProgress("running the target")()
+	defer a.Err.ShowProgress(doing)()
 	return work(ctx)
 }

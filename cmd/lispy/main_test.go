@@ -59,13 +59,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func lispyIn(t *testing.T, dir string, args ...string) *exec.Cmd {
+func lispyIn(t testing.TB, dir string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(t.Context(), "lispy", args...)
 	command.Dir = dir
 	return command
 }
 
-func plainLispyIn(t *testing.T, dir string, args ...string) *exec.Cmd {
+func plainLispyIn(t testing.TB, dir string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(t.Context(), filepath.Join(plainDir, "lispy"), args...)
 	command.Dir = dir
 	return command

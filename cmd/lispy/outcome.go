@@ -8,6 +8,8 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/client"
+	"github.com/lispy/lispy/internal/api"
 	"github.com/lispy/lispy/internal/report"
 	"github.com/lispy/lispy/internal/service"
 	"github.com/lispy/lispy/internal/text"
@@ -34,18 +36,6 @@ func (a *app) result(forPeople string, response any) error {
 	return err
 }
 
-type failure struct {
-	OK      bool          `json:"ok"`
-	Refusal *gate.Refusal `json:"refusal,omitempty"`
-	Error   *errorReport  `json:"error,omitempty"`
-}
-
-type errorReport struct {
-	Category  string        `json:"category"`
-	Message   string        `json:"message"`
-	Traceback []lispy.Frame `json:"traceback"`
-}
-
 // conclude shows a command's error, and returns the exit status.
 func (a *app) conclude(err error) int {
 	if err == nil {
@@ -54,23 +44,36 @@ func (a *app) conclude(err error) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
+	failure, status := failureOf(err)
+	switch {
+	case a.JSON:
+		_ = report.WriteJSON(a.Out, failure) // a failed write shows again at the flush
+	case failure.Refusal != nil:
+		a.Note("refused: " + failure.Refusal.Error())
+	default:
+		a.Note("lispy: " + failure.Error.Message)
+	}
+	return status
+}
+
+func failureOf(err error) (_ api.Failure, status int) {
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-		advised := &gate.Refusal{Code: refusal.Code, Message: refusal.Message + advise(refusal)}
-		a.complain("refused: "+advised.Error(), failure{Refusal: advised})
-		return exitFailed
+		return api.Failure{Refusal: &gate.Refusal{Code: refusal.Code, Message: refusal.Message + advise(refusal)}}, exitFailed
 	}
 	message := err.Error() + advise(err)
 	if wrong, ok := errors.AsType[*service.SettingError](err); ok {
 		message = "--" + wrong.Setting + ": " + message
 	}
 	category, status := classify(err)
-	a.complain("lispy: "+message, failure{Error: &errorReport{Category: category, Message: message, Traceback: []lispy.Frame{}}})
-	return status
+	return api.Failed(category, message), status
 }
 
 func classify(err error) (category string, status int) {
 	if c, ok := errors.AsType[*lispy.Condition](err); ok {
 		return string(c.Category()), exitFailed
+	}
+	if answer, ok := errors.AsType[*client.Error](err); ok {
+		return answer.Category, exitUsage
 	}
 	switch _, isTargets := errors.AsType[*gate.TargetError](err); {
 	case isTargets:
@@ -83,12 +86,4 @@ func classify(err error) (category string, status int) {
 		return string(lisp.Cancelled), exitFailed
 	}
 	return "usage", exitUsage
-}
-
-func (a *app) complain(forPeople string, response failure) {
-	if a.JSON {
-		_ = report.WriteJSON(a.Out, response) // a failed write shows again at the flush
-		return
-	}
-	a.Note(forPeople)
 }

@@ -13,22 +13,14 @@ import (
 
 const columns = "event, candidate, at, key_id, key, code, reason, evidence"
 
-type ledger struct{ db *sql.DB }
+type ledger struct {
+	db      *sql.DB
+	appends *groupCommit
+}
 
 // A querier is the database or a transaction.
 type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
-
-func (l ledger) Append(ctx context.Context, r gate.Record) (gate.Record, error) {
-	err := l.write(ctx, func(tx *sql.Tx) (err error) {
-		r, err = appendTo(ctx, tx, r)
-		return err
-	})
-	if err != nil {
-		return gate.Record{}, err
-	}
-	return r, nil
 }
 
 // write does work in one transaction, which is on disk when it returns.
@@ -44,8 +36,43 @@ func (l ledger) write(ctx context.Context, work func(*sql.Tx) error) error {
 	return explain(tx.Commit())
 }
 
-func (l ledger) Exclusively(ctx context.Context, work func() error) error {
-	return l.write(ctx, func(*sql.Tx) error { return work() })
+func (l ledger) Exclusively(ctx context.Context, work func() ([]gate.Record, error)) error {
+	// Once work has changed a file, its record must follow.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	return l.write(ctx, func(tx *sql.Tx) error {
+		changes, err := work()
+		if err == nil {
+			changes, err = unrecorded(ctx, tx, changes)
+		}
+		for _, r := range changes {
+			if err == nil {
+				err = insert(ctx, tx, nil, r)
+			}
+		}
+		return err
+	})
+}
+
+func (l ledger) HasChanges(ctx context.Context, changes []gate.Record) (bool, error) {
+	missing, err := unrecorded(ctx, l.db, changes)
+	return len(missing) == 0, explain(err)
+}
+
+func unrecorded(ctx context.Context, q querier, changes []gate.Record) (missing []gate.Record, err error) {
+	for _, r := range changes {
+		var found bool
+		err := q.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM records WHERE event = ? AND key_id = ?)", string(r.Event), r.KeyID).Scan(&found)
+		if err != nil {
+			return nil, err
+		}
+		if !found {
+			missing = append(missing, r)
+		}
+	}
+	return missing, nil
 }
 
 func (l ledger) Replay(ctx context.Context, keyID string) (replay string, err error) {
@@ -66,20 +93,11 @@ func (l ledger) KeepReplay(ctx context.Context, keyID, replay string, until time
 	})
 }
 
-func appendTo(ctx context.Context, tx *sql.Tx, r gate.Record) (gate.Record, error) {
-	if r.Event == gate.EventGrant {
-		if isRevoked, err := revoked(ctx, tx, r.Candidate); err != nil {
-			return gate.Record{}, err
-		} else if isRevoked {
-			return gate.Record{}, gate.ErrRevoked
-		}
-		if earlier, found, err := grant(ctx, tx, r.KeyID); err != nil || found {
-			return earlier, err
-		}
-	}
-	_, err := tx.ExecContext(ctx, "INSERT INTO records ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, CAST(? AS BLOB))",
-		string(r.Event), r.Candidate, r.At.Unix(), r.KeyID, r.Key, string(r.Code), r.Reason, r.Evidence)
-	return r, err
+// insert adds a record at a position, or at the end if that is nil.
+func insert(ctx context.Context, tx *sql.Tx, position *int64, r gate.Record) error {
+	_, err := tx.ExecContext(ctx, "INSERT INTO records (seq, "+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?, CAST(? AS BLOB))",
+		position, string(r.Event), r.Candidate, r.At.Unix(), r.KeyID, r.Key, string(r.Code), r.Reason, r.Evidence)
+	return err
 }
 
 func (l ledger) Grant(ctx context.Context, keyID string) (gate.Record, bool, error) {
@@ -114,34 +132,6 @@ func scan(row interface{ Scan(...any) error }) (r gate.Record, seq int64, err er
 	err = row.Scan(&seq, &r.Event, &r.Candidate, &at, &r.KeyID, &r.Key, &r.Code, &r.Reason, &evidence)
 	r.At, r.Evidence = time.Unix(at, 0).UTC(), string(evidence)
 	return r, seq, err
-}
-
-// Each reads a page at a time, so that a slow visitor keeps no writer waiting.
-func (l ledger) Each(ctx context.Context, visit func(gate.Record) error) error {
-	for after := int64(0); ; {
-		page, err := l.page(ctx, &after)
-		if err != nil || len(page) == 0 {
-			return explain(err)
-		}
-		for _, r := range page {
-			if err := visit(r); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (l ledger) page(ctx context.Context, after *int64) (page []gate.Record, err error) {
-	rows, err := l.db.QueryContext(ctx, "SELECT seq, "+columns+" FROM records WHERE seq > ? ORDER BY seq LIMIT 64", *after)
-	if err != nil {
-		return nil, err
-	}
-	for err == nil && rows.Next() {
-		var r gate.Record
-		r, *after, err = scan(rows)
-		page = append(page, r)
-	}
-	return page, errors.Join(err, rows.Err(), rows.Close())
 }
 
 func (l ledger) Close() error { return l.db.Close() }

@@ -39,6 +39,9 @@ CREATE TABLE gate (issuer TEXT NOT NULL) STRICT;
 CREATE TABLE replays (key_id TEXT PRIMARY KEY, replay TEXT NOT NULL, until INTEGER NOT NULL) STRICT;
 CREATE INDEX lapsing ON replays (until);
 CREATE INDEX candidates ON records (candidate, seq);
+`, `
+CREATE INDEX events ON records (event, seq);
+CREATE INDEX times ON records (at);
 `}
 
 // patience is how long a writer queues for its turn.
@@ -62,7 +65,7 @@ func SQLite(dir string, create bool) (gate.Ledger, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	l, ctx := ledger{db}, context.Background()
+	l, ctx := ledger{db: db, appends: newGroupCommit()}, context.Background()
 	if create {
 		err = l.write(ctx, func(tx *sql.Tx) error { return migrate(ctx, tx, 0) })
 	} else {
@@ -107,15 +110,15 @@ func migrate(ctx context.Context, tx *sql.Tx, from int) error {
 
 // Bind migrates the ledger and names its gate in one transaction, so a kill leaves it as it was.
 func (l ledger) Bind(ctx context.Context, issuer string, isOwn func(key string) bool) error {
-	if _, named, err := checkOwner(ctx, l.db, issuer, isOwn); named || err != nil {
+	if version, named, err := checkOwner(ctx, l.db, issuer, isOwn); named && version == len(migrations) || err != nil {
 		return explain(err)
 	}
 	return l.write(ctx, func(tx *sql.Tx) error {
 		version, named, err := checkOwner(ctx, tx, issuer, isOwn) // another process may have been quicker
-		if named || err != nil {
-			return err
+		if err == nil {
+			err = migrate(ctx, tx, version)
 		}
-		if err := migrate(ctx, tx, version); err != nil {
+		if named || err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, "INSERT INTO gate (issuer) VALUES (?)", issuer)

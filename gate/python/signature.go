@@ -152,7 +152,9 @@ func matchException(truth, claimed *gate.Traceback, frames []lisp.Frame) error {
 // aboutException makes a refusal say so if it is about an earlier exception of a chain.
 func aboutException(index int, t *gate.Traceback, err error) error {
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && index > 0 {
-		return gate.Refuse(refusal.Code, "in the earlier %s, %s", text.Cut(t.Type, 80), refusal.Message)
+		placed := *refusal
+		placed.Message = "in the earlier " + text.SafeLine(text.Cut(t.Type, 80)) + ", " + refusal.Message
+		return &placed
 	}
 	return err
 }

@@ -10,16 +10,21 @@ type Setting string
 // The settings.
 const (
 	Accept      Setting = "accept"
+	AllowPython Setting = "allow-python"
 	Exclude     Setting = "exclude"
 	Folders     Setting = "folders" // that were granted
 	Gate        Setting = "gate"
+	ID          Setting = "id"
+	MaxTarget   Setting = "max-target"
 	Module      Setting = "module"
+	Patience    Setting = "patience"
 	Profile     Setting = "profile"
 	Python      Setting = "python"
 	Require     Setting = "require"
 	Root        Setting = "root"
 	StateDir    Setting = "state-dir"
 	Target      Setting = "target"
+	TokenFile   Setting = "token-file"
 	WholeFrames Setting = "whole-frames" // a traceback with none left out
 )
 

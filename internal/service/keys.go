@@ -3,22 +3,18 @@ package service
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/internal/forum"
+	"github.com/lispy/lispy/internal/guide"
 )
 
-// A ChallengeResponse has a challenge for one candidate.
-type ChallengeResponse struct {
-	Status
-	Challenge string `json:"challenge"`
-}
-
 // Challenge asks the gate for a challenge.
-func (s *Service) Challenge(ctx context.Context, id string) (ChallengeResponse, error) {
-	return withGate(s, func(g *gate.Gate) (ChallengeResponse, error) {
+func (s *Service) Challenge(ctx context.Context, id string) (api.Challenge, error) {
+	return withGate(s, func(g *gate.Gate) (api.Challenge, error) {
 		challenge, err := g.Challenge(ctx, id)
-		return ChallengeResponse{Status: succeeded, Challenge: challenge}, err
+		return api.Challenge{Status: succeeded, Challenge: challenge, Source: g.Policy().Source}, err
 	})
 }
 
@@ -47,72 +43,57 @@ func (s *Service) Prove(ctx context.Context, req ProveRequest) (ProveResponse, e
 	return ProveResponse{Status: succeeded, Proof: proof.String()}, nil
 }
 
-// A GrantResponse has a key.
-type GrantResponse struct {
-	Status
-	Key       string          `json:"key"`
-	Keyholder *gate.Keyholder `json:"keyholder"`
-}
-
 // Grant judges a proof or a traceback.
-func (s *Service) Grant(ctx context.Context, id string, evidence []byte) (GrantResponse, error) {
-	return withGate(s, func(g *gate.Gate) (GrantResponse, error) {
+func (s *Service) Grant(ctx context.Context, id string, evidence []byte) (api.Grant, error) {
+	return withGate(s, func(g *gate.Gate) (api.Grant, error) {
 		holder, err := g.Submit(ctx, id, evidence)
-		if err != nil {
-			return GrantResponse{}, err
-		}
-		return GrantResponse{Status: succeeded, Key: holder.Key, Keyholder: holder}, nil
+		return api.Granted(holder), err
 	})
 }
 
-// A VerifyResponse says what a valid key holds.
-type VerifyResponse struct {
-	Status
-	Keyholder         *gate.Keyholder `json:"keyholder"`
-	RevocationChecked bool            `json:"revocation_checked"`
+// Reply answers a forum comment.
+func (s *Service) Reply(ctx context.Context, id string, comment []byte) (api.Reply, error) {
+	return withGate(s, func(g *gate.Gate) (api.Reply, error) {
+		return forum.Answer(ctx, g, guide.Site{}, gate.Submission{ID: id, Evidence: comment})
+	})
 }
 
-// Verify checks a key at the gate, or offline against a key set if that is not nil.
-func (s *Service) Verify(ctx context.Context, key, jwks []byte) (VerifyResponse, error) {
-	if jwks != nil {
-		holder, err := gate.VerifyOffline(jwks, key)
-		return VerifyResponse{Status: succeeded, Keyholder: holder}, err
+// A VerifyRequest has a key. With a key set it is checked offline, and then against any revocations. Each is as it was saved.
+type VerifyRequest struct {
+	Key, JWKS, Revocations []byte
+}
+
+// Verify checks a key.
+func (s *Service) Verify(ctx context.Context, req VerifyRequest) (api.Verification, error) {
+	switch {
+	case req.JWKS != nil:
+		return verifyOffline(req)
+	case req.Revocations != nil:
+		return api.Verification{}, badSetting("revocations", "they are for an offline check, which needs the key set too")
 	}
-	return withGate(s, func(g *gate.Gate) (VerifyResponse, error) {
-		holder, err := g.Verify(ctx, key)
-		return VerifyResponse{Status: succeeded, Keyholder: holder, RevocationChecked: true}, err
+	return withGate(s, func(g *gate.Gate) (api.Verification, error) {
+		holder, err := g.Verify(ctx, req.Key)
+		return api.Verification{Status: succeeded, Keyholder: holder, RevocationChecked: true}, err
 	})
 }
 
-// A KeysResponse lists the keys that were granted.
-type KeysResponse struct {
-	Status
-	Keys []gate.Standing `json:"keys"`
+func verifyOffline(req VerifyRequest) (api.Verification, error) {
+	holder, err := gate.VerifyOffline(req.JWKS, req.Key)
+	if err != nil || req.Revocations == nil {
+		return api.Verification{Status: succeeded, Keyholder: holder}, err
+	}
+	list, err := gate.ReadRevocations(req.JWKS, req.Revocations)
+	if err != nil {
+		return api.Verification{}, &SettingError{Setting: "revocations", Err: err}
+	}
+	return api.Verification{Status: succeeded, Keyholder: holder, RevocationChecked: true, RevocationsAt: list.IssuedAt}, list.Check(holder)
 }
 
-// Keys lists the gate's keys.
-func (s *Service) Keys(ctx context.Context) (KeysResponse, error) {
-	return withGate(s, func(g *gate.Gate) (KeysResponse, error) {
-		keys, err := g.Keys(ctx)
-		return KeysResponse{Status: succeeded, Keys: keys}, err
-	})
-}
-
-// A RecordsResponse is the whole ledger.
-type RecordsResponse struct {
-	Status
-	Records []gate.Record `json:"records"`
-}
-
-// Records lists the ledger.
-func (s *Service) Records(ctx context.Context) (RecordsResponse, error) {
-	return withGate(s, func(g *gate.Gate) (RecordsResponse, error) {
-		response := RecordsResponse{Status: succeeded, Records: []gate.Record{}}
-		err := g.Records(ctx, func(r gate.Record) error {
-			response.Records = append(response.Records, r)
-			return nil
-		})
-		return response, err
+// Revocations returns the signed list of revoked candidates.
+func (s *Service) Revocations(ctx context.Context) (api.Revocations, error) {
+	return withGate(s, func(g *gate.Gate) (api.Revocations, error) {
+		signed, err := g.SignRevocations(ctx)
+		return api.Revocations{Status: succeeded, Revocations: signed}, err
 	})
 }
 
@@ -121,22 +102,23 @@ type RevokeResponse struct {
 	Status
 	ID      string `json:"id"`
 	Revoked bool   `json:"revoked"`
+	Reason  string `json:"reason,omitempty"`
 	HasKey  bool   `json:"-"`
 }
 
 // Revoke revokes a candidate, or lifts that.
-func (s *Service) Revoke(ctx context.Context, id string, lift bool) (RevokeResponse, error) {
+func (s *Service) Revoke(ctx context.Context, id string, lift bool, reason string) (RevokeResponse, error) {
 	return withGate(s, func(g *gate.Gate) (RevokeResponse, error) {
-		change := g.Revoke
-		if lift {
-			change = g.Lift
+		response := RevokeResponse{Status: succeeded, ID: id, Revoked: !lift, Reason: reason}
+		if err := g.SetRevoked(ctx, id, !lift, reason); err != nil {
+			return response, err
 		}
-		if err := change(ctx, id); err != nil {
-			return RevokeResponse{}, err
-		}
-		keys, err := g.Keys(ctx)
-		hasKey := err != nil || slices.ContainsFunc(keys, func(k gate.Standing) bool { return k.ID == id })
-		return RevokeResponse{Status: succeeded, ID: id, Revoked: !lift, HasKey: hasKey}, nil
+		_, err := g.FindKeys(ctx, gate.Query{Candidate: id, Limit: 1}, func(gate.Standing) error {
+			response.HasKey = true
+			return nil
+		})
+		response.HasKey = response.HasKey || err != nil // it only spares a note
+		return response, nil
 	})
 }
 

@@ -132,6 +132,7 @@ type PinResponse struct {
 	Digest    string          `json:"digest"`
 	Require   gate.Evidence   `json:"require"`
 	Accept    gate.Outcome    `json:"accept"`
+	Source    string          `json:"source,omitempty"`
 	Signature *gate.Traceback `json:"signature"`
 	Witness   int             `json:"witness"`
 	Coverage  gate.Coverage   `json:"coverage"`
@@ -144,7 +145,9 @@ func (r PinResponse) TakesTraceback() bool {
 }
 
 // Init pins a target, and makes a gate for it.
-func (s *Service) Init(ctx context.Context, req PinRequest, policy gate.Policy) (PinResponse, error) {
+func (s *Service) Init(ctx context.Context, req PinRequest, change PolicyChange) (PinResponse, error) {
+	var policy gate.Policy
+	change.apply(&policy)
 	target, err := s.pin(req)
 	if err != nil {
 		return PinResponse{}, err
@@ -158,7 +161,7 @@ func (s *Service) Init(ctx context.Context, req PinRequest, policy gate.Policy) 
 }
 
 // Retarget pins a new version of the gate's target.
-func (s *Service) Retarget(ctx context.Context, req PinRequest) (PinResponse, error) {
+func (s *Service) Retarget(ctx context.Context, req PinRequest, change PolicyChange) (PinResponse, error) {
 	return withGate(s, func(g *gate.Gate) (PinResponse, error) {
 		// A damaged copy of the old target is one reason to pin a new one.
 		if old, _, err := g.Target(ctx); err == nil {
@@ -166,7 +169,7 @@ func (s *Service) Retarget(ctx context.Context, req PinRequest) (PinResponse, er
 		}
 		target, err := s.pin(req)
 		if err == nil {
-			err = g.Retarget(ctx, target)
+			err = g.RetargetWith(ctx, target, change.apply)
 		}
 		if err != nil {
 			return PinResponse{}, err
@@ -181,9 +184,10 @@ func (s *Service) describe(ctx context.Context, g *gate.Gate) (PinResponse, erro
 		return PinResponse{}, err
 	}
 	assessment, err := g.Assess(ctx)
+	policy := g.Policy()
 	return PinResponse{
 		Status: succeeded, Gate: s.gateDir(), Entry: target.Entry, Files: target.Names(), Digest: target.Digest(),
-		Require: g.Policy().Require, Accept: g.Policy().Accept, Signature: signature,
+		Require: policy.Require, Accept: policy.Accept, Source: policy.Source, Signature: signature,
 		Witness: assessment.Witness, Coverage: assessment.Coverage, Warnings: assessment.Warnings,
 	}, err
 }

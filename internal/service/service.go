@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/internal/api"
 	"github.com/lispy/lispy/internal/files"
 )
 
@@ -28,11 +29,9 @@ type Service struct {
 }
 
 // Status starts every response.
-type Status struct {
-	OK bool `json:"ok"`
-}
+type Status = api.Status
 
-var succeeded = Status{OK: true}
+var succeeded = api.Succeeded
 
 // Bounds are the limits of a run, and its time.
 type Bounds struct {

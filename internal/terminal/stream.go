@@ -24,6 +24,8 @@ type Stream struct {
 	flusher *time.Timer
 	written int
 	midLine bool
+	// showsProgress says that the last line is a count of seconds, which the next raw write replaces.
+	showsProgress bool
 }
 
 // NewStream wraps a file.
@@ -52,9 +54,15 @@ func (s *Stream) Write(data []byte) (int, error) {
 }
 
 // WriteRaw writes at once, and lets colours through.
-func (s *Stream) WriteRaw(raw string) {
+func (s *Stream) WriteRaw(raw string) { s.writeRaw(raw, false) }
+
+func (s *Stream) writeRaw(raw string, isProgress bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.showsProgress && !isProgress {
+		raw = "\r\x1b[K" + raw
+	}
+	s.showsProgress = isProgress
 	_, _ = s.buffer.WriteString(raw) // the buffer keeps its error for the last flush
 	_ = s.buffer.Flush()
 }
@@ -103,11 +111,9 @@ func (s *Stream) ShowProgress(doing string) (stop func()) {
 		for seconds := 1; ; seconds++ {
 			select {
 			case <-ticks:
-				s.WriteRaw(fmt.Sprintf("\r%s… %ds", doing, seconds))
+				s.writeRaw(fmt.Sprintf("\r%s… %ds", doing, seconds), true)
 			case <-done:
-				if seconds > 1 {
-					s.WriteRaw("\r\x1b[K")
-				}
+				s.WriteRaw("")
 				return
 			}
 		}

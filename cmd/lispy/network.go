@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/server"
+	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/service"
+)
+
+type serveCommand struct {
+	Listen        string   `default:"127.0.0.1:8377" placeholder:"HOST:PORT" help:"Where to listen (default 127.0.0.1:8377). Port 0 picks a free one."`
+	PublishTarget bool     `help:"Let anyone download the pinned files, state included."`
+	PublicURL     string   `name:"public-url" placeholder:"URL" help:"Where candidates reach the gate, behind a proxy."`
+	TrustedProxy  []string `placeholder:"ADDRESS" help:"Believe X-Forwarded-For from this address or network; may be repeated."`
+
+	Identity       string `group:"Identity" enum:",claimed,relay,oidc" default:"" placeholder:"KIND" help:"claimed, relay or oidc. On loopback the default is claimed."`
+	RelayTokenFile string `group:"Identity" placeholder:"FILE" help:"For relay: the bearer token of the bot that names candidates."`
+	Issuer         string `group:"Identity" placeholder:"URL" help:"For oidc: who issues the ID tokens."`
+	Audience       string `group:"Identity" placeholder:"TEXT" help:"For oidc: the audience that they must have."`
+	Claim          string `group:"Identity" placeholder:"NAME" help:"For oidc: the claim that is the candidate's id (default sub)."`
+
+	Rate         amount `group:"Limits" placeholder:"N" help:"Requests a minute for one candidate (default 60)."`
+	MaxBody      amount `group:"Limits" placeholder:"SIZE" help:"A request's body (default 4MiB)."`
+	ReadTimeout  span   `group:"Limits" placeholder:"TIME" help:"For a request's headers to arrive, and again for its body (default 10s)."`
+	JudgeTimeout span   `group:"Limits" placeholder:"TIME" help:"For judging one submission (default 5m)."`
+	Replays      amount `group:"Limits" placeholder:"N" help:"Runs of the target at once (default: the processors, from 2 to 8)."`
+	Queue        amount `group:"Limits" placeholder:"N" help:"Runs that may wait (default 256)."`
+}
+
+func (*serveCommand) Help() string {
+	return `The other gate commands work meanwhile, and take effect at once. The log goes to standard error.
+
+Examples:
+
+	lispy gate serve --publish-target
+	lispy gate serve --identity relay --relay-token-file token.txt
+	lispy gate serve --identity oidc --issuer https://id.example.org --audience my-gate`
+}
+
+func (c *serveCommand) Run(a *app) error {
+	ctx, stop := a.interruptible()
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal does not wait
+	var log slog.Handler = slog.NewTextHandler(a.Err, nil)
+	if a.JSON {
+		log = slog.NewJSONHandler(a.Err, nil)
+	}
+	req := service.ServeRequest{Listen: c.Listen, RelayTokenFile: c.RelayTokenFile, Proxies: c.TrustedProxy, Config: server.Config{
+		Identity: gate.Identity(c.Identity), OIDC: server.OIDC{Issuer: c.Issuer, Audience: c.Audience, Claim: c.Claim},
+		PublishTarget: c.PublishTarget, PublicURL: c.PublicURL, Log: slog.New(log),
+		Limits: server.Limits{
+			Rate: int(c.Rate), BodyBytes: int(c.MaxBody), Replays: int(c.Replays), Queue: int(c.Queue),
+			ReadTimeout: time.Duration(c.ReadTimeout), JudgeTimeout: time.Duration(c.JudgeTimeout),
+		},
+	}}
+	return a.service.Serve(ctx, req, func(served service.ServeResponse) error {
+		a.Note("listening on " + served.URL)
+		for _, warning := range served.Warnings {
+			a.Note("warning: " + warning)
+		}
+		if a.JSON {
+			return report.WriteJSON(a.Out, served)
+		}
+		return nil
+	})
+}
+
+type earnCommand struct {
+	URL        string `arg:"" help:"Where the gate is served."`
+	ID         string `placeholder:"ID" help:"The name for the key. With an ID token, leave it out."`
+	Root       string `placeholder:"DIR" help:"Your copy of the target (default: fetch it from the gate)."`
+	StateDir   string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
+	TokenFile  string `placeholder:"FILE" help:"An ID token or the relay's token, if the gate wants one; - for standard input."`
+	Patience   span   `placeholder:"TIME" help:"How long to go on trying while the gate says to wait (default 5m)."`
+	MaxTarget  amount `group:"Limits" placeholder:"SIZE" help:"A fetched target (default 64MiB)."`
+	limitFlags `embed:""`
+}
+
+func (*earnCommand) Help() string {
+	return `It asks for a challenge, runs the target, sends the proof, and prints the key. A challenge that asks for more than your limits is refused; the default timeout is 5m. Python that is fetched runs only with --allow-python.
+
+Examples:
+
+	lispy earn https://example.org/gate --id ada > key.txt
+	lispy earn https://example.org/gate --root colony --token-file id-token.txt`
+}
+
+func (c *earnCommand) Run(a *app) error {
+	earned, err := showingProgress(a, "earning a key", func(ctx context.Context) (api.Grant, error) {
+		return a.service.Earn(ctx, service.EarnRequest{
+			URL: c.URL, ID: c.ID, TokenFile: c.TokenFile, Root: c.Root, StateDir: c.StateDir,
+			Bounds: c.bounds(), TargetBytes: int(c.MaxTarget), Patience: time.Duration(c.Patience), Notify: a.Note,
+		})
+	})
+	if err != nil {
+		return err
+	}
+	return a.result(earned.Key, earned)
+}

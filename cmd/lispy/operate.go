@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/text"
+)
+
+// policyFlags that are left out keep the policy as it is, or for a new gate at its defaults.
+type policyFlags struct {
+	Require           *string `group:"Policy" enum:"proof,traceback" placeholder:"KIND" help:"proof, as at first; or traceback to take a bare traceback too, which can be copied."`
+	Accept            *string `group:"Policy" enum:"failure,success,any" placeholder:"OUTCOME" help:"failure, as at first; success or any. A clean run counts by proof only."`
+	KeyLifetime       span    `group:"Policy" placeholder:"TIME" help:"How long a new key is valid (at first 30d)."`
+	ChallengeLifetime span    `group:"Policy" placeholder:"TIME" help:"How long a new challenge is valid (at first 1h)."`
+	Source            *string `group:"Policy" placeholder:"URL" help:"Where candidates get the target; '' for nowhere."`
+}
+
+func (f policyFlags) change() service.PolicyChange {
+	change := service.PolicyChange{KeyLifetime: time.Duration(f.KeyLifetime), ChallengeLifetime: time.Duration(f.ChallengeLifetime), Source: f.Source}
+	if f.Require != nil {
+		change.Require = gate.Evidence(*f.Require)
+	}
+	if f.Accept != nil {
+		change.Accept = gate.Outcome(*f.Accept)
+	}
+	return change
+}
+
+type policyCommand struct {
+	policyFlags `embed:""`
+}
+
+func (*policyCommand) Help() string {
+	return "Without a flag it shows the policy. Each key keeps the expiry that it has.\n\nExamples:\n\n\tlispy gate policy --require traceback --key-lifetime 7d"
+}
+
+func (c *policyCommand) Run(a *app) error {
+	changed, err := runningTarget(a, func(ctx context.Context) (service.PolicyResponse, error) {
+		return a.service.ChangePolicy(ctx, c.change())
+	})
+	if err != nil {
+		return err
+	}
+	return a.result(describeWholePolicy(changed.Policy), changed)
+}
+
+func describeWholePolicy(p gate.Policy) string {
+	return fmt.Sprintf("%s\nA key holds for %s, and a challenge for %s.%s",
+		describePolicy(p.Require, p.Accept), text.Duration(p.KeyLifetime), text.Duration(p.ChallengeLifetime), describeSource(p.Source))
+}
+
+type statusCommand struct{}
+
+func (*statusCommand) Help() string { return "Examples:\n\n\tlispy gate status --json" }
+
+func (*statusCommand) Run(a *app) error {
+	s, err := a.service.GateStatus(a.ctx)
+	if err != nil {
+		return err
+	}
+	lines := []string{
+		"Gate: " + s.Gate,
+		"Issuer: " + s.Issuer,
+		fmt.Sprintf("Target: %s (%s) %s", text.SafeLine(s.Target.Entry), s.Target.Language, s.Target.Digest),
+		describeWholePolicy(s.Policy),
+		"Signing keys:",
+	}
+	for _, key := range s.SigningKeys {
+		line := "  " + key.ID + " " + key.Status
+		if !key.RetiredAt.IsZero() {
+			line += ", in use until " + key.RetiredAt.Format(time.RFC3339)
+		}
+		lines = append(lines, line)
+	}
+	lines = append(lines, "Keys: "+describeCounts(s.Keys), "Refusals: "+describeCounts(s.Refusals), fmt.Sprint("Revoked candidates: ", s.RevokedCandidates))
+	if s.Faults > 0 {
+		lines = append(lines, fmt.Sprintf("Faults of the target: %d; see lispy gate list --all", s.Faults))
+	}
+	return a.result(strings.Join(lines, "\n"), s)
+}
+
+func describeCounts[Kind ~string](counts map[Kind]int) string {
+	total, parts := 0, []string(nil)
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		if total += counts[kind]; counts[kind] > 0 {
+			parts = append(parts, fmt.Sprint(counts[kind], " ", kind))
+		}
+	}
+	if total == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%d (%s)", total, strings.Join(parts, ", "))
+}
+
+type rotateCommand struct {
+	Compromised bool `help:"Someone else may have the secret: every earlier key and challenge stops verifying. This cannot be undone."`
+}
+
+func (*rotateCommand) Help() string {
+	return "The issuer stays, and earlier keys verify until they expire.\n\nExamples:\n\n\tlispy gate rotate"
+}
+
+func (c *rotateCommand) Run(a *app) error {
+	rotated, err := a.service.Rotate(a.ctx, c.Compromised)
+	if err != nil {
+		return err
+	}
+	earlier := "Earlier keys verify until they expire."
+	if c.Compromised {
+		earlier = "Earlier keys no longer verify, and their holders must earn new ones."
+	}
+	return a.result(fmt.Sprintf("The gate now signs with %s.\n%s\nWhoever checks keys offline needs the new key set. Take a backup.", rotated.SigningKeys[0].ID, earlier), rotated)
+}
+
+type backupCommand struct {
+	Dir string `arg:"" help:"A new or empty folder."`
+}
+
+func (*backupCommand) Help() string {
+	return "The copy opens as a gate, and has the secret.\n\nExamples:\n\n\tlispy gate backup backups/monday\n\tlispy gate status --gate backups/monday"
+}
+
+func (c *backupCommand) Run(a *app) error {
+	made, err := showingProgress(a, "copying", func(ctx context.Context) (service.BackupResponse, error) { return a.service.Backup(ctx, c.Dir) })
+	if err != nil {
+		return err
+	}
+	return a.result("Copied the gate to "+made.Backup+". The copy has the secret, so keep it private.", made)
+}
+
+type pruneCommand struct {
+	Before moment `required:"" placeholder:"WHEN" help:"Drop the refusals before a date (2026-12-01), a time, or an age (30d)."`
+}
+
+func (*pruneCommand) Help() string {
+	return "It never drops a key, a revocation or the record of a change.\n\nExamples:\n\n\tlispy gate prune --before 30d"
+}
+
+func (c *pruneCommand) Run(a *app) error {
+	pruned, err := showingProgress(a, "pruning", func(ctx context.Context) (service.PruneResponse, error) { return a.service.Prune(ctx, c.Before.Time) })
+	if err != nil {
+		return err
+	}
+	return a.result(fmt.Sprintf("Dropped %s and %s.", text.Count(pruned.Refusals, "refusal"), text.Count(pruned.Targets, "unused target")), pruned)
+}

@@ -1,0 +1,129 @@
+// Package client talks to a served gate, and earns keys there. It distrusts the
+// server: it follows no redirect, bounds what it reads, and makes every message safe to show.
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/internal/text"
+)
+
+// A Client is for one gate. It is safe for concurrent use.
+//
+// The gate's no is a *gate.Refusal, and any other answer but a yes is an *Error.
+type Client struct {
+	// URL is where the gate is served, with any prefix.
+	URL string
+	// Token is the relay's token or an ID token, if the gate wants one.
+	Token string
+	// Transport is http.DefaultTransport by default.
+	Transport http.RoundTripper
+	// Patience is how long one call goes on trying while the gate says to wait. Default 5 minutes; negative for one try.
+	Patience time.Duration
+	// Notify, if set, is told of waits and of what is about to run, in a line that is safe to show.
+	Notify func(message string)
+}
+
+// An Error is an answer that is neither a yes nor a refusal.
+type Error struct {
+	// Status is that of HTTP.
+	Status            int
+	Category, Message string
+	// RetryAfter is how long the gate said to wait, if it did.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("the gate answered %d %s: %s", e.Status, http.StatusText(e.Status), e.Message)
+}
+
+func (c *Client) notify(format string, args ...any) {
+	if c.Notify != nil {
+		c.Notify(text.SafeLine(fmt.Sprintf(format, args...)))
+	}
+}
+
+// Info is what a gate says of itself.
+type Info struct {
+	Issuer   string
+	Policy   gate.Policy
+	Identity gate.Identity
+	// Language, Entry and Digest are the target's.
+	Language, Entry, Digest string
+	// Published says that the gate serves its target.
+	Published bool
+}
+
+// Describe asks what the gate wants.
+func (c *Client) Describe(ctx context.Context) (Info, error) {
+	g, err := call[api.Gate](ctx, c, api.GatePath, nil)
+	return Info{
+		Issuer: g.Issuer, Policy: g.Policy, Identity: g.Identity,
+		Language: g.Target.Language, Entry: g.Target.Entry, Digest: g.Target.Digest, Published: g.Target.Archive != "",
+	}, err
+}
+
+// Challenge asks for a challenge. Here and below, id may be empty if the token names the candidate.
+func (c *Client) Challenge(ctx context.Context, id string) (string, error) {
+	answer, err := call[api.Challenge](ctx, c, api.ChallengesPath, &api.Request{ID: id})
+	return answer.Challenge, err
+}
+
+var keyPattern = text.Pattern(`^eyJ[\w-]*\.[\w-]+\.[\w-]+$`)
+
+// Submit sends a proof or a traceback, however it was saved.
+func (c *Client) Submit(ctx context.Context, id string, evidence []byte) (*gate.Keyholder, error) {
+	pasted, err := gate.ReadEvidence(evidence)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := call[api.Grant](ctx, c, api.KeysPath, &api.Request{ID: id, Evidence: pasted})
+	return keyholderIn(answer.Keyholder, err)
+}
+
+// Verify has the gate check a key, and its holder's standing.
+func (c *Client) Verify(ctx context.Context, key []byte) (*gate.Keyholder, error) {
+	pasted, err := gate.ReadEvidence(key)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := call[api.Verification](ctx, c, api.VerifyPath, &api.Request{Key: pasted})
+	return keyholderIn(answer.Keyholder, err)
+}
+
+func keyholderIn(holder *gate.Keyholder, err error) (*gate.Keyholder, error) {
+	if err == nil && (holder == nil || !keyPattern().MatchString(holder.Key)) {
+		return nil, errors.New("the gate said yes, but its answer holds no key")
+	}
+	return holder, err
+}
+
+// Reply returns the Markdown that answers a forum comment, or "" if that is not meant for the gate.
+func (c *Client) Reply(ctx context.Context, id, comment string) (string, error) {
+	answer, err := call[api.Reply](ctx, c, api.RepliesPath, &api.Request{ID: id, Text: comment})
+	return answer.Reply, err
+}
+
+// JWKS returns the gate's key set, for gate.VerifyOffline.
+func (c *Client) JWKS(ctx context.Context) (jwks []byte, err error) {
+	err = c.do(ctx, api.JWKSPath, nil, func(response *http.Response) (err error) {
+		jwks, err = readAnswer(response)
+		return err
+	})
+	return jwks, err
+}
+
+// Revocations returns the gate's revocations, checked against a key set that the caller trusts.
+func (c *Client) Revocations(ctx context.Context, jwks []byte) (*gate.Revocations, error) {
+	answer, err := call[api.Revocations](ctx, c, api.RevocationsPath, nil)
+	if err != nil {
+		return nil, err
+	}
+	return gate.ReadRevocations(jwks, []byte(answer.Revocations))
+}

@@ -1,0 +1,48 @@
+package server
+
+import (
+	"net/http"
+	"sync"
+
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/archive"
+)
+
+// An archiveCache packs each target once.
+type archiveCache struct {
+	mu     sync.Mutex
+	target *gate.Target
+	packed []byte
+}
+
+func (c *archiveCache) of(target *gate.Target) ([]byte, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.target != target {
+		packed, err := archive.Pack(target.Bundle())
+		if err != nil {
+			return nil, err
+		}
+		c.target, c.packed = target, packed
+	}
+	return c.packed, nil
+}
+
+func (s *Server) serveTarget(x *exchange) error {
+	if !s.config.PublishTarget {
+		return newProblem(http.StatusNotFound, "usage", "this gate does not publish its target; get it from its source")
+	}
+	d, err := s.gate.Describe()
+	if err != nil {
+		return err
+	}
+	packed, err := s.archives.of(d.Target)
+	if err == nil {
+		err = s.charge(x, reading, 1+len(packed)>>20) // each MiB counts as a request
+	}
+	if err == nil {
+		x.w.Header().Set("Content-Disposition", `attachment; filename="target.tar.gz"`)
+		x.write(http.StatusOK, "application/gzip", packed)
+	}
+	return err
+}

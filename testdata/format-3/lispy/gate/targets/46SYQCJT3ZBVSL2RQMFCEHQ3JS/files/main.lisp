@@ -1,0 +1,13 @@
+;; Every kind of event and value that witness 2 folds, and a run that uses up its allowance. Never change this file.
+(define water 100.5)
+(define stores (dict "crew" '("ada" (bo . 2)) 7 '()))
+(define-macro (spill) (set! water 0) nil)
+(define (note . all) all)
+(note 0 -300 (expt -7 90) (string-repeat "long é " 20) 'symbol #t #f nil car (dict))
+(let ((a 1) (b "x")) (let* ((c (list a b)) (d (cons c 2))) (letrec ((e (lambda () d))) (e))))
+(dotimes (day 3) (set! water (* water 0.9)) (dict-set! stores day water))
+(println (match '(1 2) ((x y) (pipe x (+ y)))) (string-length (or (challenge-nonce) "")))
+(define days (range 70000))
+(define day 0)
+(while (< day 9000) (set! day (+ day 1)) (dict-set! stores (mod day 20) day))
+(error "gave up:" (command-line-arguments))
