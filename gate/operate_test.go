@@ -37,9 +37,9 @@ func reopen(t *testing.T, dir string) *gate.Gate {
 	return g
 }
 
-func eventsOf(t *testing.T, g *gate.Gate, q gate.Query) string {
+func eventsOf(t *testing.T, g *gate.Gate) string {
 	var events []string
-	must(g.FindRecords(t.Context(), q, func(r gate.Record) error {
+	must(g.FindRecords(t.Context(), gate.Query{}, func(r gate.Record) error {
 		events = append(events, strings.TrimSpace(string(r.Event)+" "+r.Candidate))
 		return nil
 	}))
@@ -105,7 +105,7 @@ func TestAChangeOfPolicyKeepsKeysAndChallenges(t *testing.T) {
 		}
 		check(t, g.RetargetWith(ctx, pin(gatetest.Files("main.lisp", "1")), succeed))
 		must(g.Verify(ctx, key))
-		if got := eventsOf(t, g, gate.Query{}); got != "grant ada, policy, grant bo, grant cy, policy, retarget" || g.Policy().Require != gate.ByTraceback {
+		if got := eventsOf(t, g); got != "grant ada, policy, grant bo, grant cy, policy, retarget" || g.Policy().Require != gate.ByTraceback {
 			t.Errorf("the ledger has %s, and the policy is %+v", got, g.Policy())
 		}
 	})
@@ -123,7 +123,7 @@ func TestRivalChangesAllTakeEffect(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if events := eventsOf(t, first, gate.Query{}); first.Policy().KeyLifetime != 5*time.Hour || len(must(first.SigningKeys())) != 5 || strings.Count(events, ",") != 7 {
+	if events := eventsOf(t, first); first.Policy().KeyLifetime != 5*time.Hour || len(must(first.SigningKeys())) != 5 || strings.Count(events, ",") != 7 {
 		t.Errorf("got %+v, and the records %s", first.Policy(), events)
 	}
 }
@@ -133,7 +133,7 @@ func TestAChangeThatAKillKeptFromTheLedgerIsRecordedLater(t *testing.T) {
 	before := must(os.ReadFile(filepath.Join(dir, "ledger.db")))
 	check(t, errors.Join(g.Rotate(t.Context(), false), g.Close(), os.WriteFile(filepath.Join(dir, "ledger.db"), before, 0o600)))
 	for range 2 {
-		if got := eventsOf(t, reopen(t, dir), gate.Query{}); got != "rotation" {
+		if got := eventsOf(t, reopen(t, dir)); got != "rotation" {
 			t.Errorf("the ledger has %q", got)
 		}
 	}
@@ -183,7 +183,7 @@ func TestEveryBackupOfAGateInUseIsWhole(t *testing.T) {
 		for _, key := range before {
 			must(copied.Verify(ctx, key))
 		}
-		if rotations := strings.Count(eventsOf(t, copied, gate.Query{}), "rotation"); rotations != len(must(copied.SigningKeys()))-1 {
+		if rotations := strings.Count(eventsOf(t, copied), "rotation"); rotations != len(must(copied.SigningKeys()))-1 {
 			t.Errorf("the backup records %d rotations, and has the keys %v", rotations, must(copied.SigningKeys()))
 		}
 		earn(t, copied, "bo")
@@ -215,7 +215,7 @@ func TestPruningDropsOnlyOldRefusalsAndUnusedTargets(t *testing.T) {
 	g = reopen(t, dir)
 	must(g.Verify(ctx, key))
 	earn(t, g, "bo")
-	if got := eventsOf(t, g, gate.Query{}); got != "grant ada, revocation eve, retarget, prune, prune, grant bo" {
+	if got := eventsOf(t, g); got != "grant ada, revocation eve, retarget, prune, prune, grant bo" {
 		t.Errorf("the ledger has %s", got)
 	}
 }

@@ -72,9 +72,9 @@ func TestBadRequests(t *testing.T) {
 	}
 }
 
-// until returns the first answer with a status, or the last of many.
-func until(status int, request func(i int) answer) (a answer) {
-	for i := 0; i < 500 && a.status != status; i++ {
+// untilLimited returns the first answer of 429, or the last of many.
+func untilLimited(request func(i int) answer) (a answer) {
+	for i := 0; i < 500 && a.status != http.StatusTooManyRequests; i++ {
 		a = request(i)
 	}
 	return a
@@ -86,17 +86,17 @@ func TestRatesAreEachCallersOwn(t *testing.T) {
 	ask := func(id, forwarded string) answer {
 		return s.post(api.ChallengesPath, api.Request{ID: id}, "X-Forwarded-For", forwarded)
 	}
-	s.want("one id", until(429, func(int) answer { return ask("eve", "192.0.2.1") }), 429, "by this candidate")
-	s.want("junk", until(429, func(int) answer { return s.request(http.MethodPost, api.KeysPath, "{", "X-Forwarded-For", "192.0.2.1") }), 429, "bad requests")
-	s.want("reading", until(429, func(int) answer { return s.get(api.GatePath, "X-Forwarded-For", "192.0.2.1") }), 429, "from this address")
+	s.want("one id", untilLimited(func(int) answer { return ask("eve", "192.0.2.1") }), 429, "by this candidate")
+	s.want("junk", untilLimited(func(int) answer { return s.request(http.MethodPost, api.KeysPath, "{", "X-Forwarded-For", "192.0.2.1") }), 429, "bad requests")
+	s.want("reading", untilLimited(func(int) answer { return s.get(api.GatePath, "X-Forwarded-For", "192.0.2.1") }), 429, "from this address")
 	s.want("health, meanwhile", s.get(healthPath, "X-Forwarded-For", "192.0.2.1"), 200, "")
 	s.want("a neighbour, meanwhile", ask("ada", "192.0.2.1"), 200, "")
 	s.want("the same name elsewhere", ask("eve", "192.0.2.2"), 200, "")
-	s.want("new ids and made-up hops", until(429, func(i int) answer { return ask(fmt.Sprint(i), fmt.Sprintf("10.0.0.%d, 192.0.2.3", i%250)) }), 429, "claimed ids")
-	s.want("one IPv6 network", until(429, func(i int) answer { return ask(fmt.Sprint(i), fmt.Sprintf("2001:db8::%x", i)) }), 429, "claimed ids")
+	s.want("new ids and made-up hops", untilLimited(func(i int) answer { return ask(fmt.Sprint(i), fmt.Sprintf("10.0.0.%d, 192.0.2.3", i%250)) }), 429, "claimed ids")
+	s.want("one IPv6 network", untilLimited(func(i int) answer { return ask(fmt.Sprint(i), fmt.Sprintf("2001:db8::%x", i)) }), 429, "claimed ids")
 
 	s = serve(t, g, Config{Limits: Limits{Rate: 2}})
-	s.want("without a proxy", until(429, func(i int) answer { return ask("eve", fmt.Sprint("192.0.2.", i%250)) }), 429, "by this candidate")
+	s.want("without a proxy", untilLimited(func(i int) answer { return ask("eve", fmt.Sprint("192.0.2.", i%250)) }), 429, "by this candidate")
 }
 
 func (s *served) awaitQueue(waiting int) {

@@ -65,7 +65,7 @@ func (s *Server) explain(x *exchange, err error) *problem {
 // problemOf also returns the cause, if it is the operator's to know. It may name their files, so only the log gets it.
 func problemOf(err error) (_ *problem, cause error) {
 	if p, ok := errors.AsType[*problem](err); ok {
-		if error(p) != err {
+		if error(p) != err { //nolint:errorlint // it asks whether the problem is wrapped
 			cause = err
 		}
 		return p, cause
