@@ -86,6 +86,9 @@ func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) 
 		if err := readToken(kept.Key, keyKind, c); err != nil {
 			return nil, err
 		}
+		if c.expired() {
+			return nil, Refuse(Expired, "this challenge has earned its key, which has expired since; ask for a new one")
+		}
 	}
 	return c.holder(kept.Key, frames), nil
 }

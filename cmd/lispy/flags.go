@@ -49,6 +49,16 @@ func (s *span) UnmarshalText(given []byte) error {
 	return nil
 }
 
+// A lifetime is a span that is not zero, which a policy would take for none given.
+type lifetime span
+
+func (l *lifetime) UnmarshalText(given []byte) error {
+	if err := (*span)(l).UnmarshalText(given); err != nil || *l != 0 {
+		return err
+	}
+	return fmt.Errorf("expected a time above zero, such as 2h or 7d, got %q", given)
+}
+
 // A moment is a date in UTC, a time as RFC 3339 writes it, or a span before now.
 type moment struct{ time.Time }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -76,7 +77,7 @@ type earnCommand struct {
 	Root       string `placeholder:"DIR" help:"Your copy of the target (default: fetch it from the gate)."`
 	StateDir   string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
 	TokenFile  string `placeholder:"FILE" help:"An ID token or the relay's token, if the gate wants one; - for standard input."`
-	Patience   span   `placeholder:"TIME" help:"How long to go on trying while the gate says to wait (default 5m)."`
+	Patience   *span  `placeholder:"TIME" help:"How long to go on trying while the gate says to wait (default 5m); 0 tries once."`
 	MaxTarget  amount `group:"Limits" placeholder:"SIZE" help:"A fetched target (default 64MiB)."`
 	limitFlags `embed:""`
 }
@@ -90,11 +91,19 @@ Examples:
 	lispy earn https://example.org/gate --root colony --token-file id-token.txt`
 }
 
+// patience is as the client takes it: zero for the default, and negative for none.
+func (c *earnCommand) patience() time.Duration {
+	if c.Patience == nil {
+		return 0
+	}
+	return cmp.Or(time.Duration(*c.Patience), -1)
+}
+
 func (c *earnCommand) Run(a *app) error {
 	earned, err := showingProgress(a, "earning a key", func(ctx context.Context) (api.Grant, error) {
 		return a.service.Earn(ctx, service.EarnRequest{
 			URL: c.URL, ID: c.ID, TokenFile: c.TokenFile, Root: c.Root, StateDir: c.StateDir,
-			Bounds: c.bounds(), TargetBytes: int(c.MaxTarget), Patience: time.Duration(c.Patience), Notify: a.Note,
+			Bounds: c.bounds(), TargetBytes: int(c.MaxTarget), Patience: c.patience(), Notify: a.Note,
 		})
 	})
 	if err != nil {

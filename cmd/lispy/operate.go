@@ -15,11 +15,11 @@ import (
 
 // policyFlags that are left out keep the policy as it is, or for a new gate at its defaults.
 type policyFlags struct {
-	Require           *string `group:"Policy" enum:"proof,traceback" placeholder:"KIND" help:"proof, as at first; or traceback to take a bare traceback too, which can be copied."`
-	Accept            *string `group:"Policy" enum:"failure,success,any" placeholder:"OUTCOME" help:"failure, as at first; success or any. A clean run counts by proof only."`
-	KeyLifetime       span    `group:"Policy" placeholder:"TIME" help:"How long a new key is valid (at first 30d)."`
-	ChallengeLifetime span    `group:"Policy" placeholder:"TIME" help:"How long a new challenge is valid (at first 1h)."`
-	Source            *string `group:"Policy" placeholder:"URL" help:"Where candidates get the target; '' for nowhere."`
+	Require           *string  `group:"Policy" enum:"proof,traceback" placeholder:"KIND" help:"proof, as at first; or traceback to take a bare traceback too, which can be copied."`
+	Accept            *string  `group:"Policy" enum:"failure,success,any" placeholder:"OUTCOME" help:"failure, as at first; success or any. A clean run counts by proof only."`
+	KeyLifetime       lifetime `group:"Policy" placeholder:"TIME" help:"How long a new key is valid (at first 30d)."`
+	ChallengeLifetime lifetime `group:"Policy" placeholder:"TIME" help:"How long a new challenge is valid (at first 1h)."`
+	Source            *string  `group:"Policy" placeholder:"URL" help:"Where candidates get the target; '' for nowhere."`
 }
 
 func (f policyFlags) change() service.PolicyChange {

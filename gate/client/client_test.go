@@ -201,3 +201,29 @@ func TestItWaitsWhenToldTo(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyIsCheckedBeforeItIsShown(t *testing.T) {
+	g := wellGate()
+	others := Must(g.Submit(t.Context(), "bo", []byte(gatetest.Prove(Must(g.Challenge(t.Context(), "bo"))))))
+	for _, key := range []string{"eyJ.a.b", others.Key} {
+		_, err := clientOf(t, g, api.KeysPath, saying(200, `{"ok":true,"keyholder":{"key":"`+key+`"}}`)).Earn(t.Context(), ada)
+		if !strings.Contains(fmt.Sprint(err), "its key is no good") {
+			t.Errorf("got %v for the key %s", err, key)
+		}
+	}
+}
+
+func TestABrokenDownloadIsNoRefusal(t *testing.T) {
+	honest := Must(server.New(t.Context(), wellGate(), server.Config{Identity: gate.Claimed, PublishTarget: true}))
+	flaky := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == api.TargetPath {
+			saying(200, "\x1f\x8b", "Content-Length", "900")(w, nil)
+		} else {
+			honest.ServeHTTP(w, r)
+		}
+	}))
+	defer flaky.Close()
+	if _, err := (&client.Client{URL: flaky.URL}).Earn(t.Context(), ada); !strings.HasPrefix(fmt.Sprint(err), "the download of the target was cut off") {
+		t.Errorf("got %v", err)
+	}
+}

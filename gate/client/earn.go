@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"os"
@@ -64,7 +65,30 @@ func (c *Client) Earn(ctx context.Context, candidate Candidate) (*gate.Keyholder
 	if err != nil {
 		return nil, err
 	}
-	return c.Submit(ctx, candidate.ID, []byte(proof.String()))
+	holder, err := c.Submit(ctx, candidate.ID, []byte(proof.String()))
+	if err != nil {
+		return nil, err
+	}
+	if err := c.checkKey(ctx, holder.Key, assignment); err != nil {
+		return nil, err
+	}
+	return holder, nil
+}
+
+// checkKey holds the key against the gate's own key set and challenge.
+func (c *Client) checkKey(ctx context.Context, key string, a *gate.Assignment) error {
+	jwks, err := c.JWKS(ctx)
+	if err != nil {
+		return err
+	}
+	holder, err := gate.VerifyOffline(jwks, []byte(key))
+	if err == nil && (holder.ID != a.Candidate || holder.Target != a.Digest) {
+		err = errors.New("it is for another candidate or target")
+	}
+	if err != nil {
+		return fmt.Errorf("the gate said yes, but its key is no good: %s", text.SafeLine(err.Error()))
+	}
+	return nil
 }
 
 // checkReadiness finds what the candidate has left out, before the gate is asked for anything.
@@ -154,6 +178,19 @@ func (c *Client) archiveURL() string {
 	return base.JoinPath(api.TargetPath).Redacted()
 }
 
+var errCutOff = errors.New("the download of the target was cut off; try again")
+
+// A download tells a broken connection from a broken archive.
+type download struct{ body io.Reader }
+
+func (d download) Read(into []byte) (int, error) {
+	n, err := d.body.Read(into)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = errCutOff
+	}
+	return n, err
+}
+
 // fetch returns the published target, if it is exactly the one that the challenge names.
 func (c *Client) fetch(ctx context.Context, candidate Candidate, a *gate.Assignment) (*gate.Target, error) {
 	dir, err := os.MkdirTemp("", "lispy-target-")
@@ -164,7 +201,7 @@ func (c *Client) fetch(ctx context.Context, candidate Candidate, a *gate.Assignm
 	limit := cmp.Or(candidate.TargetBytes, 64<<20)
 	var sizes map[string]int
 	err = c.do(ctx, api.TargetPath, nil, func(response *http.Response) (err error) {
-		sizes, err = archive.Unpack(response.Body, dir, limit)
+		sizes, err = archive.Unpack(download{response.Body}, dir, limit)
 		return err
 	})
 	switch {
@@ -172,6 +209,8 @@ func (c *Client) fetch(ctx context.Context, candidate Candidate, a *gate.Assignm
 		return nil, ctx.Err()
 	case errors.Is(err, archive.ErrTooLarge):
 		return nil, overLimit(remedy.MaxTarget, "the gate's archive is too large: it comes to over %d bytes; allow more", limit)
+	case errors.Is(err, errCutOff):
+		return nil, errCutOff
 	case errors.Is(err, archive.ErrInvalid):
 		return nil, gate.Refuse(gate.Malformed, "what the gate sent %v", err)
 	case err != nil:
@@ -186,7 +225,7 @@ func (c *Client) fetch(ctx context.Context, candidate Candidate, a *gate.Assignm
 	}
 	target, err := a.Pin(gate.Checkout{Root: files.Dir(dir)}, candidate.Languages...)
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && refusal.Code == gate.WrongTarget {
-		return nil, gate.Refuse(gate.WrongTarget, "the gate's archive does not have the digest in its challenge, %s", text.Cut(a.Digest, 80))
+		return nil, gate.Refuse(gate.WrongTarget, "the gate's archive does not have the digest in its challenge, %s; if the target has just changed, try again", text.Cut(a.Digest, 80))
 	} else if err != nil {
 		return nil, err
 	}

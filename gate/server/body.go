@@ -16,9 +16,9 @@ import (
 // Nearly every honest body is small. Large ones take turns, which bounds the memory and the time that they cost.
 const (
 	smallBody              = 64 << 10
-	largeBodiesAtOnce      = 4
+	largeBodiesAtOnce      = 8
 	largeBodiesWaiting     = 128
-	largeBodiesOfOneCaller = 32
+	largeBodiesOfOneCaller = 2
 )
 
 func (s *Server) readBody(x *exchange) ([]byte, error) {

@@ -166,3 +166,16 @@ func TestJudgingHasATimeLimit(t *testing.T) {
 	proof := gatetest.Prove(Must(g.Challenge(t.Context(), "ada")))
 	s.want("a replay that does not end", s.post(api.KeysPath, api.Request{ID: "ada", Evidence: proof}), 504, `"timeout"`)
 }
+
+func TestATargetThatHoldsTheRelaysTokenIsNotPublished(t *testing.T) {
+	s := serve(t, gatetest.New(t, gate.Policy{}), Config{Identity: gate.Relay, RelayToken: "secret", PublishTarget: true})
+	s.want("the archive", s.get(api.TargetPath), 500, "tell its operator")
+}
+
+func TestAnExpiredKeyIsNotGivenAgain(t *testing.T) {
+	s := serve(t, gatetest.New(t, gate.Policy{KeyLifetime: time.Second}), Config{})
+	proof := s.proofFor("ada")
+	s.want("the first time", s.post(api.KeysPath, proof), 200, "")
+	time.Sleep(2 * time.Second)
+	s.want("later", s.post(api.KeysPath, proof), 422, "expired")
+}

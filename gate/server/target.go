@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bytes"
+	"fmt"
 	"net/http"
 	"sync"
 
@@ -15,11 +17,18 @@ type archiveCache struct {
 	packed []byte
 }
 
-func (c *archiveCache) of(target *gate.Target) ([]byte, error) {
+// of refuses a target that has the relay's token in it, since Python's data files are pinned too.
+func (c *archiveCache) of(target *gate.Target, secret string) ([]byte, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.target != target {
-		packed, err := archive.Pack(target.Bundle())
+		bundle := target.Bundle()
+		for name, contents := range bundle {
+			if secret != "" && bytes.Contains(contents, []byte(secret)) {
+				return nil, fmt.Errorf("the target's file %s holds the relay's token, so the target is not published; move that file, and pin the target again", name)
+			}
+		}
+		packed, err := archive.Pack(bundle)
 		if err != nil {
 			return nil, err
 		}
@@ -36,7 +45,7 @@ func (s *Server) serveTarget(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	packed, err := s.archives.of(d.Target)
+	packed, err := s.archives.of(d.Target, s.config.RelayToken)
 	if err == nil {
 		err = s.charge(x, reading, 1+len(packed)>>20) // each MiB counts as a request
 	}

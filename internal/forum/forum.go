@@ -23,28 +23,29 @@ func Answer(ctx context.Context, g *gate.Gate, site guide.Site, submission gate.
 		return api.Reply{}, err
 	}
 	whole, err := gate.ReadEvidence(submission.Evidence)
-	if err != nil {
+	if err != nil && len(submission.Evidence) > gate.MaxEvidence {
 		return api.Reply{}, err
+	} else if err != nil { // anyone may write anything on a forum
+		whole = strings.ToValidUTF8(strings.ReplaceAll(string(submission.Evidence), "\x00", ""), "\ufffd")
 	}
 	description, err := g.Describe()
 	if err != nil {
 		return api.Reply{}, err
 	}
 	w, c := writer{Guide: guide.Guide{Description: description, Site: site}, id: submission.ID}, readComment(whole)
-	var reply api.Reply
+	reply := api.Reply{Kind: api.NoReply}
 	if evidence := c.evidence(description.Target, submission.ID); evidence != "" {
 		submission.Evidence, submission.Asking = []byte(evidence), "comment "+keyCommand
 		var holder *gate.Keyholder
 		if holder, err = g.Judge(ctx, submission); err == nil {
 			reply = w.key(holder)
 		}
-	} else if c.asks {
+	}
+	if _, isRefused := errors.AsType[*gate.Refusal](err); c.asks && reply.Kind == api.NoReply && (err == nil || isRefused) {
 		var challenge string
 		if challenge, err = g.Challenge(ctx, submission.ID); err == nil {
 			reply = w.challenge(challenge)
 		}
-	} else {
-		reply.Kind = api.NoReply
 	}
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
 		reply, err = w.refusal(guide.Advised(refusal)), nil

@@ -34,10 +34,11 @@ func TestWhatIsMeantForTheGate(t *testing.T) {
 	for want, comments := range map[api.ReplyKind][]string{
 		api.NoReply: {
 			"", "Lovely day.", "Type /key to get one.", "/keyboard", "> /key\n\nWhat does that do?", "Type this:\n```\n/key\n```",
-			"See main.lisp:3:8.", quoted(others) + "Well done!", quoted(gatetest.Traceback) + "Same here.",
+			"caf\xe9 is nice", "hi \x00", "See main.lisp:3:8.", quoted(others) + "Well done!", quoted(gatetest.Traceback) + "Same here.",
 			`My own bug: ((f "mine.lisp" 1 1) (toplevel "mine.lisp" 2 1))`,
 		},
-		api.ChallengeReply: {"/key", "\ufeff/KEY\r\n", "Hello!\n\n/key please", "@gate /key", "`/key`", "```\n/key\n```", quoted(own) + "/key"},
+		api.ChallengeReply: {"/key", "\ufeff/KEY\r\n", "Hello!\n\n/key please", "@gate /key", "`/key`", "```\n/key\n```", quoted(own) + "/key",
+			"/key\n" + others, "/key caf\xe9"},
 		api.KeyReply: {
 			own, "```lisp\n" + own + "\n```\nThanks!", "/key\n" + own, quoted(asked.Reply) + own, own + "\n\n" + quoted(others), quoted(own),
 			quoted(others) + gatetest.Traceback,
