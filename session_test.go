@@ -66,6 +66,10 @@ func TestCopiesOfASessionGoOnAsItWould(t *testing.T) {
 	}
 	for name, session := range copies {
 		t.Run(name, func(t *testing.T) {
+			first, second := first, second
+			if name == "format 1" { // whose quiet was stored with its expansion, and without its variable
+				first, second = strings.Replace(first, " local ", " 0 ", 1), strings.Replace(second, " local ", " 0 ", 1)
+			}
 			want(t, evaluate(t, in, session, "(probe)"), first)
 			want(t, evaluate(t, in, Must(in.Restore(t.Context(), Must(session.Snapshot(t.Context())))), "(probe)"), second)
 			want(t, evaluate(t, in, session, "(probe)"), second)

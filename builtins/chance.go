@@ -37,6 +37,7 @@ func chance() eval.Topic {
 }
 
 func generatorOf(m machine) *rand.Rand {
+	m.Commit()
 	w := worldOf(m)
 	if w.random == nil {
 		w.Seed(w.grants.Seed)
@@ -49,6 +50,7 @@ func setSeed(m machine, args []value) value {
 	if !small {
 		seed = int64(args[0].BigInt().Bits()[0])
 	}
+	m.Commit()
 	m.Spend(0, 48)
 	worldOf(m).Seed(uint64(seed))
 	return lisp.Nil()

@@ -19,8 +19,9 @@ type analyzer struct {
 	uses    []use
 	loops   []*loop
 
-	recalled map[value]value // (macro expansion) by form, from before the code was lifted
-	isInner  bool
+	recalled        map[value]value // (macro expansion) by form, from before the code was lifted
+	keepsExpansions bool            // as in a template
+
 	assumed  map[int]bool    // slots that unit has an assumption about
 	redefine map[string]bool // globals that this unit has defined or set so far
 	lateHost *function       // for a late expansion, the compiled function that it joins
@@ -37,6 +38,8 @@ type lexical struct {
 	siblings *scope // the bindings so far of the let whose value this is
 	budget   *int   // expansions left to the outermost macro call
 	guarded  bool   // inside a try that catches
+
+	operandsExposed bool // those of a macro call around it, in this function
 }
 
 // compileSite returns a site for errors in compiling: that of the outermost procedure, whose first call started it.
@@ -113,7 +116,7 @@ func (a *analyzer) combination(cx lexical, form value) node {
 	if !form.IsList() {
 		return a.errorNode(cx, "cannot evaluate the dotted list %s; quote it if it is data", lisp.Brief(form))
 	}
-	if earlier, isRecalled := a.recalled[form]; isRecalled && a.isInner {
+	if earlier := a.recalled[form]; a.keepsExpansions && earlier.IsPair() {
 		return a.expandedByProgram(cx, form, earlier.Car(), second(earlier))
 	}
 	if head.Kind() != lisp.KindSymbol {
@@ -128,6 +131,9 @@ func (a *analyzer) combination(cx lexical, form value) node {
 	callee := a.resolve(cx, cx.scope, head)
 	meaning, late := a.meaning(callee)
 	if m := asMacro(meaning); m != nil {
+		if name, isGlobal := callee.(*globalRef); isGlobal {
+			return a.expandGlobal(cx, form, name, m)
+		}
 		return a.expand(cx, form, m)
 	}
 	if late {
@@ -145,9 +151,15 @@ func (a *analyzer) meaning(callee node) (meaning value, late bool) {
 	case *constant:
 		return meaningOf(ref.value.Name(), ref.value), false
 	case *localRef:
-		return lisp.Nil(), ref.variable.isMacro
+		if ref.otherwise != nil && a.checker == nil { // until it is defined, the name may be a macro
+			meaning, late = a.meaning(ref.otherwise)
+		}
+		return lisp.Nil(), late || asMacro(meaning) != nil || ref.variable.isMacro
 	case *globalRef:
 		name := ref.name.Name()
+		if v := a.m.globals[ref.slot]; asMacro(v) != nil && a.m.env.expectsNewMeaning(name, v) {
+			return lisp.Nil(), true
+		}
 		if !a.redefine[name] {
 			meaning = a.assume(ref, false).meaning
 		}
@@ -207,7 +219,7 @@ func (a *analyzer) body(cx lexical, forms value) node {
 // function declares the parameters of t, and queues its body.
 func (a *analyzer) function(cx lexical, t *template) *function {
 	fn := &function{template: t, parent: cx.fn, createdAt: a.tick()}
-	cx.fn, cx.siblings = fn, nil
+	cx.fn, cx.siblings, cx.operandsExposed = fn, nil, false
 	if !t.toplevel {
 		fn.scope = a.newScope(&cx)
 		for _, param := range t.params {

@@ -89,6 +89,7 @@ func (a *analyzer) bind(cx lexical, name value, init node) node {
 		a.checker.note(cx, n)
 		return n
 	}
+	cx.scope.definitions++
 	v := cx.scope.definable(identifierOf(name))
 	switch {
 	case v == nil:

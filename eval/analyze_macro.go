@@ -41,37 +41,22 @@ func (a *analyzer) expand(cx lexical, form value, m *macro) node {
 	if form.Position().Source == nil || !cx.admits(form.Position()) {
 		*cx.budget--
 	}
-	var expanded value
-	if *cx.budget < 0 || a.m.catch(func() { expanded = a.expandSpeculatively(cx, form, m) }) != nil {
-		return a.lateCall(cx, form, a.operand(cx, form.Car()))
+	if *cx.budget >= 0 {
+		expanded, stands := a.speculate(cx, form, m)
+		if stands {
+			return a.expandedByProgram(cx, form, m.value(), expanded)
+		}
+		if cx.scope != nil {
+			eachToplevel(a.m, expanded, func(part value) { a.expectDefines(cx, part.Cdr(), 2) })
+		}
 	}
-	return a.expandedByProgram(cx, form, m.value(), expanded)
+	return a.lateCall(cx, form, a.operand(cx, form.Car()))
 }
 
 func (a *analyzer) expandedByProgram(cx lexical, form, macro, expanded value) node {
 	a.m.SpendOverhead(8 * valueBytes)
 	a.unit.private, a.unit.expansions = true, lisp.Cons(lisp.List(form, macro, expanded), a.unit.expansions)
 	return a.expanded(cx, form, expanded)
-}
-
-func (a *analyzer) expandSpeculatively(cx lexical, form value, m *macro) value {
-	const slotsPerLevel = 12 // the analyzer's own Go frames
-	top, speculating := a.m.top, a.m.speculating
-	a.m.speculating = true
-	a.m.pushSite(cx.compileSite(), top+slotsPerLevel*cx.depth)
-	expanded := a.m.expandProgramMacro(m, form)
-	a.m.sites, a.m.top, a.m.speculating = a.m.sites-1, top, speculating
-	return expanded
-}
-
-var errSpeculationAborted = newCondition(lisp.Evaluation, "the expansion must wait until its call is reached")
-
-// Commit must be called before any side effect. During speculative macro
-// expansion it aborts, and the macro is expanded again at run time.
-func (m *Machine) Commit() {
-	if m.speculating {
-		panic(errSpeculationAborted)
-	}
 }
 
 func (a *analyzer) expanded(cx lexical, form, expanded value) node {
@@ -165,6 +150,12 @@ var librarySupport = Topic{Builtins: []Builtin{
 	{Usage: "%reject who:string expected:string got", Run: func(m *Machine, args []value) value {
 		m.failBecause(AsCondition(args[2]), lisp.Evaluation, cutName(args[0].Text())+": expected "+cutName(args[1].Text())+", got "+Describe(args[2]))
 		return lisp.Nil()
+	}},
+	{Usage: "%escapable body:proc", Run: callEscapable},
+	{Usage: "%leave tag value", Run: leave},
+	{Usage: "%bound? name:symbol", Run: func(m *Machine, args []value) value {
+		_, isBound := m.env.Lookup(args[0].Name())
+		return lisp.Bool(isBound)
 	}},
 	{Usage: "%meaning name:symbol", Run: func(m *Machine, args []value) value {
 		if m.expander == nil {

@@ -28,6 +28,8 @@ type scope struct {
 	fn        *function
 	variables []*variable
 	byName    map[identifier]*variable
+	// definitions counts the defines so far.
+	definitions int
 	// extends marks the scope of a late expansion, whose defines belong to the parent if it has the name.
 	extends bool
 }
@@ -59,12 +61,15 @@ type variable struct {
 	captured bool
 	early    bool // a closure may capture it before it is stored
 	unsure   bool // some use must check whether it has a value
+	exposed  bool // to a macro, whose next definition may assign it
 	pinned   bool // a late expansion may do anything with it
 }
 
 const never = math.MaxInt
 
-func (v *variable) boxed() bool { return v.pinned || v.captured && (v.assigned || v.early) }
+func (v *variable) boxed() bool {
+	return v.pinned || v.captured && (v.assigned || v.early || v.exposed)
+}
 
 // A function is a lambda, the body of a named let, or the code of a late expansion.
 type function struct {
@@ -146,12 +151,7 @@ func (a *analyzer) resolve(cx lexical, s *scope, name value) node {
 	if v == nil {
 		return a.global(cx, name)
 	}
-	// The code runs no earlier than the outermost function between here and v is made.
-	when := a.clock
-	for f := cx.fn; f != v.scope.fn; f = f.parent {
-		a.m.Spend(0, 1)
-		when = f.createdAt
-	}
+	when := a.earliestUse(cx, v)
 	ref := &localRef{variable: v}
 	if v.readyAt > when {
 		a.m.Spend(0, nodeBytes)
@@ -164,6 +164,16 @@ func (a *analyzer) resolve(cx lexical, s *scope, name value) node {
 	v.early = v.early || cx.fn != v.scope.fn && v.storedAt > when
 	a.noteUse(v, cx.fn)
 	return ref
+}
+
+// earliestUse returns when code may run: no earlier than the outermost function between it and v is made.
+func (a *analyzer) earliestUse(cx lexical, v *variable) int {
+	when := a.clock
+	for f := cx.fn; f != v.scope.fn; f = f.parent {
+		a.m.Spend(0, 1)
+		when = f.createdAt
+	}
+	return when
 }
 
 func (a *analyzer) noteUse(v *variable, from *function) {
@@ -187,7 +197,7 @@ func (a *analyzer) checkLateUse(cx lexical, ref *localRef) node {
 }
 
 func (a *analyzer) lateCaptureError(cx lexical, v *variable) node {
-	return a.errorNode(cx, "this macro was unknown when the code around it was compiled, so it cannot use %s; define the macro first", cutName(v.name))
+	return a.errorNode(cx, "this macro was unknown, or another, when the code around it was compiled, so it cannot use %s; define the macro first", cutName(v.name))
 }
 
 func (v *variable) isInlinedLoop() bool {

@@ -87,6 +87,18 @@ type (
 		clock int
 	}
 
+	// A macroUse is an expansion that holds for as long as a global has that macro.
+	macroUse struct {
+		slot      int
+		macro     value
+		expansion node
+		call      *call // for when it has another
+		defines   bool  // a variable of the scope around it
+	}
+
+	// An argument is a parameter's slot, before the body has boxed it.
+	argument struct{ index int }
+
 	tryExpr struct {
 		body    node
 		catch   *block // its one variable takes the condition
@@ -124,6 +136,8 @@ func eachTail(n node, visit func(node)) {
 		eachTail(n.steps[len(n.steps)-1], visit)
 	case *block:
 		eachTail(n.body, visit)
+	case *macroUse:
+		eachTail(n.expansion, visit)
 	case *loop:
 		visit(n)
 		if n.inlined {

@@ -26,9 +26,10 @@ type unit struct {
 	lasting    bool        // it belongs to a Program or a Library, and any run may reuse it
 	deferred   []*template // that it makes closures of
 	// A unit that is not lasting belongs to one family of globals, and keeps these alive.
-	family *Env
-	forms  []value
-	late   lateCache
+	family  *Env
+	forms   []value
+	late    lateCache
+	verdict verdict
 }
 
 // An assumption is what a global meant to the compiler.
@@ -76,13 +77,13 @@ func (m *Machine) compile(t *template) *compiledProc {
 	env := m.env
 	p := t.shared.Load()
 	// A run that cannot afford the code compiles it, to fail or take a census just where it would have.
-	if p != nil && p.unit.program == env.program && p.unit.witnessed == m.foldsValues && env.macroNames == nil && p.unit.holds(env) &&
+	if p != nil && p.unit.program == env.program && p.unit.witnessed == m.foldsValues && env.hasOnlyProgram() && p.unit.holds(env) &&
 		p.unit.bytes <= m.MemoryRoom() {
 		m.owed += p.unit.owed
 		m.Spend(0, p.unit.bytes)
 	} else {
 		p = m.compileAnew(t)
-		if !p.unit.private && env.program != nil && env.macroNames == nil {
+		if !p.unit.private && env.program != nil && env.hasOnlyProgram() {
 			p.unit.share(t)
 			t.shared.Store(p)
 		}
@@ -91,8 +92,15 @@ func (m *Machine) compile(t *template) *compiledProc {
 	if p.unit.lasting {
 		m.lasting = append(m.lasting, p.unit)
 	}
-	env.inlined |= p.unit.inlined
+	env.relyOn(p.unit)
 	return p
+}
+
+func (env *Env) relyOn(u *unit) {
+	env.inlined |= u.inlined
+	for _, a := range u.assumptions {
+		env.called.add(a.slot)
+	}
 }
 
 // share makes the unit of a lasting template last too, and the templates in it.
@@ -126,7 +134,8 @@ func (m *Machine) compileAnew(t *template) (p *compiledProc) {
 	a := newAnalyzer(m)
 	a.unit.forms = append(a.unit.forms, t.body)
 	m.compiling(a.unit, func() {
-		a.recall(t)
+		a.keepsExpansions = t.keepsExpansions
+		a.recall(t.expansions)
 		fn := a.function(lexical{place: t.place}, t)
 		a.finish()
 		p = generateProc(fn, a.unit, m.env.rebound, new(int))

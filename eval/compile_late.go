@@ -25,12 +25,16 @@ type lateCache map[*lateSite][]*lateCode
 const macrosPerSite = 8
 
 type lateCode struct {
-	macro      any      // its template or special; nil for a plain call
+	macro      any      // its template or special; nil for a plain call or a whole body
 	closure    *closure // the macro's, if each closure of that template may expand otherwise
 	run        code
 	cost, size int
 	unit       *unit
+	expansion  *value // what the macro gave, if it is the program's
 }
+
+// A lateAnalysis returns what a site is to run, and its price in steps.
+type lateAnalysis func(*analyzer, *lateCode) (node, int)
 
 // lateCall leaves a form to be compiled when it is reached.
 func (a *analyzer) lateCall(cx lexical, form value, callee node) node {
@@ -66,7 +70,11 @@ func (a *analyzer) expectDefines(cx lexical, forms value, depth int) {
 	}
 }
 
-func (g generator) lateSite(c *call) *lateSite { return &lateSite{g, c, g.site(c.cx.at)} }
+func (g generator) lateSite(c *call) *lateSite {
+	at := g.site(c.cx.at)
+	at.call = c
+	return &lateSite{g, c, at}
+}
 
 func (s *lateSite) cache(env *Env) *lateCache {
 	if s.unit.lasting {
@@ -76,7 +84,7 @@ func (s *lateSite) cache(env *Env) *lateCache {
 }
 
 // run runs the site's code for one macro, compiling it the first time.
-func (s *lateSite) run(m *Machine, macro any, closure *closure, analyze func(*analyzer) (node, int)) value {
+func (s *lateSite) run(m *Machine, macro any, closure *closure, analyze lateAnalysis) value {
 	var late *lateCode
 	for _, known := range (*s.cache(m.env))[s] {
 		if known.macro == macro && known.closure == closure {
@@ -86,6 +94,9 @@ func (s *lateSite) run(m *Machine, macro any, closure *closure, analyze func(*an
 	if late == nil {
 		late = &lateCode{macro: macro, closure: closure}
 		s.compile(m, late, analyze)
+	} else if m.watched && m.isStale(late.unit) {
+		late = &lateCode{macro: macro, closure: closure, expansion: late.expansion}
+		s.compile(m, late, analyze)
 	}
 	if m.fuel -= late.cost; m.fuel < 0 {
 		m.refillAt(s.at, 0)
@@ -94,12 +105,12 @@ func (s *lateSite) run(m *Machine, macro any, closure *closure, analyze func(*an
 	return late.run(m)
 }
 
-func (s *lateSite) compile(m *Machine, late *lateCode, analyze func(*analyzer) (node, int)) {
+func (s *lateSite) compile(m *Machine, late *lateCode, analyze lateAnalysis) {
 	a, cache := newAnalyzer(m), s.cache(m.env)
 	m.pushSite(s.at, m.fp+s.next)
 	m.compiling(a.unit, func() {
 		var n node
-		n, late.cost = analyze(a)
+		n, late.cost = analyze(a, late)
 		g := s.generator
 		g.layout, g.unit, g.proc, g.plain, g.made = &layout{outer: g.layout}, a.unit, nil, m.env.rebound, new(int)
 		late.run, late.unit = g.reserving(builtinSlots).expression(n), a.unit
@@ -120,7 +131,7 @@ func (s *lateSite) compile(m *Machine, late *lateCode, analyze func(*analyzer) (
 
 // deoptimize makes a real call in place of an inlined builtin whose name has been rebound.
 func (s *lateSite) deoptimize(m *Machine) value {
-	return s.run(m, nil, nil, func(*analyzer) (node, int) { return s.call, 0 })
+	return s.run(m, nil, nil, func(*analyzer, *lateCode) (node, int) { return s.call, 0 })
 }
 
 // expand runs the form, given what its operator has turned out to be.
@@ -135,14 +146,26 @@ func (s *lateSite) expand(m *Machine, operator value) value {
 			capturing = mac.expander
 		}
 	}
-	return s.run(m, key, capturing, func(a *analyzer) (node, int) { return s.analyze(a, mac) })
+	return s.run(m, key, capturing, func(a *analyzer, late *lateCode) (node, int) { return s.analyze(a, mac, late) })
 }
 
-func (s *lateSite) analyze(a *analyzer, mac *macro) (n node, cost int) {
-	m, cx, form := a.m, s.call.cx, s.call.form
+// join returns the context for code that runs in the slots of the procedure around the site.
+func (s *lateSite) join(a *analyzer) lexical {
+	cx := s.call.cx
 	a.clock, a.lateHost = s.call.clock, cx.fn.host()
 	cx.fn = &function{template: cx.fn.template, parent: cx.fn, createdAt: a.clock, late: true, within: a.lateHost}
 	cx.budget = nil
+	return cx
+}
+
+func (a *analyzer) finishLate() {
+	a.finish()
+	a.m.env.relyOn(a.unit)
+	a.m.deoptimizeIfRebound(a.unit)
+}
+
+func (s *lateSite) analyze(a *analyzer, mac *macro, late *lateCode) (n node, cost int) {
+	m, cx, form := a.m, s.join(a), s.call.form
 	if cx.scope != nil {
 		a.newScope(&cx).extends = true
 	}
@@ -153,13 +176,13 @@ func (s *lateSite) analyze(a *analyzer, mac *macro) (n node, cost int) {
 		n = a.expand(cx, form, mac)
 	default:
 		a.unit.forms = append(a.unit.forms, mac.expander.value())
-		expanded := m.expandProgramMacro(mac, form)
-		a.unit.forms = append(a.unit.forms, expanded)
-		n = a.expanded(cx, form, expanded)
+		if late.expansion == nil {
+			late.expansion = new(m.expandProgramMacro(mac, form))
+		}
+		a.unit.forms = append(a.unit.forms, *late.expansion)
+		n = a.expanded(cx, form, *late.expansion)
 	}
-	a.finish()
-	m.env.inlined |= a.unit.inlined
-	m.deoptimizeIfRebound(a.unit)
+	a.finishLate()
 	if cx.scope != nil {
 		n = &block{scope: cx.scope, body: n, at: cx.at}
 	}

@@ -51,7 +51,7 @@ func (c *closure) lifted() *template {
 	free, _ := c.freeVariables()
 	return &template{
 		name: t.name, params: t.params, variadic: t.variadic, body: t.body, library: t.library, place: t.place, id: t.id,
-		free: free, expansions: c.expansions(), isInner: t.isInner || c.proc != nil && c.proc.unit == nil,
+		free: free, expansions: c.expansions(), keepsExpansions: t.keepsExpansions,
 	}
 }
 
@@ -64,12 +64,12 @@ func (c *closure) fillUnbound() {
 	}
 }
 
-// recall has the analysis use a lifted template's expansions, so that no macro runs twice.
-func (a *analyzer) recall(t *template) {
-	if t.expansions.IsPair() {
-		a.recalled, a.isInner = map[value]value{}, t.isInner
+// recall has the analysis use earlier expansions, so that no macro runs twice.
+func (a *analyzer) recall(expansions value) {
+	if expansions.IsPair() {
+		a.recalled = map[value]value{}
 	}
-	for expansion := range t.expansions.Items() {
+	for expansion := range expansions.Items() {
 		a.m.Spend(0, 4*valueBytes)
 		a.recalled[expansion.Car()] = expansion.Cdr()
 	}
@@ -83,7 +83,8 @@ func (m *Machine) compileLifted(t *template) *compiledProc {
 	a := newAnalyzer(m)
 	var p *compiledProc
 	m.compiling(a.unit, func() {
-		a.recall(t)
+		a.keepsExpansions = t.keepsExpansions
+		a.recall(t.expansions)
 		cx := lexical{place: t.place, fn: &function{template: t}}
 		var variables []*variable
 		for _, free := range t.free {
@@ -103,7 +104,7 @@ func (m *Machine) compileLifted(t *template) *compiledProc {
 		a.finish()
 		p = generateProc(fn, a.unit, m.env.rebound, new(int))
 	})
-	m.env.inlined |= a.unit.inlined
+	m.env.relyOn(a.unit)
 	m.deoptimizeIfRebound(a.unit)
 	t.shared.Store(p)
 	m.onUndo(func() { t.shared.Store(nil) })

@@ -84,8 +84,12 @@ func generateProc(fn *function, u *unit, plain bool, made *int) *compiledProc {
 	}
 	g.allocateSlots(variables[:p.params])
 	g.allocateSlots(fn.captures)
+	onEntry := g
 	g.allocateSlots(variables[p.params:])
 	p.body = g.prepared(variables, t.at, g.expression(fn.body))
+	if !t.library && !t.toplevel {
+		p.whole = onEntry.wholeBody(fn)
+	}
 	if g.layout.repeats {
 		p.body = repeating(p.body, marker(loopMarker))
 	}
@@ -146,6 +150,10 @@ func (g generator) expression(n node) code {
 		return func(m *Machine) value { return newMacro(asClosure(expander(m))) }
 	case *call:
 		return g.call(n)
+	case *macroUse:
+		return g.macroUse(n)
+	case *argument:
+		return func(m *Machine) value { return m.stack[m.fp+n.index] }
 	case *tryExpr:
 		return g.try(n)
 	case *quasi:

@@ -200,7 +200,9 @@ func catching(body code, slot int, catch code) code {
 // handle runs a catch or finally clause. Any condition that it raises has failure as its cause.
 func (m *Machine) handle(failure *Condition, run code) value {
 	outer, held := m.handling, m.hold(ConditionValue(failure))
-	m.handling = failure
+	if failure.escape == nil {
+		m.handling = failure
+	}
 	result := run(m)
 	m.handling = outer
 	m.letGo(held)

@@ -92,7 +92,7 @@ func (g generator) assignGlobal(ref *globalRef, source code, defines bool) code 
 			return load(m)
 		}
 		v := source(m)
-		if cell := &m.globals[slot]; word.Word(v).IsNumber() && word.Word(*cell).IsNumber() {
+		if cell := &m.globals[slot]; word.Word(v).IsNumber() && word.Word(*cell).IsNumber() && !m.speculating {
 			*cell = v
 		} else {
 			m.setGlobal(slot, name, v)

@@ -29,34 +29,71 @@ func pinned(checkout gate.Checkout) *gate.Target {
 	return Must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "test.lisp"}))
 }
 
+func outcomeOf(result *lispy.Result, err error) Outcome {
+	got := Outcome{Value: result.Value.String(), Output: result.Output, Steps: result.Usage.Steps}
+	if c, failed := errors.AsType[*lispy.Condition](err); failed {
+		// The plain evaluator does not know where a nil came from.
+		message, _, _ := strings.Cut(c.Message(), "; it may come from")
+		got.Value, got.Failed, got.Message, got.Frames = "", true, message, c.Traceback()
+	}
+	return got
+}
+
+// wantPlainOutcome holds a run and its witness against the plain evaluator's.
+func wantPlainOutcome(t *testing.T, seed uint64, source string, countsSteps bool) Outcome {
+	target := pinned(checkoutOf(source, ""))
+	target.Witness = 1 + int(seed%2)
+	p := NewPlain(target.Witness, target.Digest(), "nonce")
+	want := p.Run(Must(reader.Read(&lisp.Source{Name: "test.lisp", Text: source}, reader.Options{})))
+
+	result, err := Run(t, lispy.New(), source, nil)
+	got, ending := outcomeOf(result, err), []string{"success"}
+	if c, failed := errors.AsType[*lispy.Condition](err); failed {
+		ending = []string{"failure", "evaluation", gate.FailureOf(c).Message}
+		for _, f := range want.Frames {
+			ending = append(ending, f.Function, f.Place())
+		}
+	}
+	if !countsSteps {
+		got.Steps, want.Steps = 0, 0
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("seed %d: got %+v\nwant %+v\n%s", seed, got, want, source)
+	}
+	if witnessed := Must(lispy.Language().Run(t.Context(), target, "nonce")); !bytes.Equal(witnessed.Witness, p.Witness(ending...)) {
+		t.Fatalf("seed %d: the witnesses differ\n%s", seed, source)
+	}
+	return want
+}
+
 func TestNoFastPathChangesWhatARunDoes(t *testing.T) {
 	failures := uint64(0)
 	for seed := range *programs {
-		source, _ := Generate(seed, false)
-		target := pinned(checkoutOf(source, ""))
-		target.Witness = 1 + int(seed%2)
-		p := NewPlain(target.Witness, target.Digest(), "nonce")
-		want := p.Run(Must(reader.Read(&lisp.Source{Name: "test.lisp", Text: source}, reader.Options{})))
-
-		result, err := Run(t, lispy.New(), source, nil)
-		got, ending := Outcome{Value: result.Value.String(), Output: result.Output, Steps: result.Usage.Steps}, []string{"success"}
-		if c, failed := errors.AsType[*lispy.Condition](err); failed {
+		if source, _ := Generate(seed, false); wantPlainOutcome(t, seed, source, true).Failed {
 			failures++
-			got.Value, got.Failed, got.Message, got.Frames = "", true, c.Message(), c.Traceback()
-			ending = []string{"failure", "evaluation", gate.FailureOf(c).Message}
-			for _, f := range want.Frames {
-				ending = append(ending, f.Function, f.Place())
-			}
-		}
-		if !reflect.DeepEqual(got, want) {
-			t.Fatalf("seed %d: got %+v\nwant %+v\n%s", seed, got, want, source)
-		}
-		if witnessed := Must(lispy.Language().Run(t.Context(), target, "nonce")); !bytes.Equal(witnessed.Witness, p.Witness(ending...)) {
-			t.Fatalf("seed %d: the witnesses differ\n%s", seed, source)
 		}
 	}
 	if failures < *programs/10 || failures > *programs*9/10 {
 		t.Errorf("%d of %d programs failed, which leaves one kind barely tested", failures, *programs)
+	}
+}
+
+// Steps are left out, since a body is priced by what its macros became when it was compiled.
+func TestNoFastPathKeepsAMacrosOldMeaning(t *testing.T) {
+	in := lispy.New()
+	for seed := range *programs {
+		forms := GenerateRedefining(seed)
+		want := wantPlainOutcome(t, seed, strings.Join(forms, "\n"), false)
+
+		// Given to a session one by one, no form foretells the next.
+		session, got, output := in.NewSession(), Outcome{}, ""
+		for line := 0; line < len(forms) && !got.Failed; line++ {
+			got = outcomeOf(session.Run(t.Context(), Must(in.Compile("test.lisp", strings.Repeat("\n", line)+forms[line])), nil))
+			output += got.Output
+		}
+		if got.Output, got.Steps = output, 0; !reflect.DeepEqual(got, want) {
+			t.Fatalf("seed %d, in a session: got %+v\nwant %+v\n%s", seed, got, want, strings.Join(forms, "\n"))
+		}
 	}
 }
 

@@ -32,17 +32,11 @@ func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
 	for i, v := range c.captured {
 		m.stack[base+p.params+i] = v
 	}
+	body := p.body
 	if m.watched {
-		if m.witness != nil {
-			m.witnessEntry(at, p.template, base)
-		}
-		if m.hook != nil {
-			result := m.runHooked(p)
-			m.fp, m.sites, m.depth = fp, sites, m.depth-1
-			return result
-		}
+		body = m.watchCall(at, p)
 	}
-	result := p.body(m)
+	result := body(m)
 	if isMarker(result) {
 		result = m.makeTailCalls(result)
 	}
@@ -83,10 +77,10 @@ func (m *Machine) jump(at *site, c *closure, p *compiledProc, base int) value {
 	for i, v := range c.captured {
 		slots[p.params+i] = v
 	}
-	if m.watched {
+	if m.next = p.body; m.watched {
 		m.watchEntry(at, p.template, m.fp)
+		m.next = m.bodyOf(p)
 	}
-	m.next = p.body
 	return marker(jumpMarker)
 }
 

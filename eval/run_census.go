@@ -54,10 +54,10 @@ func (m *Machine) reachable(most int) (bytes, objects int) {
 		c.unit(s.unit)
 	}
 	m.lasting = slices.DeleteFunc(m.lasting, func(u *unit) bool { return !heap.Count(&c.Census, u, u.bytes) })
-	if m.undo != nil {
-		c.Bytes += undoBytes * len(m.undo.steps)
-		c.add(m.undo.values...)
-		for _, u := range m.undo.units {
+	for log := m.undo; log != nil; log = log.outer {
+		c.Bytes += undoBytes * len(log.steps)
+		c.add(log.values...)
+		for _, u := range log.units {
 			c.unit(u)
 		}
 	}
@@ -187,7 +187,7 @@ func (c *census) condition(failure *Condition) {
 }
 
 func (c *census) env(env *Env) {
-	if env.family != c.family || !heap.Count(&c.Census, env, envBytes+valueBytes*len(env.values)+globalBytes*(len(env.slots)+len(env.macroNames))) {
+	if env.family != c.family || !heap.Count(&c.Census, env, envBytes+valueBytes*len(env.values)+globalBytes*(len(env.slots)+len(env.macroNames)+len(env.bindings))) {
 		return
 	}
 	c.Objects += len(env.values)

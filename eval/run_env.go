@@ -22,7 +22,12 @@ type Env struct {
 	inlined uint64 // a bit for each builtin that code here has inlined
 	rebound bool   // one of those has been replaced, so all inlined code is stale
 
+	called       slotSet            // by the code that has been compiled here
+	macroChanges int                // how often one of those has become a macro or lost one
+	verdicts     map[*unit]*verdict // of lasting units
+
 	macroNames map[string]bool // that loaded code will define
+	bindings   map[string]int  // as in a Program, of the latest loaded code to bind each name
 	late       lateCache       // of the sites in lasting units
 	gensyms    int
 	epoch      uint64       // of the latest undo log that has these globals
@@ -138,7 +143,7 @@ func (env *Env) Names() iter.Seq[string] {
 		for _, table := range env.slotTables() {
 			for name, slot := range table {
 				_, hosted := env.library.hosts[name]
-				if env.values[slot] != marker(unboundMarker) && !hosted && !env.library.offers(name) && !yield(name) {
+				if env.values[slot] != marker(unboundMarker) && !hosted && !isBookkeeping(name) && !env.library.offers(name) && !yield(name) {
 					return
 				}
 			}
@@ -173,12 +178,18 @@ func (m *Machine) Define(name string, v lisp.Value) { m.setGlobal(m.slot(name), 
 // setGlobal also tells compiled code when a name no longer means what it assumed.
 func (m *Machine) setGlobal(slot int, name string, v value) {
 	old := m.globals[slot]
+	if m.speculating {
+		m.logGlobal(slot)
+	}
 	if m.globals[slot] = v; m.env.pure != nil {
 		delete(m.env.pure, slot)
 	}
 	if was := meaningOf(name, old); was != meaningOf(name, v) {
 		if b := asPrimitive(was); b != nil && m.env.inlined&b.inline.bit != 0 {
 			m.env.rebound, m.rebound = true, true
+		}
+		if asMacro(was) != nil || asMacro(v) != nil {
+			m.noteMacroChange(slot)
 		}
 		m.invalidateStaleCode()
 	}

@@ -65,7 +65,17 @@ func (m *Machine) watchEntry(at *site, t *template, base int) {
 	}
 }
 
-// runHooked is the rest of enter, for a run that has a hook.
+// watchCall tells the witness of a call, and returns the code to run for it.
+func (m *Machine) watchCall(at *site, p *compiledProc) code {
+	if m.witness != nil {
+		m.witnessEntry(at, p.template, m.fp)
+	}
+	if m.hook != nil {
+		return func(m *Machine) value { return m.runHooked(p) }
+	}
+	return m.bodyOf(p)
+}
+
 func (m *Machine) runHooked(p *compiledProc) value {
 	t := p.template
 	isReported := !t.library && !t.toplevel
@@ -73,7 +83,7 @@ func (m *Machine) runHooked(p *compiledProc) value {
 		m.report(Event{Kind: EventCall, Function: t.name, Args: m.stack[m.fp : m.fp+p.params]})
 	}
 	sites := m.sites
-	result := m.makeTailCalls(p.body(m))
+	result := m.makeTailCalls(m.bodyOf(p)(m))
 	if m.sites = sites; isReported {
 		m.report(Event{Kind: EventReturn, Function: t.name, Result: result})
 	}

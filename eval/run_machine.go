@@ -24,7 +24,7 @@ type Machine struct {
 	calls []*site // where each call in progress was made; one entry is always spare
 	next  code    // the body that a tail call has chosen
 	registers
-	watched bool // by a witness or a hook
+	watched bool // by a witness or a hook, or for code whose macros have changed
 	room    int  // calls whose slots end below this need no stack check
 	peak    int
 
@@ -71,6 +71,8 @@ type registers struct {
 	firstRead int
 	witness   *Witness
 	expander  *expansion
+	escapes   *escape
+	loading   *loading
 	// speculating is true during speculative macro expansion, for code that may never be reached.
 	speculating bool
 }
@@ -171,6 +173,7 @@ func (m *Machine) use(env *Env) {
 	if m.env, m.globals, m.rebound = env, env.values, env.rebound; env.epoch != m.epoch {
 		m.logEnv(env)
 	}
+	m.watched = m.watched || env.macroChanges > 0
 }
 
 // Env returns the globals of the code that is running.

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"maps"
 	"slices"
 	"sync/atomic"
 
@@ -15,17 +16,19 @@ const toplevelName = "toplevel"
 type Program struct {
 	library    *Library
 	source     *lisp.Source
+	loading    loading
 	forms      []value
 	templates  []atomic.Pointer[template] // of the forms, each made when it is first run
 	slots      map[string]int             // a global for each symbol in the text
 	initial    []value
 	macroNames map[string]bool
-	rebinds    uint64 // the inlinable builtins whose names the text defines or sets at top level
+	bindings   map[string]int // how many forms of the text define or set each macro
+	rebinds    uint64         // the inlinable builtins whose names the text defines or sets at top level
 }
 
 // NewProgram prepares a source whose Form is (begin form...).
 func NewProgram(library *Library, source *lisp.Source) *Program {
-	p := &Program{library: library, source: source, slots: map[string]int{}}
+	p := &Program{library: library, source: source, loading: loading{name: source.Name}, slots: map[string]int{}}
 	for form := range source.Form.Cdr().Items() {
 		eachToplevel(lisp.Unmetered{}, form, func(form value) {
 			p.forms = append(p.forms, form)
@@ -41,6 +44,7 @@ func NewProgram(library *Library, source *lisp.Source) *Program {
 			}
 		})
 	}
+	p.bindings = countBindings(source.Form, func(name string) bool { return p.macroNames[name] || asMacro(library.initial(name)) != nil }, nil)
 	p.templates = make([]atomic.Pointer[template], len(p.forms))
 	return p
 }
@@ -76,6 +80,25 @@ func noteMacroNames(form value, names map[string]bool) map[string]bool {
 		names = noteMacroNames(item, names)
 	}
 	return names
+}
+
+// countBindings adds up the forms that look like defining or setting each macro, in a form from the reader.
+func countBindings(form value, isMacro func(name string) bool, counts map[string]int) map[string]int {
+	switch form.Car().Name() {
+	case "define", "defun", "define-macro", "defmacro", "set!":
+		if name := definedName(form).Name(); isMacro(name) {
+			if counts == nil {
+				counts = map[string]int{}
+			}
+			counts[name]++
+		}
+	}
+	for item := range form.Items() {
+		if item.IsPair() {
+			counts = countBindings(item, isMacro, counts)
+		}
+	}
+	return counts
 }
 
 // definedName returns the f of (define f ...) and of (define (f ...) ...).
@@ -139,14 +162,13 @@ func (p *Program) NewEnv(host any) *Env {
 func (p *Program) Run(m *Machine) lisp.Value {
 	if m.env.program != p {
 		m.Import()
-		for name := range p.macroNames {
-			m.env.expectMacro(name)
-		}
+		m.env.expect(p.macroNames, p.bindings)
 	}
 	m.origin, m.firstRead = p.source, m.reads.Len()
 	if m.env.restored {
 		m.origin = nil
 	}
+	m.loading = &p.loading
 	m.depth-- // the program's own top level is no call
 	var result value
 	for i := range p.forms {
@@ -155,6 +177,20 @@ func (p *Program) Run(m *Machine) lisp.Value {
 	m.depth++
 	return result
 }
+
+// expect takes note of a source that is about to run in these globals.
+func (env *Env) expect(macros map[string]bool, bindings map[string]int) {
+	for name := range macros {
+		env.expectMacro(name)
+	}
+	if env.bindings == nil && len(bindings) > 0 {
+		env.bindings = map[string]int{}
+	}
+	maps.Copy(env.bindings, bindings)
+}
+
+// hasOnlyProgram reports whether nothing that has been loaded changes how code compiles.
+func (env *Env) hasOnlyProgram() bool { return env.macroNames == nil && env.bindings == nil }
 
 func (env *Env) expectMacro(name string) {
 	if env.macroNames == nil {
@@ -186,15 +222,22 @@ func (m *Machine) runToplevel(t *template) value {
 
 // Load evaluates a form in the current globals. FromReader promises that the form is as it was read.
 func (m *Machine) Load(form lisp.Value, fromReader bool) lisp.Value {
+	outer := m.loading
 	if fromReader {
-		for name := range noteMacroNames(form, nil) {
-			m.env.expectMacro(name)
+		if source := form.Position().Source; source != nil {
+			m.beginLoading(source)
 		}
+		macros := noteMacroNames(form, nil)
+		m.env.expect(macros, countBindings(form, func(name string) bool {
+			v, _ := m.env.Lookup(name)
+			return macros[name] || asMacro(v) != nil
+		}, nil))
 	}
 	var result value
 	here := place{at: m.Here()}
 	m.hold(form)
 	eachToplevel(m, form, func(form value) { result = m.runToplevel(toplevel(form, here)) })
+	m.loading = outer
 	return result
 }
 

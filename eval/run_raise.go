@@ -138,7 +138,10 @@ func (m *Machine) catch(work func()) *Condition {
 	outer := m.handler
 	m.handler = nil
 	c := m.protect(work)
-	m.handler = outer
+	if m.handler = outer; c != nil && c.escape != nil {
+		m.Spend(failureSteps, 0)
+		panic(c)
+	}
 	return c
 }
 
@@ -146,6 +149,8 @@ func (m *Machine) catch(work func()) *Condition {
 // next Poll raises a limit error again. It is not for embedders.
 func (m *Machine) Shield(work func()) *Condition {
 	var caught *Condition
+	defer func(outer *escape) { m.escapes = outer }(m.escapes)
+	m.escapes = nil // since the host's Go frames lie between
 	if stopped := m.catchAll(func(*Machine) { caught = m.catch(work) }); stopped != nil {
 		return stopped
 	}

@@ -17,6 +17,7 @@ type site struct {
 	function string
 	at       lisp.Position
 	outer    *site // where the inlined loop around this site was entered
+	call     *call // if it is one
 }
 
 // fromBuiltin is the site of calls that Go code makes. It has no frame, and
@@ -62,6 +63,14 @@ func framesOf(sites []*site) []lisp.Frame {
 		}
 	}
 	return frames
+}
+
+// callerNode returns the call in the program's text that the running builtin came from, or nil.
+func (m *Machine) callerNode() *call {
+	if m.sites == 0 || m.calls[m.sites-1].frames == 0 {
+		return nil
+	}
+	return m.calls[m.sites-1].call
 }
 
 // Traceback returns the live stack, innermost first.

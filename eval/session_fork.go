@@ -121,6 +121,7 @@ func (f *fork) env(from *Env) *Env {
 		to.family = asEnv(f.made[f.family.value()])
 	}
 	to.program, to.slots, to.values, to.macroNames = from.program, maps.Clone(from.slots), slices.Clone(from.values), maps.Clone(from.macroNames)
+	to.bindings = maps.Clone(from.bindings)
 	to.gensyms, to.restored, to.held = from.gensyms, from.restored, NoLimit
 	_ = loadHost(to.Host, saveHost(from.Host)) // it has only just been saved
 	return to

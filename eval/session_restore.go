@@ -280,7 +280,7 @@ func (r *snapshotReader) template() {
 		t.params, seen[identifierOf(param)] = append(t.params, param), true
 	}
 	t.body, t.at, t.bounds = r.value(), r.place(), r.position()
-	t.expansions, t.isInner = r.value(), r.flag()
+	t.expansions, t.keepsExpansions = r.value(), r.flag()
 	r.require(t.body.IsList() && t.required() >= 0, "expected a procedure")
 	for range r.count() {
 		r.m.Spend(1, 2*valueBytes)

@@ -233,7 +233,7 @@ func (w *snapshotWriter) template(c *closure) int {
 	t := c.lifted()
 	w.declare(t.at, t.bounds).start(recordTemplate).values(c.env.value()).text(t.name).flag(t.library).flag(t.variadic)
 	w.numbers(len(t.params)).values(t.params...).values(t.body).position(t.at).position(t.bounds)
-	w.values(t.expansions).flag(t.isInner).numbers(len(t.free))
+	w.values(t.expansions).flag(t.keepsExpansions).numbers(len(t.free))
 	for _, v := range t.free {
 		w.text(v.name).numbers(bitIf(v.library, freeIsLibrarys) | bitIf(v.isMacro, freeIsMacro) | bitIf(v.unsure, freeIsUnsure))
 	}
@@ -243,7 +243,7 @@ func (w *snapshotWriter) template(c *closure) int {
 }
 
 func (w *snapshotWriter) fill(env *Env) {
-	names, macros := env.OwnNames(), env.expectedMacros()
+	names, macros := env.changedNames(), env.expectedMacros()
 	values := make([]value, len(names))
 	for i, name := range names {
 		w.global = "the global " + cutName(name)

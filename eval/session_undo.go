@@ -21,6 +21,16 @@ type undoLog struct {
 	// The steps keep these alive.
 	values []value
 	units  []*unit
+
+	// Only the log of a speculative expansion has these.
+	outer       *undoLog
+	hasAssigned bool
+}
+
+func (log *undoLog) rollBack() {
+	for _, step := range slices.Backward(log.steps) {
+		step()
+	}
 }
 
 const undoBytes = 64
@@ -41,7 +51,9 @@ func (m *Machine) onUndo(step func(), keeps ...value) {
 func (m *Machine) logBox(b *box) {
 	old := b.value
 	m.onUndo(func() { b.value = old }, old)
-	b.epoch = m.epoch
+	if b.epoch = m.epoch; m.speculating {
+		m.undo.hasAssigned = true
+	}
 }
 
 func (m *Machine) logEnv(env *Env) {
@@ -62,6 +74,7 @@ func (m *Machine) logEnv(env *Env) {
 			}
 		}
 		env.gensyms, env.rebound, env.pure = gensyms, rebound, nil
+		env.forgetVerdicts()
 		_ = loadHost(env.Host, host) // it has only just been saved
 	}, values...)
 }
@@ -76,9 +89,7 @@ func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
 	default:
 		return failure
 	}
-	for _, step := range slices.Backward(m.undo.steps) {
-		step()
-	}
+	m.undo.rollBack()
 	return failure
 }
 

@@ -127,7 +127,9 @@ func asEnv(v value) *Env {
 }
 
 // OwnNames returns the globals that a program or the host has given a value, in sorted order.
-func (env *Env) OwnNames() []string {
+func (env *Env) OwnNames() []string { return slices.DeleteFunc(env.changedNames(), isBookkeeping) }
+
+func (env *Env) changedNames() []string {
 	var names []string
 	for _, table := range env.slotTables() {
 		for name, slot := range table {

@@ -25,6 +25,7 @@ type Condition struct {
 	err      error
 	sites    []*site
 	evidence *Evidence // nil if nothing ran
+	escape   *escape   // that it is leaving, if it is no failure
 	// foreignBytes is what it keeps that a census cannot look into: a Go error, or another interpreter's frames.
 	foreignBytes int
 }

@@ -22,7 +22,8 @@ type template struct {
 	lasting    bool           // it belongs to a Program or a Library, and so outlives any run
 	free       []freeVariable // if it has been taken out of the code around it
 	expansions value          // as in a unit, of the code that it was taken out of
-	isInner    bool           // it was compiled with the code around it, which no later macro changes
+	// keepsExpansions, which only a snapshot sets, says that those hold whatever has become of their macros.
+	keepsExpansions bool
 	// shared is the latest compilation that any run may reuse if its assumptions hold.
 	shared atomic.Pointer[compiledProc]
 }
@@ -60,6 +61,7 @@ type compiledProc struct {
 	unit     *unit // nil unless this proc was compiled on its own
 	home     *unit // that it is part of
 	captures []*variable
+	whole    *lateSite // for compiling the body again; nil in the library and at top level
 }
 
 // A closure is a procedure as a value. One outside any local scope is compiled

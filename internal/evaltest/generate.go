@@ -13,6 +13,8 @@ type programWriter struct {
 	names int
 	// dynamic adds the program's own macros, eval and load.
 	dynamic bool
+	// redefining adds calls of the names that GenerateRedefining keeps changing.
+	redefining bool
 }
 
 // scene is what an expression may use.
@@ -70,6 +72,9 @@ func (w *programWriter) expression(s scene) string {
 			return w.pick("0", "1", "2", "-3", "7", "2.5", "9223372036854775807", "-9223372036854775808")
 		}
 		return w.pick("nil", `"s"`, "'y", "#f", "'(1)")
+	}
+	if w.redefining && w.IntN(4) == 0 {
+		return w.fill(s, w.pick("(m0 $ $)", "(m1 $ $)", "(or (unless $ $) 0)"))
 	}
 	switch w.IntN(6) {
 	case 0:

@@ -25,6 +25,8 @@ type Plain struct {
 	stack   []plainFrame
 	witness hash.Hash
 	version int // of the witness
+
+	expansions map[plainCall]lisp.Value
 }
 
 type plainFrame struct {
@@ -48,6 +50,14 @@ type plainProc struct {
 }
 
 type plainBuiltin string
+
+type plainMacro struct{ *plainProc }
+
+// A plainCall is expanded once, when it is first reached.
+type plainCall struct {
+	form  lisp.Value
+	macro plainMacro
+}
 
 // A plainTail is a call that is yet to be made.
 type plainTail struct {
@@ -82,8 +92,22 @@ func isTrue(v any) bool {
 	return !isData || data.IsTrue()
 }
 
+// expandOwn expands a call of the program's macro, out of the witness's sight.
+func (p *Plain) expandOwn(call plainCall, at lisp.Position) lisp.Value {
+	if _, isKnown := p.expansions[call]; !isKnown {
+		witness, expansion := p.witness, &plainTail{f: call.macro.plainProc, place: at}
+		for operand := range call.form.Cdr().Items() {
+			expansion.args = append(expansion.args, operand)
+		}
+		p.witness = sha256.New()
+		p.expansions[call] = p.finish(expansion, len(p.stack)).(lisp.Value)
+		p.witness = witness
+	}
+	return p.expansions[call]
+}
+
 func (p *Plain) expand(form lisp.Value) lisp.Value {
-	if slices.Contains([]string{"when", "while", "dotimes"}, form.Car().Name()) {
+	if slices.Contains([]string{"when", "unless", "while", "dotimes"}, form.Car().Name()) {
 		return Must(p.library.Call(context.Background(), "macroexpand", form)).Value.Data()
 	}
 	return form
@@ -162,7 +186,12 @@ func (p *Plain) eval(form lisp.Value, s *plainScope, at lisp.Position) any {
 	if form.Position().Source != nil && !fromLibrary(form) {
 		at = form.Position()
 	}
-	if form = p.expand(form); form.Kind() == lisp.KindSymbol {
+	if home := s.find(form.Car()); home == nil {
+		form = p.expand(form)
+	} else if macro, isMacro := home.values[keyOf(form.Car())].(plainMacro); isMacro {
+		return p.eval(p.expandOwn(plainCall{form, macro}, at), s, at)
+	}
+	if form.Kind() == lisp.KindSymbol {
 		if home := s.find(form); home != nil {
 			return home.values[keyOf(form)]
 		}
@@ -187,6 +216,9 @@ func (p *Plain) eval(form lisp.Value, s *plainScope, at lisp.Position) any {
 		return p.logic(form.Cdr(), form.Car().IsSymbol("or"), s, at)
 	case "lambda":
 		return &plainProc{"lambda", first, rest, s, at, false}
+	case "defmacro":
+		s.values[keyOf(first)] = p.assign(first, plainMacro{&plainProc{first.Name(), rest.Car(), rest.Cdr(), s, at, false}})
+		return lisp.Nil() // never used
 	case "define":
 		if first.IsPair() {
 			s.values[keyOf(first.Car())] = p.assign(first.Car(), &plainProc{first.Car().Name(), first.Cdr(), rest, s, at, false})
@@ -372,7 +404,7 @@ func (p *Plain) builtin(name string, args []any, from lisp.Position) any {
 
 // NewPlain returns an evaluator whose witness has this version, and starts with these texts.
 func NewPlain(version int, digest, nonce string) *Plain {
-	p := &Plain{library: lispy.New().NewSession(), witness: sha256.New(), version: version}
+	p := &Plain{library: lispy.New().NewSession(), witness: sha256.New(), version: version, expansions: map[plainCall]lisp.Value{}}
 	p.fold('T', fmt.Sprint("lispy-witness@", version), nonce, digest)
 	return p
 }

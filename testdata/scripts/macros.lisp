@@ -66,3 +66,25 @@
 (defun f (a &rest b) (list a b)) (defmacro m (&body forms) (length forms))
 (list (f 1 2 3) (m a b)) ; => ((1 (2 3)) 2)
 (match '(add 1) (`(add ,x) x)) ; error: evaluation: match: expected a pattern such as
+---
+;; A closure sees a name's new meaning, whether or not the text foretold it.
+(define (mk) (lambda () (pipe 1 list))) (define g (mk)) (define (pipe a b) 'mine) (g) ; => mine
+(defmacro m () 1) (define (mk) (lambda () (m))) (define g (mk)) (define a (g)) (defmacro m () 2) (list a (g)) ; => (1 2)
+(defmacro note (v) 0) (define counter (let ((n 0)) (lambda () (note n) n))) (counter) ; => 0
+(defmacro note (v) `(set! ,v (+ ,v 1))) (list (counter) (counter)) ; => (1 2)
+(define kept (list (lambda () (let loop ((i 0)) (if (< i 2) (when #t (loop (+ i 1))) i))))) ((car kept)) ; => 2
+(define (when a b) (list b)) ((car kept)) ; => ((2))
+(define fs (list (lambda () (unless 1 2)))) ((car fs)) ; => ()
+(define (unless a b) (+ a b)) ((car fs)) ; => 3
+;; So does a procedure that is running.
+(defmacro k () 1) (define (running) (list (k) (begin (eval (list 'defmacro 'k '() 2)) (k)))) (running) ; => (1 2)
+(defmacro def () '(define v 1)) (define (definer) (eval (list 'defmacro 'def '() 2)) (def) v) (definer) ; error: evaluation: def defines a variable here, and has changed
+---
+;; An expansion ahead of time that is abandoned leaves no trace.
+(define n 0) (defmacro m () (set! n (+ n 1)) (println "x") n) (define (f) (m)) (list (f) n) ; => (1 1)
+(define next (let ((k 0)) (lambda () (set! k (+ k 1)) k)))
+(defmacro counted () (next)) (define (g go?) (if go? (counted) 0)) (list (g #f) (next) (g #t) (g #t) (next)) ; => (0 1 2 2 3)
+(defmacro named () (gensym) (display "") 0) (define (h) (named)) (list (h) (gensym)) ; => (0 #:g2)
+(defmacro drawn () (random 1000000)) (define (never) (if #f (drawn)))
+(= (begin (set-random-seed! 1) (never) (random 1000000)) (begin (set-random-seed! 1) (random 1000000))) ; => #t
+(defmacro fresh () (set! n (+ n 1)) `(define ,(string->symbol "made") ,n)) (define (user) (fresh) made) (list (user) n) ; => (2 2)

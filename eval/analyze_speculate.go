@@ -1,0 +1,52 @@
+package eval
+
+import "github.com/lispy/lispy/lisp"
+
+// A program's macro is expanded ahead of time only if no one can tell. An expansion that
+// fails, has a side effect or assigns what it did not make is undone, and made when its call is reached.
+
+var errSpeculationAborted = newCondition(lisp.Evaluation, "the expansion must wait until its call is reached")
+
+// Commit must be called before any side effect. During speculative macro
+// expansion it aborts, and the macro is expanded again at run time.
+func (m *Machine) Commit() {
+	if m.speculating {
+		panic(errSpeculationAborted)
+	}
+}
+
+// speculate reports whether the expansion stands. One that does not may still show what the call defines.
+func (a *analyzer) speculate(cx lexical, form value, mac *macro) (expanded value, stands bool) {
+	const slotsPerLevel = 12 // the analyzer's own Go frames
+	m, env := a.m, a.m.env
+	outer, epoch, gensyms, log := m.undo, m.epoch, env.gensyms, &undoLog{outer: m.undo}
+	env.family.epochs++
+	m.undo, m.epoch, env.epoch = log, env.family.epochs, env.family.epochs
+	defer func() { // also when a limit ends the run
+		m.undo, m.epoch, env.epoch = outer, epoch, epoch
+		if !stands {
+			log.rollBack()
+			env.gensyms = gensyms
+		} else if outer != nil {
+			outer.steps, outer.values, outer.units = append(outer.steps, log.steps...), append(outer.values, log.values...), append(outer.units, log.units...)
+		}
+	}()
+	failure := m.catch(func() {
+		saved := m.registers
+		m.speculating, m.escapes = true, nil
+		m.pushSite(cx.compileSite(), m.top+slotsPerLevel*cx.depth)
+		expanded = m.expandProgramMacro(mac, form)
+		m.sites, m.top, m.speculating, m.escapes = saved.sites, saved.top, saved.speculating, saved.escapes
+	})
+	return expanded, failure == nil && !log.hasAssigned
+}
+
+// logGlobal is for speculation, which does not copy all the globals as an atomic run does.
+func (m *Machine) logGlobal(slot int) {
+	env, old := m.env, m.globals[slot]
+	m.undo.hasAssigned = true
+	m.onUndo(func() {
+		env.values[slot] = old
+		env.forgetVerdicts()
+	}, old)
+}
