@@ -38,7 +38,7 @@ func (f Finding) String() string {
 // called, and runs none of the program. Inputs are the names that the host will
 // bind, besides those that it has declared.
 func (in *Interpreter) Check(ctx context.Context, name, source string, inputs ...string) ([]Finding, error) {
-	return in.check(ctx, name, source, inputs, (*eval.Machine).Check)
+	return in.check(ctx, name, source, Requirements{Inputs: inputs}, (*eval.Machine).Check)
 }
 
 // Requirements are what a host asks of a proposal.
@@ -47,6 +47,8 @@ type Requirements struct {
 	Inputs []string
 	// Defines has the procedures that the host will call, and how many arguments it will pass to each.
 	Defines map[string]int
+	// PartOf names a file of the granted sources that loads this one. What that program defines counts as bound.
+	PartOf string
 }
 
 // A Review is what a host needs to accept or refuse a proposal.
@@ -65,14 +67,14 @@ func (r Review) OK() bool {
 // CheckProposal is [Interpreter.Check], and also finds the use of what this
 // interpreter does not grant, and the required procedures that are not defined.
 func (in *Interpreter) CheckProposal(ctx context.Context, name, source string, required Requirements) (review Review, err error) {
-	review.Findings, err = in.check(ctx, name, source, required.Inputs, func(m *eval.Machine, program eval.Outline) (found []eval.Finding) {
+	review.Findings, err = in.check(ctx, name, source, required, func(m *eval.Machine, program eval.Outline) (found []eval.Finding) {
 		found, review.HostFuncs = m.Review(program, eval.Terms{Defines: required.Defines, IsGranted: in.isGranted})
 		return found
 	})
 	return review, err
 }
 
-func (in *Interpreter) check(ctx context.Context, name, source string, inputs []string, find func(*eval.Machine, eval.Outline) []eval.Finding) ([]Finding, error) {
+func (in *Interpreter) check(ctx context.Context, name, source string, required Requirements, find func(*eval.Machine, eval.Outline) []eval.Finding) ([]Finding, error) {
 	if in.err != nil {
 		return nil, in.err
 	}
@@ -84,17 +86,30 @@ func (in *Interpreter) check(ctx context.Context, name, source string, inputs []
 	}
 	var findings []Finding
 	err = in.analyze(ctx, func(m *eval.Machine) error {
-		program, err := in.loader(m).Outline(parsed)
-		program.Inputs, program.Open = slices.Clone(inputs), program.Open || err != nil
+		sources := []*lisp.Source{parsed}
+		if required.PartOf != "" && in.grants.Sources != nil {
+			entry, err := in.loader(m).Open(required.PartOf)
+			if err != nil {
+				return err
+			}
+			sources = append(sources, entry)
+		}
+		program, err := in.loader(m).Outline(sources...)
+		program.Inputs, program.Open = slices.Clone(required.Inputs), program.Open || err != nil
 		for _, declared := range in.host.inputs {
 			program.Inputs = append(program.Inputs, declared.Name)
 		}
-		for _, f := range find(m, program) {
-			findings = append(findings, Finding{File: name, Line: int(f.At.Line), Column: int(f.At.Column), Message: f.Message, Warning: f.Warning, Err: f.Err})
-		}
+		findings = findingsOf(find(m, program))
 		return nil
 	})
 	return findings, err
+}
+
+func findingsOf(found []eval.Finding) (findings []Finding) {
+	for _, f := range found {
+		findings = append(findings, Finding{File: f.At.Source.Name, Line: int(f.At.Line), Column: int(f.At.Column), Message: f.Message, Warning: f.Warning, Err: f.Err})
+	}
+	return findings
 }
 
 // analyze allows more memory than a run has: an analysis keeps notes, and visits code twice.

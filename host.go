@@ -16,7 +16,7 @@ type Func struct {
 	Name string `json:"name"`
 	// Params names the parameters that a program gives, each as "name" or as
 	// "name:type|type". A type that is left out follows from the Go parameter's.
-	// The types are any, bool, condition, dict, handle, int, key, list, nil, number,
+	// The types are any, any-key, bool, condition, dict, handle, int, key, list, nil, number,
 	// pair, proc, string, symbol, and text for a string or a symbol.
 	Params []string `json:"params"`
 	Doc    string   `json:"doc"`
@@ -83,7 +83,11 @@ type hostAPI struct {
 // install makes the interpreter's library, and fills in the types of the functions' parameters.
 func (in *Interpreter) install() (err error) {
 	names := map[string]lisp.Value{}
-	in.library = baseLibrary().With(in.core, names)
+	base := baseLibrary
+	if in.isForums && !in.core {
+		base = rappterbookLibrary
+	}
+	in.library = base().With(in.core, names)
 	for _, f := range in.host.declared {
 		var bad error
 		if names[f.Name], bad = bridge.Placeholder(bridge.Declaration(f)); bad != nil {

@@ -12,11 +12,12 @@ import (
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/lisptrace"
 	"github.com/lispy/lispy/internal/release"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
 // Language returns LisPy as a language for a gate's targets. A target runs in
-// the default profile with its own files and state, and nothing else: no inputs
+// the default profile, or the one that it is pinned with, and with its own files and state, and nothing else: no inputs
 // and no host functions, which a candidate would not have.
 func Language() gate.Language { return language{} }
 
@@ -37,11 +38,19 @@ func (language) List(root fs.FS, entry string) ([]string, error) {
 
 func interpreterFor(target *gate.Target) *Interpreter {
 	checkout := target.Checkout()
-	return New(WithSources(checkout.Root), WithState(checkout.State), WithLimits(target.Limits), WithArguments(target.Args...))
+	in := New(WithSources(checkout.Root), WithState(checkout.State), WithLimits(target.Limits), WithArguments(target.Args...),
+		func(in *Interpreter) { in.isForums = target.Profile == rappterbookProfile })
+	if target.Profile != "" && !in.isForums {
+		in.err = fmt.Errorf("the target has the profile %q, which this lispy lacks", text.Cut(target.Profile, 80))
+	}
+	return in
 }
 
 func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*gate.Run, error) {
 	in, witness := interpreterFor(target), eval.NewWitnessOfVersion(target.Witness)
+	if in.err != nil {
+		return nil, in.err
+	}
 	in.grants.Nonce = nonce
 	witness.Fold(fmt.Sprint("lispy-witness@", target.Witness), nonce, target.Digest())
 

@@ -43,6 +43,12 @@ const NoLimit = eval.NoLimit
 
 var baseLibrary = sync.OnceValue(func() *eval.Library { return eval.NewLibrary(builtins.Topics(), stdlib.Files()) })
 
+var rappterbookLibrary = sync.OnceValue(func() *eval.Library {
+	return baseLibrary().InDialect(builtins.RappterbookDialect(), stdlib.Rappterbook())
+})
+
+const rappterbookProfile = "rappterbook"
+
 // An Interpreter holds the limits, grants and host functions that its programs
 // run with. It is safe for concurrent use.
 type Interpreter struct {
@@ -50,6 +56,7 @@ type Interpreter struct {
 	limits   Limits
 	grants   builtins.Grants
 	core     bool
+	isForums bool // it has the rappterbook profile
 	host     hostAPI
 	manifest *Manifest // that it stands in for
 	err      error     // of the options
@@ -74,9 +81,15 @@ func New(options ...Option) *Interpreter {
 func WithLimits(limits Limits) Option { return func(in *Interpreter) { in.limits = limits } }
 
 // WithCoreProfile offers the portable core of the language alone.
-func WithCoreProfile() Option { return func(in *Interpreter) { in.core = true } }
+func WithCoreProfile() Option { return func(in *Interpreter) { in.core, in.isForums = true, false } }
 
-// WithSources grants read-source and load the source files of fsys.
+// WithRappterbookProfile is the default profile, with the meanings that a few names have on the
+// Rappterbook forum: Python's random numbers and regular expressions, eval of a string, and log as the logarithm.
+func WithRappterbookProfile() Option {
+	return func(in *Interpreter) { in.core, in.isForums = false, true }
+}
+
+// WithSources grants read-source, load and require the source files of fsys.
 func WithSources(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.Sources = fsys } }
 
 // WithPosts has codeOf find the code in every source whose name ends in .md, for

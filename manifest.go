@@ -14,12 +14,14 @@ import (
 // A Manifest describes what a host offers, so that authors can read of it and check
 // their programs without the host. Its JSON is what the command takes as --host.
 type Manifest struct {
-	Version   int          `json:"lispy_host"`
-	Core      bool         `json:"core"`
-	Funcs     []Func       `json:"functions"`
-	Inputs    []Input      `json:"inputs"`
-	Libraries []Library    `json:"libraries"`
-	Grants    []lisp.Grant `json:"grants"`
+	Version int  `json:"lispy_host"`
+	Core    bool `json:"core"`
+	// Rappterbook says that the host has the profile of that name.
+	Rappterbook bool         `json:"rappterbook,omitempty"`
+	Funcs       []Func       `json:"functions"`
+	Inputs      []Input      `json:"inputs"`
+	Libraries   []Library    `json:"libraries"`
+	Grants      []lisp.Grant `json:"grants"`
 }
 
 const manifestVersion = 1
@@ -27,7 +29,7 @@ const manifestVersion = 1
 // Manifest returns the interpreter's profile, host functions, declared inputs, libraries and grants.
 func (in *Interpreter) Manifest() Manifest {
 	m := Manifest{
-		Version: manifestVersion, Core: in.core, Funcs: []Func{}, Grants: []lisp.Grant{},
+		Version: manifestVersion, Core: in.core, Rappterbook: in.isForums, Funcs: []Func{}, Grants: []lisp.Grant{},
 		Inputs: append([]Input{}, in.host.inputs...), Libraries: append([]Library{}, in.host.libraries...),
 	}
 	for _, f := range slices.Concat(in.host.declared, in.host.funcs) {
@@ -79,7 +81,7 @@ func ParseManifest(saved []byte) (m Manifest, err error) {
 // same name. It grants nothing: only [Interpreter.CheckProposal] takes its word on grants.
 func WithManifest(m Manifest) Option {
 	return func(in *Interpreter) {
-		in.manifest, in.core = &m, in.core || m.Core
+		in.manifest, in.core, in.isForums = &m, in.core || m.Core, in.isForums || m.Rappterbook
 		in.host.declared = append(in.host.declared, m.Funcs...)
 		in.host.inputs = append(in.host.inputs, m.Inputs...)
 		in.host.libraries = append(in.host.libraries, m.Libraries...)

@@ -28,7 +28,9 @@ type Result struct {
 	Output string
 	// Effects are what the run proposed with rb-post and its kin. A failed run has none.
 	Effects []Effect
-	Usage   Usage
+	// Warnings are about calls that succeeded, and cannot mean what their author meant. Each place has one, and a run at most 100.
+	Warnings []Finding
+	Usage    Usage
 	// Session holds the globals as the run left them.
 	Session *Session
 }
@@ -41,7 +43,7 @@ func (r *Result) WriteJSON(w io.Writer, failure error) error {
 	} else if failure != nil {
 		run.Failure = eval.ConditionOf(failure)
 	}
-	run.Output, run.Usage = r.Output, r.Usage
+	run.Output, run.Usage, run.Warnings = r.Output, r.Usage, report.Items(r.Warnings)
 	_, err := run.WriteJSON(w, report.Style{})
 	return err
 }

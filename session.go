@@ -130,6 +130,7 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	var last lisp.Value
 	var failure *Condition
 	o.Usage, failure = eval.Run(ctx, s.env, settings, func(m *eval.Machine) {
+		defer func() { o.Warnings = findingsOf(m.Warnings()) }()
 		if option.seed != nil {
 			s.world.Seed(uint64(*option.seed))
 		}

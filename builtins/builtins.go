@@ -24,8 +24,9 @@ type (
 // Topics returns all the builtins, in the order of the manual.
 func Topics() []eval.Topic {
 	return []eval.Topic{
-		numbers(), mathematics(), predicates(), lists(), searches(), mapping(), sorting(), stringFunctions(), regexes(), conversions(),
-		dicts(), json(), output(), chance(), conditions(), code(), keys(), fileAccess(), rappterbook(), runtime(),
+		numbers(), integers(), mathematics(), predicates(), lists(), searches(), mapping(), sorting(),
+		stringFunctions(), characterFunctions(), formatting(), regexes(), conversions(), timeFunctions(),
+		dicts(), multipleValues(), json(), output(), chance(), conditions(), code(), keys(), fileAccess(), rappterbook(), runtime(),
 	}
 }
 

@@ -40,6 +40,12 @@ func code() eval.Topic {
 			Run:     load,
 		},
 		{
+			Usage: "require path:string", Privileged: true, Needs: lisp.GrantSources,
+			Doc:     "Loads a file, unless these globals have required it already or are loading it. It returns nil.",
+			Example: `(begin (require "answer.lisp") (require "answer.lisp") answer) => 42`,
+			Run:     require,
+		},
+		{
 			Usage:   "macroexpand form",
 			Doc:     "The form, expanded until it is no macro call.",
 			Example: "(macroexpand '(when a b)) => (if a (begin b))",
@@ -75,12 +81,17 @@ func evaluate(m machine, args []value) value {
 	return result
 }
 
-func readString(m machine, args []value) value {
+func readForms(m machine, text value) []value {
 	options := reader.Options{MaxDepth: m.Limits().ReaderDepth, Unplaced: true, Meter: m}
-	forms, err := reader.Read(&lisp.Source{Name: "<string>", Text: args[0].Text()}, options)
+	forms, err := reader.Read(&lisp.Source{Name: "<string>", Text: text.Text()}, options)
 	if bad, ok := errors.AsType[*lisp.Error](err); ok {
 		failToRead(m, fmt.Sprintf("at %d:%d, ", bad.At.Line, bad.At.Column), bad)
 	}
+	return forms
+}
+
+func readString(m machine, args []value) value {
+	forms := readForms(m, args[0])
 	switch len(forms) {
 	case 0:
 		m.Fail(lisp.Syntax, "the text has no form")
@@ -95,7 +106,7 @@ func loaderOf(m machine) source.Loader {
 	if root == nil {
 		failUngranted(m, lisp.GrantSources)
 	}
-	return source.Loader{Root: root, Limits: m.Limits(), Meter: m, Posts: worldOf(m).grants.Posts}
+	return source.Loader{Root: root, Limits: m.Limits(), Meter: m, Posts: worldOf(m).grants.Posts, Observe: m.NoteRead}
 }
 
 // checkPath refuses a path that no file system would take, before anything copies it.
@@ -109,9 +120,10 @@ func checkPath(m machine, path string) {
 // fileSteps is the price of asking the system about a file.
 const fileSteps = 1024
 
-func readSource(m machine, path string) *lisp.Source {
+func readSource(m machine, path string) *lisp.Source { return openSource(m, resolveSource(m, path)) }
+
+func resolveSource(m machine, path string) (name string) {
 	loader := loaderOf(m)
-	loader.Observe = m.NoteRead
 	checkPath(m, path)
 	name, err := loader.Resolve(path, m.Here().Source.Name)
 	if err != nil {
@@ -120,6 +132,11 @@ func readSource(m machine, path string) *lisp.Source {
 	if !loader.IsSource(name) {
 		m.Fail(lisp.Capability, "%w", remedy.Errorf(&lisp.GrantError{Grant: lisp.GrantTrusted}, "%s is no source file (.lisp, .lispy, .scm, .py); read-file reads others, if files are granted", name))
 	}
+	return name
+}
+
+func openSource(m machine, name string) *lisp.Source {
+	loader := loaderOf(m)
 	file, err := loader.Open(name)
 	switch {
 	case err == nil && files.KindOf(name) == files.Python:
@@ -139,9 +156,20 @@ func readSource(m machine, path string) *lisp.Source {
 	return file
 }
 
-func load(m machine, args []value) value {
-	if files.KindOf(args[0].Text()) == files.Python {
-		m.Fail(lisp.Unsupported, "a Python file has no globals to share; run it with (eval (read-source %s))", lisp.Brief(args[0]))
+// resolveLoaded is resolveSource for a file that runs in the current globals.
+func resolveLoaded(m machine, path value) string {
+	if files.KindOf(path.Text()) == files.Python {
+		m.Fail(lisp.Unsupported, "a Python file has no globals to share; run it with (eval (read-source %s))", lisp.Brief(path))
 	}
-	return m.Load(readSource(m, args[0].Text()).Form, true)
+	return resolveSource(m, path.Text())
+}
+
+func load(m machine, args []value) value {
+	return m.Load(openSource(m, resolveLoaded(m, args[0])).Form, true)
+}
+
+func require(m machine, args []value) value {
+	name := resolveLoaded(m, args[0])
+	m.Require(name, func() *lisp.Source { return openSource(m, name) })
+	return lisp.Nil()
 }

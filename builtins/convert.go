@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -31,9 +33,19 @@ func conversions() eval.Topic {
 		},
 		{
 			Usage:   "write-to-string x",
-			Doc:     "The value as print shows it, which read-string reads back.",
+			Doc:     "The value as print shows it. read-string reads back lists, numbers, strings and plain symbols, but not dicts, and nil as the empty list; serialize loses nothing.",
 			Example: `(write-to-string '(1 "a")) => "(1 \"a\")"`,
 			Run:     func(m machine, args []value) value { return newString(m, written(m, args[0])) },
+		},
+		{
+			Usage:   "sha256 s:string",
+			Doc:     "The SHA-256 of the text in UTF-8, in hexadecimal.",
+			Example: `(substring (sha256 "abc") 0 8) => "ba7816bf"`,
+			Run: func(m machine, args []value) value {
+				s := args[0].Text()
+				m.Spend(0, len(s))
+				return buildString(m, 8+len(s)/8, 2*sha256.Size, func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) })
+			},
 		},
 	}}
 }

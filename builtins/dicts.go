@@ -1,6 +1,9 @@
 package builtins
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/lisp"
 )
@@ -9,7 +12,7 @@ func dicts() eval.Topic {
 	return eval.Topic{Name: "dicts", Builtins: []eval.Builtin{
 		{
 			Usage: "make-dict,dict key-or-value...", Core: 1,
-			Doc:     "A dict of alternating keys and values, which keeps their order. A key is a string, integer or symbol.",
+			Doc:     "A dict of alternating keys and values, which keeps their order. A key is a string, integer or symbol; outside the core profile, also a boolean or a list of up to 256 keys.",
 			Example: `(make-dict "a" 1) => (dict ("a" . 1))`,
 			Run:     makeDict,
 		},
@@ -20,10 +23,13 @@ func dicts() eval.Topic {
 			Run:     get,
 		},
 		{
-			Usage: "has-key? d:dict key:key", Core: 1,
+			Usage: "has-key? d:dict key:any-key", Core: 1,
 			Doc:     "Whether d has the key.",
 			Example: `(has-key? (make-dict "a" nil) "a") => #t`,
-			Run:     contains,
+			Run: func(m machine, args []value) value {
+				_, has := args[0].Get(m, keyAt(m, args, 1))
+				return lisp.Bool(has)
+			},
 		},
 		{
 			Usage: "keys,dict-keys d:dict", Core: 1,
@@ -32,10 +38,10 @@ func dicts() eval.Topic {
 			Run:     listEntries(func(_ machine, key, _ value) value { return key }),
 		},
 		{
-			Usage: "values,dict-values d:dict", Core: 1,
+			Usage:   "dict-values d:dict",
 			Doc:     "The values, in order.",
-			Example: `(values (make-dict "z" 1 "a" 2)) => (1 2)`,
-			Run:     listEntries(func(_ machine, _, item value) value { return item }),
+			Example: `(dict-values (dict "z" 1 "a" 2)) => (1 2)`,
+			Run:     dictValues,
 		},
 		{
 			Usage:   "dict-entries,entries d:dict",
@@ -44,19 +50,37 @@ func dicts() eval.Topic {
 			Run:     listEntries(func(m machine, key, item value) value { return listOf(m, []value{key, item}) }),
 		},
 		{
-			Usage: "dict-set d:dict key:key value more...", Core: 1, CoreMax: 3,
+			Usage:   "entries->dict entries:list",
+			Doc:     "A dict of each (key value), or pair (key . value) whose value is no list. A later value replaces an earlier one.",
+			Example: `(entries->dict '(("a" 1))) => (dict ("a" . 1))`,
+			Run:     entriesToDict,
+		},
+		{
+			Usage:   "get-in collection path:list [default]",
+			Doc:     "What lies at the end of a path of keys and indexes through dicts and lists; or else default, or nil.",
+			Example: `(get-in (dict "a" (dict "b" 1)) '("a" "b")) => 1`,
+			Run:     getIn,
+		},
+		{
+			Usage:   "dict-set-in d:dict path:list value",
+			Doc:     "A new dict, with value at the end of a path of keys. It makes the dicts that are missing.",
+			Example: `(dict-set-in (dict) '("a" "b") 1) => (dict ("a" . (dict ("b" . 1))))`,
+			Run:     dictSetIn,
+		},
+		{
+			Usage: "dict-set d:dict key:any-key value more...", Core: 1, CoreMax: 3,
 			Doc:     "A new dict, with each key set to its value.",
 			Example: `(dict-set (make-dict) "a" 1) => (dict ("a" . 1))`,
 			Run:     dictSet,
 		},
 		{
-			Usage:   "dict-update d:dict key:key f:proc [default]",
+			Usage:   "dict-update d:dict key:any-key f:proc [default]",
 			Doc:     "A new dict, with f applied to the value under key; to default, or nil, if there is none.",
 			Example: `(dict-update (dict) "n" add1 0) => (dict ("n" . 1))`,
 			Run:     dictUpdate,
 		},
 		{
-			Usage:   "dict-remove d:dict key:key...",
+			Usage:   "dict-remove d:dict key:any-key...",
 			Doc:     "A new dict, without the keys.",
 			Example: `(dict-remove (dict "a" 1 "b" 2) "a") => (dict ("b" . 2))`,
 			Run:     dictRemove,
@@ -82,13 +106,31 @@ func dicts() eval.Topic {
 	}}
 }
 
-// keyAt returns argument i, which must be a key with a value after it.
-func keyAt(m machine, args []value, i int) value {
+func isKey(m machine, v value) bool { return v.IsKey() || !m.Env().Core() && v.CanBeKey() }
+
+// keyKinds says what a key is, in place of v.
+func keyKinds(m machine, v value) string {
 	switch {
-	case !args[i].IsKey():
-		m.RejectArgument(args, i, "a string, integer or symbol as a key")
-	case i == len(args)-1:
-		m.Fail(lisp.Evaluation, "expected keys and values in pairs, but the key %s has no value", lisp.Brief(args[i]))
+	case m.Env().Core():
+		return "a string, integer or symbol as a key"
+	case v.IsPair():
+		return fmt.Sprintf("as a key a list of at most %d strings, integers, symbols, booleans or such lists", lisp.LargestKey)
+	}
+	return "a string, integer or symbol as a key, or a boolean or a list"
+}
+
+// keyAt returns argument i, which must be a key.
+func keyAt(m machine, args []value, i int) value {
+	if !isKey(m, args[i]) {
+		m.RejectArgument(args, i, keyKinds(m, args[i]))
+	}
+	return args[i]
+}
+
+// keyOfPair is keyAt for a key that needs a value after it.
+func keyOfPair(m machine, args []value, i int) value {
+	if key := keyAt(m, args, i); i == len(args)-1 {
+		m.Fail(lisp.Evaluation, "expected keys and values in pairs, but the key %s has no value", lisp.Brief(key))
 	}
 	return args[i]
 }
@@ -96,7 +138,7 @@ func keyAt(m machine, args []value, i int) value {
 func makeDict(m machine, args []value) value {
 	d := lisp.NewDictBuilder(m, len(args)/2)
 	for i := 0; i < len(args); i += 2 {
-		if key := keyAt(m, args, i); !d.Set(key, args[i+1]) {
+		if key := keyOfPair(m, args, i); !d.Set(key, args[i+1]) {
 			m.Fail(lisp.Evaluation, "the key %s is given twice", lisp.Brief(key))
 		}
 	}
@@ -107,10 +149,7 @@ func get(m machine, args []value) value {
 	collection, key := args[0], args[1]
 	switch {
 	case collection.Kind() == lisp.KindDict:
-		if !key.IsKey() {
-			m.RejectArgument(args, 1, "a string, integer or symbol")
-		}
-		if item, has := collection.Get(m, key); has {
+		if item, has := collection.Get(m, keyAt(m, args, 1)); has {
 			return item
 		}
 	case collection.IsList() && collection.IsTrue():
@@ -136,16 +175,71 @@ func listEntries(pick func(m machine, key, item value) value) func(machine, []va
 	}
 }
 
+var dictValues = listEntries(func(_ machine, _, item value) value { return item })
+
+func entriesToDict(m machine, args []value) value {
+	d := lisp.NewDictBuilder(m, args[0].Len())
+	for entry := range args[0].Items() {
+		item := entry.Cdr()
+		if entry.Len() == 2 {
+			item = item.Car()
+		} else if !entry.IsPair() || entry.IsList() {
+			m.Fail(lisp.Evaluation, "expected a list of (key value), but it has %s", eval.Describe(entry))
+		}
+		d.Set(asKey(m, entry.Car()), item)
+	}
+	return d.Dict()
+}
+
+func getIn(m machine, args []value) value {
+	v := args[0]
+	if v != lisp.Nil() && !isDict(v) && !v.IsList() {
+		m.RejectArgument(args, 0, "a dict or a list")
+	}
+	for key := range args[1].Items() {
+		has := false
+		if m.Spend(1, 0); isDict(v) {
+			v, has = v.Get(m, asKey(m, key))
+		} else if v.IsPair() && key.Kind() == lisp.KindInt {
+			i := clamp(key)
+			v, has = skip(m, v, max(i, 0)).Car(), 0 <= i && i < v.Len()
+		}
+		if !has {
+			return optional(args, 2)
+		}
+	}
+	return v
+}
+
+func dictSetIn(m machine, args []value) value {
+	if args[1].IsNull() {
+		m.RejectArgument(args, 1, "a list that is not empty")
+	}
+	keys, holders := itemsOf(m, args[1]), newValues(m, args[1].Len())
+	for i, d := 0, args[0]; i < len(keys); i++ {
+		if d != lisp.Nil() && !isDict(d) {
+			m.Fail(lisp.Evaluation, "expected a dict under the key %s, got %s", lisp.Brief(keys[i-1]), eval.Describe(d))
+		}
+		holders[i] = d
+		d, _ = d.Get(m, asKey(m, keys[i]))
+	}
+	v := args[2]
+	for i, key := range slices.Backward(keys) {
+		v = holders[i].Set(m, key, v)
+	}
+	return v
+}
+
 func dictSet(m machine, args []value) value {
 	d := args[0]
 	for i := 1; i < len(args); i += 2 {
-		d = d.Set(m, keyAt(m, args, i), args[i+1])
+		d = d.Set(m, keyOfPair(m, args, i), args[i+1])
 	}
 	return d
 }
 
 func dictUpdate(m machine, args []value) value {
-	old, has := args[0].Get(m, args[1])
+	old, has := args[0].Get(m, keyAt(m, args, 1))
 	if !has {
 		old = optional(args, 3)
 	}
@@ -154,9 +248,9 @@ func dictUpdate(m machine, args []value) value {
 
 func dictRemove(m machine, args []value) value {
 	d := args[0]
-	for _, key := range args[1:] {
+	for i := 1; i < len(args); i++ {
 		m.Spend(1, 0)
-		d = d.Remove(m, key)
+		d = d.Remove(m, keyAt(m, args, i))
 	}
 	return d
 }

@@ -18,17 +18,28 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/library.md")
 
+const rappterbookTopic = "the rappterbook profile"
+
+// allDocs describes the default profile, and then what the forum's adds or changes.
+func allDocs() []lispy.Doc {
+	return append(LibraryDocs(), slices.DeleteFunc(LibraryDocs(lispy.WithRappterbookProfile()), func(d lispy.Doc) bool { return d.Topic != rappterbookTopic })...)
+}
+
 func TestEveryExampleRuns(t *testing.T) {
 	scratch := t.TempDir()
 	if err := os.CopyFS(scratch, os.DirFS(Path("testdata/library"))); err != nil {
 		t.Fatal(err)
 	}
-	for _, doc := range LibraryDocs() {
+	for _, doc := range allDocs() {
+		options := []lispy.Option{lispy.WithTrusted(scratch)}
+		if doc.Topic == rappterbookTopic {
+			options = append(options, lispy.WithRappterbookProfile())
+		}
 		source, want, hasExample := strings.Cut(doc.Example, " => ")
 		if isConstant := doc.Usage == doc.Name; doc.Text == "" || !hasExample && !isConstant {
 			t.Errorf("%s lacks a doc or an example", doc.Name)
 		} else if hasExample {
-			WantValue(t, Granted(lispy.WithTrusted(scratch)), source, nil, want)
+			WantValue(t, Granted(options...), source, nil, want)
 		}
 	}
 }
@@ -38,7 +49,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	page := "# Library\n\nEvery name, as `lispy doc` and `(help name)` describe it. Names in **bold** are in the core profile too.\n" +
 		"A parameter in square brackets is optional, and one with `...` takes any number.\n\n" +
 		"This page is made from the declarations: `go test -run TestReferenceIsCurrent ./builtins -update`.\n"
-	docs, topic := LibraryDocs(), ""
+	docs, topic := allDocs(), ""
 	cell := strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`, "`", "\\`", `\`, `\\`, "_", `\_`)
 	code := func(s string) string {
 		if s == "" {

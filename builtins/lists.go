@@ -1,11 +1,13 @@
 package builtins
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -21,6 +23,12 @@ func lists() eval.Topic {
 			Doc:     "A pair; a list if tail is one.",
 			Example: "(cons 1 '(2)) => (1 2)",
 			Run:     func(m machine, args []value) value { return cons(m, args[0], args[1]) },
+		},
+		{
+			Usage:   "cons* x more...",
+			Doc:     "The arguments put before the last, which is the tail.",
+			Example: "(cons* 1 2 '(3)) => (1 2 3)",
+			Run:     consAll,
 		},
 		{
 			Usage: "car,first xs:pair", Core: 2,
@@ -71,6 +79,12 @@ func lists() eval.Topic {
 			Run:     func(m machine, args []value) value { return ordinal(size(m, args, 1))(m, args) },
 		},
 		{
+			Usage:   "list-set xs:list i:int x",
+			Doc:     "A new list, with x at index i, which must exist.",
+			Example: "(list-set '(a b) 1 'z) => (a z)",
+			Run:     listSet,
+		},
+		{
 			Usage: "list x...", Core: 1,
 			Doc:     "A list of the arguments.",
 			Example: "(list 1 2) => (1 2)",
@@ -107,6 +121,18 @@ func lists() eval.Topic {
 			Run:     func(m machine, args []value) value { return skip(m, args[0], size(m, args, 1)) },
 		},
 		{
+			Usage:   "list-head xs:list n:int",
+			Doc:     "Like take, but there must be so many items.",
+			Example: "(list-head '(1 2 3) 2) => (1 2)",
+			Run:     func(m machine, args []value) value { return prefix(m, args[0], countWithin(m, args, 0)) },
+		},
+		{
+			Usage:   "list-tail xs:list n:int",
+			Doc:     "Like drop, but there must be so many items.",
+			Example: "(list-tail '(1 2 3) 2) => (3)",
+			Run:     func(m machine, args []value) value { return skip(m, args[0], countWithin(m, args, 0)) },
+		},
+		{
 			Usage:   "take-right xs:list n:int",
 			Doc:     "The last n items.",
 			Example: "(take-right '(1 2 3) 2) => (2 3)",
@@ -123,6 +149,12 @@ func lists() eval.Topic {
 			Doc:     "The integers from 0 up to bound, or from bound up to end, without the last.",
 			Example: "(range 1 10 3) => (1 4 7)",
 			Run:     rangeOf,
+		},
+		{
+			Usage:   "iota count:int [start:number] [step:number]",
+			Doc:     "So many numbers, from start or 0, and step or 1 apart.",
+			Example: "(iota 3 1) => (1 2 3)",
+			Run:     countFrom,
 		},
 		{
 			Usage: "zip xs:list...", Core: 1,
@@ -226,10 +258,48 @@ func nth(m machine, args []value) value {
 	if i < 0 {
 		i += list.Len()
 	}
-	if i < 0 {
-		return lisp.Nil()
+	if i < 0 || i >= list.Len() {
+		return optional(args, 2)
 	}
 	return skip(m, list, i).Car()
+}
+
+// countWithin returns the second argument, given that the list has so many items, and some more.
+func countWithin(m machine, args []value, more int) int {
+	n := size(m, args, 1)
+	if n+more > args[0].Len() {
+		m.RejectArgument(args, 0, "a list of at least "+text.Count(n+more, "item"))
+	}
+	return n
+}
+
+func listSet(m machine, args []value) value {
+	i, rest := countWithin(m, args, 1), args[0]
+	changed := lisp.NewListBuilder(m, i+1)
+	for range i {
+		changed.Add(rest.Car())
+		rest = rest.Cdr()
+	}
+	changed.Add(args[2])
+	return changed.Onto(rest.Cdr())
+}
+
+func consAll(m machine, args []value) value {
+	list := args[len(args)-1]
+	for _, item := range slices.Backward(args[:len(args)-1]) {
+		m.Spend(1, 0)
+		list = cons(m, item, list)
+	}
+	return list
+}
+
+func countFrom(m machine, args []value) value {
+	count, start, step := size(m, args, 0), cmp.Or(optional(args, 1), lisp.Int(0)), cmp.Or(optional(args, 2), lisp.Int(1))
+	list := lisp.NewListBuilder(m, count)
+	for i := range count {
+		list.Add(addition.apply(m, start, multiplication.apply(m, integer(i), step)))
+	}
+	return list.List()
 }
 
 func listOf(m machine, items []value) value {

@@ -25,7 +25,37 @@ func mapping() eval.Topic {
 			Usage: "filter keep?:proc xs:list", Core: 1,
 			Doc:     "The items for which keep? is true.",
 			Example: "(filter positive? '(1 -2 3)) => (1 3)",
-			Run:     filter,
+			Run:     keeping(true),
+		},
+		{
+			Usage:   "remove drop?:proc xs:list",
+			Doc:     "The items for which drop? is false.",
+			Example: "(remove odd? '(1 2 3)) => (2)",
+			Run:     keeping(false),
+		},
+		{
+			Usage:   "partition test:proc xs:list",
+			Doc:     "A list of two lists: the items of which test is true, and the others.",
+			Example: "(partition odd? '(1 2 3)) => ((1 3) (2))",
+			Run:     partition,
+		},
+		{
+			Usage:   "filter-map f:proc xs:list more:list...",
+			Doc:     "The results of map that are true.",
+			Example: "(filter-map (lambda (n) (and (odd? n) (* n n))) '(1 2 3)) => (1 9)",
+			Run:     filterMap,
+		},
+		{
+			Usage:   "append-map f:proc xs:list more:list...",
+			Doc:     "The results of map, which are lists, joined into one.",
+			Example: "(append-map range '(1 2)) => (0 0 1)",
+			Run:     appendMap,
+		},
+		{
+			Usage:   "map-indexed f:proc xs:list",
+			Doc:     "The results of (f index item), with indexes from 0.",
+			Example: "(map-indexed list '(a b)) => ((0 a) (1 b))",
+			Run:     mapIndexed,
 		},
 		{
 			Usage: "reduce f:proc xs [init]", Core: 1,
@@ -89,14 +119,58 @@ func forEach(m machine, args []value) value {
 	return lisp.Nil()
 }
 
-func filter(m machine, args []value) value {
-	kept := lisp.NewListBuilder(m, 0)
+func keeping(verdict bool) func(machine, []value) value {
+	return func(m machine, args []value) value {
+		kept := lisp.NewListBuilder(m, 0)
+		for item := range args[1].Items() {
+			if m.Spend(1, 0); m.Invoke(args[0], item).IsTrue() == verdict {
+				kept.Add(item)
+			}
+		}
+		return kept.List()
+	}
+}
+
+func partition(m machine, args []value) value {
+	passed, others := lisp.NewListBuilder(m, 0), lisp.NewListBuilder(m, 0)
 	for item := range args[1].Items() {
 		if m.Spend(1, 0); m.Invoke(args[0], item).IsTrue() {
-			kept.Add(item)
+			passed.Add(item)
+		} else {
+			others.Add(item)
+		}
+	}
+	return listOf(m, []value{passed.List(), others.List()})
+}
+
+func filterMap(m machine, args []value) value {
+	kept := lisp.NewListBuilder(m, 0)
+	for result := range mapLists(m, args).Items() {
+		if result.IsTrue() {
+			kept.Add(result)
 		}
 	}
 	return kept.List()
+}
+
+func appendMap(m machine, args []value) value {
+	results := itemsOf(m, mapLists(m, args))
+	for _, result := range results {
+		if !result.IsList() {
+			m.Fail(lisp.Evaluation, "expected argument 1 (f) to return a list, got %s", eval.Describe(result))
+		}
+	}
+	return appendLists(m, results)
+}
+
+func mapIndexed(m machine, args []value) value {
+	f, list := args[0], args[1]
+	results, index := lisp.NewListBuilder(m, list.Len()), 0
+	for item := range list.Items() {
+		results.Add(m.Apply(f, integer(index), item))
+		index++
+	}
+	return results.List()
 }
 
 func reduce(m machine, args []value) value {
@@ -132,8 +206,8 @@ func foldRight(m machine, args []value) value {
 }
 
 func asKey(m machine, v value) value {
-	if !v.IsKey() {
-		m.Fail(lisp.Evaluation, "a key must be a string, integer or symbol, got %s; ->string makes a key of anything", eval.Describe(v))
+	if !isKey(m, v) {
+		m.Fail(lisp.Evaluation, "expected %s, got %s; ->string makes a key of anything", keyKinds(m, v), eval.Describe(v))
 	}
 	return v
 }

@@ -19,6 +19,12 @@ func mathematics() eval.Topic {
 			Run:     func(m machine, args []value) value { return power(m, args[0], args[1]) },
 		},
 		{
+			Usage:   "square n:number",
+			Doc:     "n times itself.",
+			Example: "(square 12) => 144",
+			Run:     func(m machine, args []value) value { return multiplication.apply(m, args[0], args[0]) },
+		},
+		{
 			Usage: "sqrt n:number", Core: 1,
 			Doc:     "The square root, as a float.",
 			Example: "(sqrt 16) => 4.0",
@@ -41,6 +47,12 @@ func mathematics() eval.Topic {
 			Doc:     "The tangent.",
 			Example: "(tan 1) => 1.5574077246549023",
 			Run:     transcendental(portable.Tan),
+		},
+		{
+			Usage:   "atan y:number [x:number]",
+			Doc:     "The angle whose tangent is y, or that of the point (x, y).",
+			Example: "(* 4 (atan 1)) => 3.141592653589793",
+			Run:     arctangent,
 		},
 		{
 			Usage:   "exp n:number",
@@ -70,6 +82,14 @@ func transcendental(f func(float64) float64) func(machine, []value) value {
 		}
 		return finite(m, f(x))
 	}
+}
+
+func arctangent(m machine, args []value) value {
+	y, x := toFloat(m, args[0]), 1.0
+	if m.Spend(4*transcendentalSteps, 0); len(args) == 2 {
+		x = toFloat(m, args[1])
+	}
+	return lisp.Float(portable.Atan2(y, x))
 }
 
 func ln(m machine, args []value) value {

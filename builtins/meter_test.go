@@ -19,7 +19,8 @@ import (
 var constantTime = strings.Fields(`zero? positive? negative? even? odd? not null? empty? pair? list? number? integer? string? symbol?
 	boolean? procedure? dict? void cons car cdr second third fourth length string-length string-ref newline set-random-seed!
 	raise-continuable with-exception-handler condition? condition-category condition-data condition-cause challenge-nonce
-	floor ceil sqrt sin cos tan exp ln file-exists? last-refusal capabilities runtime-info execution-usage`)
+	floor ceil truncate exact inexact atan char? char->integer integer->char char-alphabetic? char-numeric? char-whitespace?
+	char-upper-case? char-lower-case? time->seconds seconds->time sqrt sin cos tan exp ln file-exists? last-refusal capabilities runtime-info execution-usage`)
 
 // sized has a call for each builtin whose work grows with something other than the samples below.
 var sized = map[string]string{
@@ -27,6 +28,9 @@ var sized = map[string]string{
 	"raise": "(under n (lambda () (try (raise 1) (catch c 0))))", "grant-key": `(grant-key "ada" failure)`, "keyholder?": "(keyholder? holder)",
 	"macroexpand": "(macroexpand form)", "string-trim": "(string-trim blank)", "builtin-manifest": "(builtin-manifest)",
 	"command-line-arguments": "(command-line-arguments)", "read-source": `(read-source "a.lisp")`, "load": `(load "a.lisp")`,
+	"require": `(require "a.lisp")`, "format": "(format blank)", "deserialize": "(deserialize (serialize (range n)))", "cons*": "(apply cons* (range n))",
+	"call-with-values": "(call-with-values (lambda () (apply values (range n))) void)", "entries->dict": "(entries->dict (zip (range n) (range n)))",
+	"get-in": "(get-in (list (range n)) (list 0 (- n 1)))", "values": "(apply values (range n))",
 	"read-file": `(read-file "a.lisp")`, "round": "(round huge -2)", "random": "(random huge huger)", "rb-state": `(rb-state "agents.json")`, "rb-agent": `(rb-agent "ada")`,
 	"rb-soul": `(rb-soul "ada")`, "rb-channels": "(rb-channels)", "rb-trending": "(rb-trending)", "rb-react": `(rb-react path "heart")`,
 }
@@ -70,7 +74,7 @@ func TestEveryBuiltinIsMetered(t *testing.T) {
 	}
 	samples["text"], samples["pair"] = samples["string"], samples["list"]
 	samples[""] = []string{"(range n)", `(make-string n "1")`, "(- n 1)", "(cons '+ (range n))"}
-	samples["any"] = samples[""]
+	samples["any"], samples["any-key"] = samples[""], samples["key"]
 
 	for _, topic := range builtins.Topics() {
 		for _, b := range topic.Builtins {

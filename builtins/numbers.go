@@ -16,7 +16,7 @@ func numbers() eval.Topic {
 			Usage: "+ n:number...", Core: 1,
 			Doc:     "The sum, added from the left.",
 			Example: "(+ 1 2 3) => 6",
-			Run:     func(m machine, args []value) value { return addition.fold(m, lisp.Int(0), args) },
+			Run:     addition.from(0),
 		},
 		{
 			Usage: "- n:number more:number...", Core: 1,
@@ -28,7 +28,7 @@ func numbers() eval.Topic {
 			Usage: "* n:number...", Core: 1,
 			Doc:     "The product.",
 			Example: "(* 2 3 4) => 24",
-			Run:     func(m machine, args []value) value { return multiplication.fold(m, lisp.Int(1), args) },
+			Run:     multiplication.from(1),
 		},
 		{
 			Usage: "/ n:number divisor:number more:number...", Core: 1, CoreMax: 2,
@@ -55,13 +55,13 @@ func numbers() eval.Topic {
 			Run:     modulo.binary,
 		},
 		{
-			Usage:   "add1,inc n:number",
+			Usage:   "add1,inc,1+ n:number",
 			Doc:     "One more than n.",
 			Example: "(add1 1) => 2",
 			Run:     func(m machine, args []value) value { return addition.apply(m, args[0], lisp.Int(1)) },
 		},
 		{
-			Usage:   "sub1,dec n:number",
+			Usage:   "sub1,dec,1- n:number",
 			Doc:     "One less than n.",
 			Example: "(sub1 1) => 0",
 			Run:     func(m machine, args []value) value { return subtraction.apply(m, args[0], lisp.Int(1)) },
@@ -115,6 +115,24 @@ func numbers() eval.Topic {
 			Run:     rounding(math.Ceil),
 		},
 		{
+			Usage:   "truncate n:number",
+			Doc:     "The integer that n is without its fraction.",
+			Example: "(truncate -2.7) => -2",
+			Run:     rounding(math.Trunc),
+		},
+		{
+			Usage:   "exact,inexact->exact n:number",
+			Doc:     "The integer that a whole float is. There are no fractions, so round any other first.",
+			Example: "(exact 3.0) => 3",
+			Run:     wholeNumber,
+		},
+		{
+			Usage:   "inexact,exact->inexact n:number",
+			Doc:     "The nearest float.",
+			Example: "(inexact 3) => 3.0",
+			Run:     func(m machine, args []value) value { return lisp.Float(toFloat(m, args[0])) },
+		},
+		{
 			Usage: "round n:number [digits:int]", Core: 1, CoreMax: 1,
 			Doc:     "The nearest integer, with halves going to even; or n rounded to so many decimal digits.",
 			Example: "(list (round 2.5) (round 3.14159 2)) => (2 3.14)",
@@ -163,14 +181,14 @@ func numbers() eval.Topic {
 			Run:     hasSign(-1),
 		},
 		{
-			Usage:   "even? n:int",
-			Doc:     "Whether n is even.",
+			Usage:   "even? n:number",
+			Doc:     "Whether a whole number is even.",
 			Example: "(even? 4) => #t",
 			Run:     hasParity(0),
 		},
 		{
-			Usage:   "odd? n:int",
-			Doc:     "Whether n is odd.",
+			Usage:   "odd? n:number",
+			Doc:     "Whether a whole number is odd.",
 			Example: "(odd? 4) => #f",
 			Run:     hasParity(1),
 		},
@@ -344,10 +362,20 @@ func hasSign(wanted int) func(machine, []value) value {
 }
 
 func hasParity(wanted int) func(machine, []value) value {
-	return func(_ machine, args []value) value {
-		if n, small := args[0].Int(); small {
+	return func(m machine, args []value) value {
+		whole := wholeNumber(m, args)
+		if n, small := whole.Int(); small {
 			return lisp.Bool(int(n&1) == wanted)
 		}
-		return lisp.Bool(int(args[0].BigInt().Bits()[0]&1) == wanted)
+		return lisp.Bool(int(whole.BigInt().Bits()[0]&1) == wanted)
 	}
+}
+
+// wholeNumber returns the first argument as an integer.
+func wholeNumber(m machine, args []value) value {
+	whole := rounding(math.Trunc)(m, args)
+	if args[0].Kind() == lisp.KindFloat && lisp.CompareNumbers(m, whole, args[0]) != 0 {
+		m.RejectArgument(args, 0, "a whole number (round, floor and truncate make one)")
+	}
+	return whole
 }

@@ -14,7 +14,7 @@ func output() eval.Topic {
 			Run:     printing("", "", false),
 		},
 		{
-			Usage: "print x", Core: 1,
+			Usage: "print,write x", Core: 1,
 			Doc:     "Prints a value, strings with quotes, and ends no line.",
 			Example: `(print "a") => ()`,
 			Run:     printing("", "", true),

@@ -54,6 +54,15 @@ func searches() eval.Topic {
 			Run:     member,
 		},
 		{
+			Usage:   "memq,memv x xs:list",
+			Doc:     "Like member, but by eq?.",
+			Example: "(memq 'b '(a b)) => (b)",
+			Run: func(m machine, args []value) value {
+				rest := from(m, args[1], func(item value) bool { return lisp.Identical(m, item, args[0]) })
+				return found(rest, rest)
+			},
+		},
+		{
 			Usage:   "member? x xs:list",
 			Doc:     "Whether some item equals x.",
 			Example: "(member? 2 '(1 2 3)) => #t",

@@ -22,7 +22,7 @@ const (
 )
 
 func stringFunctions() eval.Topic {
-	return eval.Topic{Name: "strings", Builtins: []eval.Builtin{
+	return eval.Topic{Name: "strings", Builtins: append([]eval.Builtin{
 		{
 			Usage: "string-append,concat,string-concat x...", Core: 2,
 			Doc:     "The values joined, each as display shows it.",
@@ -48,13 +48,13 @@ func stringFunctions() eval.Topic {
 			Run:     stringRef,
 		},
 		{
-			Usage: "string-upcase s:text", Core: 1,
+			Usage: "string-upcase,char-upcase s:text", Core: 1,
 			Doc:     "In upper case.",
 			Example: `(string-upcase "éa") => "ÉA"`,
 			Run:     changeCase(strings.ToUpper, cases.Upper),
 		},
 		{
-			Usage: "string-downcase s:text", Core: 1,
+			Usage: "string-downcase,char-downcase s:text", Core: 1,
 			Doc:     "In lower case.",
 			Example: `(string-downcase "ÀB") => "àb"`,
 			Run:     changeCase(strings.ToLower, cases.Lower),
@@ -100,18 +100,6 @@ func stringFunctions() eval.Topic {
 			Doc:     "Whether s ends with suffix.",
 			Example: `(string-ends-with? "abc" "c") => #t`,
 			Run:     hasAffix(strings.HasSuffix, 0),
-		},
-		{
-			Usage:   "string=?,char=? a:string b:string more:string...",
-			Doc:     "Whether the strings are equal.",
-			Example: `(string=? "a" "a") => #t`,
-			Run:     allEqual,
-		},
-		{
-			Usage:   "string<? a:string b:string more:string...",
-			Doc:     "Whether the strings increase, by code point.",
-			Example: `(string<? "B" "a") => #t`,
-			Run:     ordered(-1, -1),
 		},
 		{
 			Usage: "string-split,split s:text [separator:text]", Core: 1,
@@ -161,7 +149,7 @@ func stringFunctions() eval.Topic {
 			Example: `(list->string '("a" "b")) => "ab"`,
 			Run:     func(m machine, args []value) value { return joinTexts(m, itemsOf(m, args[0]), "") },
 		},
-	}}
+	}, stringComparisons()...)}
 }
 
 func isText(v value) bool { return v.Kind() == lisp.KindString || v.Kind() == lisp.KindSymbol }

@@ -1,11 +1,14 @@
 package builtins
 
 import (
+	"encoding/binary"
 	"errors"
 	"math/rand/v2"
 	"strings"
 
 	"github.com/lispy/lispy/internal/heap"
+	"github.com/lispy/lispy/internal/pattern"
+	"github.com/lispy/lispy/internal/twister"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -16,7 +19,9 @@ type World struct {
 	grants   *Grants
 	judge    *World // whose eval made these globals; nil for the host's own
 	source   rand.PCG
-	random   *rand.Rand // draws from source; nil until that is seeded
+	random   *rand.Rand       // draws from source; nil until that is seeded
+	seed     uint64           // the latest
+	twister  *twister.Twister // in place of random, in the rappterbook profile
 	refusal  string
 	scratch  strings.Builder // where short strings are made, many to an allocation
 	appender lisp.Appender
@@ -24,7 +29,7 @@ type World struct {
 	// These last for one run, and only the host's own World has them.
 	effects  []effect
 	state    map[string]*cachedState
-	patterns map[string]*pattern
+	patterns map[patternKey]*pattern.Pattern
 }
 
 // NewWorld returns the state for fresh globals.
@@ -61,7 +66,7 @@ func (w *World) ForSource() *World { return &World{grants: w.grants, judge: w} }
 // Seed restarts random.
 func (w *World) Seed(seed uint64) {
 	w.source.Seed(seed, 0)
-	w.random = rand.New(&w.source)
+	w.random, w.seed, w.twister = rand.New(&w.source), seed, nil
 }
 
 // An effect is a proposal, and what the host will need to copy it.
@@ -96,23 +101,49 @@ func (w *World) Count(c *heap.Census) {
 // The length of a PCG's binary form.
 const sourceBytes = 20
 
-// MarshalBinary returns what lasts from one run to the next: whether random has been seeded, its state, and the last refusal.
+// The flags that start a World's binary form.
+const (
+	isSeeded = 1 << iota
+	hasSeed
+	hasTwister
+)
+
+// MarshalBinary returns what lasts from one run to the next: the state of random, and the last refusal.
 func (w *World) MarshalBinary() ([]byte, error) {
-	seeded := byte(0)
+	saved, err := w.source.AppendBinary(make([]byte, 1, 1+sourceBytes+8))
 	if w.random != nil {
-		seeded = 1
+		saved[0] |= isSeeded | hasSeed
+		saved = binary.LittleEndian.AppendUint64(saved, w.seed)
 	}
-	saved, err := w.source.AppendBinary(append(make([]byte, 0, 1+sourceBytes), seeded))
+	if w.twister != nil {
+		saved[0] |= hasTwister
+		saved = w.twister.Append(saved)
+	}
 	return append(saved, w.refusal...), err
 }
 
 // UnmarshalBinary is the inverse of MarshalBinary.
 func (w *World) UnmarshalBinary(saved []byte) error {
+	errShort := errors.New("the state of random is cut short")
 	if len(saved) <= sourceBytes {
-		return errors.New("the state of random is cut short")
+		return errShort
 	}
-	if w.random, w.refusal = nil, string(saved[1+sourceBytes:]); saved[0] != 0 {
+	flags, rest := saved[0], saved[1+sourceBytes:]
+	if w.random, w.twister = nil, nil; flags&isSeeded != 0 {
 		w.random = rand.New(&w.source)
 	}
+	if flags&hasSeed != 0 {
+		if len(rest) < 8 {
+			return errShort
+		}
+		w.seed, rest = binary.LittleEndian.Uint64(rest), rest[8:]
+	}
+	if flags&hasTwister != 0 {
+		if len(rest) < twister.Size {
+			return errShort
+		}
+		w.twister, rest = twister.Read(rest), rest[twister.Size:]
+	}
+	w.refusal = string(rest)
 	return w.source.UnmarshalBinary(saved[1 : 1+sourceBytes])
 }

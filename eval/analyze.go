@@ -176,7 +176,7 @@ func (a *analyzer) meaning(callee node) (meaning value, late bool) {
 // assume records that the unit depends on what a global means now.
 func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
 	v, name := a.m.globals[ref.slot], ref.name.Name()
-	fact := assumption{ref.slot, name, meaningOf(name, v), asked, isProcedure(v)}
+	fact := assumption{ref.slot, name, meaningOf(name, v), asked, asked && a.m.env.library.isOperator(name, v)}
 	if a.assumed == nil {
 		a.assumed = map[int]bool{}
 	}
@@ -190,6 +190,9 @@ func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
 func (a *analyzer) call(cx lexical, form value, callee node, builtin *primitive) node {
 	c := &call{callee: callee, form: form, cx: cx, clock: a.clock}
 	c.args = a.operands(cx, form.Cdr())
+	for _, arg := range c.args {
+		used(arg)
+	}
 	// Inlining at top level would make (define first (first xs)) a rebinding, which slows all that follows.
 	if builtin != nil && (!cx.fn.template.toplevel || !a.m.env.expectsRebinding(builtin)) && builtin.inline.takes(len(c.args)) {
 		c.inline = builtin
@@ -207,6 +210,11 @@ func (a *analyzer) body(cx lexical, forms value) node {
 		steps = append(steps, a.expression(cx, form))
 	}
 	a.checker.noteBody(cx, steps)
+	for _, step := range steps[:max(len(steps)-1, 0)] {
+		if c, isCond := step.(*conditional); isCond && c.endsUnmatched() { // whose nil goes nowhere
+			c.otherwise = &constant{lisp.Nil()}
+		}
+	}
 	switch len(steps) {
 	case 0:
 		return &constant{lisp.Nil()}

@@ -7,11 +7,16 @@ func (a *analyzer) lambda(cx lexical, form value) node {
 }
 
 func (a *analyzer) procedure(cx lexical, name string, params, body value) node {
-	t, problem := newTemplate(a.m, name, params, body, cx.place)
+	parse := newTemplateWithOptionals
+	if a.m.env.library.core {
+		parse = newTemplate
+	}
+	t, problem := parse(a.m, name, params, body, cx.place)
 	if problem != "" {
 		return a.errorNode(cx, "%s: %s", cutName(name), problem)
 	}
 	t.library = cx.fn.template.library
+	a.warnOfMarker(cx, t)
 	if cx.scope == nil && a.checker == nil {
 		a.unit.deferred = append(a.unit.deferred, t)
 		return &deferred{t}
@@ -33,7 +38,7 @@ func (a *analyzer) define(cx lexical, form value) node {
 }
 
 func (a *analyzer) defun(cx lexical, form value) node {
-	return a.defineProcedure(cx, form, second(form), a.withRest(afterSecond(form).Car()), afterSecond(form).Cdr(), false)
+	return a.defineProcedure(cx, form, second(form), withRest(a.m, afterSecond(form).Car()), afterSecond(form).Cdr(), false)
 }
 
 func (a *analyzer) defineMacro(cx lexical, form value) node {
@@ -48,20 +53,7 @@ func (a *analyzer) defmacro(cx lexical, form value) node {
 	if second(form).IsPair() {
 		return a.defineMacro(cx, form)
 	}
-	return a.defineProcedure(cx, form, second(form), a.withRest(afterSecond(form).Car()), afterSecond(form).Cdr(), true)
-}
-
-// withRest reads Common Lisp's (a &rest b) as (a . b), for the forms that come from there.
-func (a *analyzer) withRest(params value) value {
-	a.m.Spend(0, 2*valueBytes*params.Len())
-	required := lisp.NewListBuilder(lisp.Unmetered{}, 0)
-	for rest := params; rest.Len() >= 2; rest = rest.Cdr() {
-		if rest.Len() == 2 && (rest.Car().IsSymbol("&rest") || rest.Car().IsSymbol("&body")) {
-			return required.Onto(second(rest))
-		}
-		required.Add(rest.Car())
-	}
-	return params
+	return a.defineProcedure(cx, form, second(form), withRest(a.m, afterSecond(form).Car()), afterSecond(form).Cdr(), true)
 }
 
 func (a *analyzer) defineProcedure(cx lexical, form, name, params, body value, isMacro bool) node {
@@ -81,7 +73,7 @@ func (a *analyzer) defineProcedure(cx lexical, form, name, params, body value, i
 // bind is a define of a value that has been analyzed.
 func (a *analyzer) bind(cx lexical, name value, init node) node {
 	definedMacro, isMacro := init.(*macroOf)
-	n := &assignment{value: init, defines: true, witnessed: a.witnesses(name)}
+	n := &assignment{value: used(init), defines: true, witnessed: a.witnesses(name)}
 	if cx.scope == nil {
 		a.noteRedefinition(name)
 		a.noteStray(cx, name)
@@ -101,7 +93,7 @@ func (a *analyzer) bind(cx lexical, name value, init node) node {
 		return a.lateCaptureError(cx, v)
 	}
 	if v.unit == a.unit {
-		if isMacro {
+		if v.isDeclared = true; isMacro {
 			v.isMacro, v.macroText = true, definedMacro.text
 		}
 		if cx.certain && v.readyAt == never && v.scope == cx.scope {
@@ -159,7 +151,7 @@ func (a *analyzer) set(cx lexical, form value) node {
 			return ref
 		}
 	}
-	n := &assignment{target: target, value: a.operand(cx, afterSecond(form).Car()), witnessed: a.witnesses(name)}
+	n := &assignment{target: target, value: used(a.operand(cx, afterSecond(form).Car())), witnessed: a.witnesses(name)}
 	if isGlobal {
 		a.noteRedefinition(name)
 	}
@@ -200,7 +192,7 @@ func (a *analyzer) let(cx lexical, form value) node {
 		if b.scope.byName[identifierOf(binding.Car())] != nil {
 			return a.errorNode(cx, "let: the name %s is bound twice", Describe(binding.Car()))
 		}
-		b.inits = append(b.inits, a.operand(cx, second(binding)))
+		b.inits = append(b.inits, used(a.operand(cx, second(binding))))
 		a.declare(b.scope, binding.Car())
 	}
 	b.body = a.body(inner, afterSecond(form))

@@ -180,7 +180,7 @@ func (e *expansion) meaning(name value) string {
 			return "variable"
 		}
 	}
-	if e.env.library.core || isProcedure(v) || asMacro(v) != nil || keywords[name.Name()] != nil || e.env.expectsMacro(name.Name()) {
+	if l := e.env.library; l.core || l.isOperator(name.Name(), v) || asMacro(v) != nil && !l.isNewcomer(name.Name(), v) || keywords[name.Name()] != nil || e.env.expectsMacro(name.Name()) {
 		return "operator"
 	}
 	return "other"

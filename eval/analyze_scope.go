@@ -44,6 +44,15 @@ func (s *scope) names(yield func(string) bool) {
 	}
 }
 
+func (s *scope) defines(id identifier) bool {
+	for ; s != nil; s = s.parent {
+		if v := s.byName[id]; v != nil && v.isDeclared {
+			return true
+		}
+	}
+	return false
+}
+
 type variable struct {
 	identifier
 	scope *scope
@@ -55,14 +64,15 @@ type variable struct {
 	procedure         *function // that its define gave it
 	macroText         value     // the body of the macro that it holds
 
-	defined  bool // by a define, not on entry
-	isMacro  bool
-	assigned bool
-	captured bool
-	early    bool // a closure may capture it before it is stored
-	unsure   bool // some use must check whether it has a value
-	exposed  bool // to a macro, whose next definition may assign it
-	pinned   bool // a late expansion may do anything with it
+	defined    bool // by a define, not on entry
+	isDeclared bool // by one that the analyzer has seen, and not merely expected
+	isMacro    bool
+	assigned   bool
+	captured   bool
+	early      bool // a closure may capture it before it is stored
+	unsure     bool // some use must check whether it has a value
+	exposed    bool // to a macro, whose next definition may assign it
+	pinned     bool // a late expansion may do anything with it
 }
 
 const never = math.MaxInt
@@ -211,6 +221,7 @@ func (a *analyzer) global(cx lexical, name value) node {
 		}
 	}
 	a.noteStray(cx, name)
+	a.checker.noteName(name)
 	return a.globalRef(cx, name)
 }
 

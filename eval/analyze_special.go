@@ -37,12 +37,12 @@ func init() {
 		},
 		{
 			name: "cond", usage: "(cond (test body...)... [(else body...)])", least: 0, most: many, core: true, analyze: (*analyzer).cond,
-			doc:     "Evaluates the body of the first clause whose test is true. A clause with only a test gives that test's value.",
+			doc:     "Evaluates the body of the first clause whose test is true. A clause with only a test gives that test's value, and (test => f) calls f with it.",
 			example: "(cond (#f 1) (else 2)) => 2",
 		},
 		{
 			name: "define", usage: "(define name value) or (define (name param...) body...)", least: 2, most: many, core: true, analyze: (*analyzer).define,
-			doc:     "Binds a name in the current scope, and returns the value. A dot before the last parameter makes it take the rest.",
+			doc:     "Binds a name in the current scope, and returns the value. A dot before the last parameter makes it take the rest, and those after #!optional, each a name or (name default), may be left out.",
 			example: "(begin (define (twice x) (* 2 x)) (twice 4)) => 8",
 		},
 		{
@@ -106,23 +106,25 @@ func init() {
 			example: "(letrec ((f (lambda (n) (if (= n 0) 1 (* n (f (- n 1))))))) (f 5)) => 120",
 		},
 		{
+			name: "do", usage: "(do ((variable start [step])...) (test result...) body...)", most: many, analyze: (*analyzer).do,
+			doc:     "Scheme's loop: until test is true, evaluates the body and then gives each variable the value of its step.",
+			example: "(do ((i 0 (+ i 1)) (total 0 (+ total i))) ((= i 4) total)) => 6",
+		},
+		{
 			name: "try", usage: "(try body... [(catch name body...)] [(finally body...)])", least: 1, most: many, analyze: (*analyzer).try,
 			doc:     "Evaluates the body. If it fails, catch runs with the condition bound; finally runs either way. Limits are never caught.",
 			example: `(try (error "no") (catch c (condition-message c))) => "no"`,
 		},
 	}
 	for _, s := range specials {
-		if s.core || s.name == "quasiquote" {
+		if s.core || s.name == "quasiquote" || s.name == "do" {
 			keywords[s.name] = s
 		}
 	}
 	const strayComma = "a comma only works inside a quasiquote; the items of a list need only spaces between them"
-	for name, reason := range map[string]string{
-		"do":      "do is not supported; use begin for a sequence, and a named let for a loop",
-		"unquote": strayComma, "unquote-splicing": strayComma,
-	} {
+	for _, name := range []string{"unquote", "unquote-splicing"} {
 		keywords[name] = &special{name: name, most: many, analyze: func(a *analyzer, cx lexical, _ value) node {
-			return a.errorNodeOf(lisp.Unsupported, cx, "%s", reason)
+			return a.errorNodeOf(lisp.Unsupported, cx, "%s", strayComma)
 		}}
 	}
 }
@@ -169,9 +171,17 @@ func (a *analyzer) cond(cx lexical, form value) node {
 	}
 	cx.certain = false
 	c := &conditional{otherwise: &constant{lisp.Nil()}}
-	for clause := range form.Cdr().Items() {
+	if !identifierOf(form.Car()).library {
+		c.otherwise = &unmatched{cx.at}
+	}
+	for rest := form.Cdr(); rest.IsPair(); rest = rest.Cdr() {
+		clause := rest.Car()
 		if clause.Car().IsSymbol("else") {
 			c.otherwise = a.body(cx, clause.Cdr())
+			break
+		}
+		if a.isArrowClause(cx, form, clause) {
+			c.otherwise = a.expression(cx, lisp.Cons(librarySymbol("%cond-arrow"), rest))
 			break
 		}
 		c.tests = append(c.tests, a.operand(cx, clause.Car()))

@@ -42,6 +42,9 @@ type (
 		otherwise      node
 	}
 
+	// An unmatched is the nil of a cond that has no else.
+	unmatched struct{ at lisp.Position }
+
 	logic struct {
 		isOr  bool
 		terms []node
@@ -81,6 +84,8 @@ type (
 		inline *primitive // what callee is, if its work may be done in line
 		// late says that callee may be a macro that cannot be expanded yet, so args is empty.
 		late bool
+		// For warnings: its value is an argument or is bound; and, as Check finds, must be a number.
+		isUsed, feedsArithmetic bool
 		// What is needed to compile the form again, should callee turn out to be a macro.
 		form  value
 		cx    lexical
@@ -146,6 +151,27 @@ func eachTail(n node, visit func(node)) {
 	default:
 		visit(n)
 	}
+}
+
+func (c *conditional) endsUnmatched() bool {
+	_, is := c.otherwise.(*unmatched)
+	return is
+}
+
+// used notes that the value of n is wanted.
+func used(n node) node {
+	if c, isCall := n.(*call); isCall {
+		c.isUsed = true
+	}
+	return n
+}
+
+// calleeName returns the global that c calls, or "".
+func (c *call) calleeName() string {
+	if ref, isGlobal := c.callee.(*globalRef); isGlobal {
+		return ref.name.Name()
+	}
+	return ""
 }
 
 // calledVariable returns the local variable that c certainly calls, or nil.

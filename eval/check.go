@@ -39,6 +39,11 @@ func (m *Machine) Check(program Outline) []Finding {
 
 func (c *checker) checkNotes() {
 	for _, n := range c.notes {
+		if call, isCall := n.node.(*call); isCall {
+			c.noteArithmetic(call)
+		}
+	}
+	for _, n := range c.notes {
 		c.checkNote(n)
 	}
 }
@@ -51,7 +56,7 @@ func (c *checker) sortedFindings() []Finding {
 // newChecker leaves the machine in the globals that it analyzed the program in.
 func (m *Machine) newChecker(program Outline) *checker {
 	m.use(NewEnv(m.env.library, nil))
-	c := &checker{m: m, open: program.Open, globals: map[string]*globalFacts{}, mentioned: map[string]bool{}, discarded: map[*call]bool{}}
+	c := &checker{m: m, open: program.Open, globals: map[string]*globalFacts{}, mentioned: map[string]bool{}, named: map[string]bool{}, discarded: map[*call]bool{}}
 	if len(program.Sources) > 0 {
 		c.source = program.Sources[0]
 	}
@@ -69,6 +74,8 @@ func (m *Machine) newChecker(program Outline) *checker {
 	c.analyze(program.Sources)
 	for _, name := range slices.Sorted(maps.Keys(c.globals)) {
 		switch initial := m.env.library.initial(name); {
+		case asMacro(initial) != nil && c.globals[name].replacesLibrary() && !m.env.expectsMacro(name):
+			m.Define(name, lisp.Nil())
 		case asMacro(initial) != nil:
 			m.env.expectMacro(name) // it depends on the moment, so its calls are left alone
 		case initial == marker(unboundMarker) && c.globals[name].definitions > 0:
@@ -90,9 +97,10 @@ type checker struct {
 	settled  bool
 	foreign  lisp.Position // the latest form of another Lisp's, whose parts would only give more of the same
 
-	macrosUsed  []string    // of the libraries
-	suggestions int         // that unbound names have been given
-	usage       *usageIndex // made when first needed
+	named       map[string]bool // the globals that the text has named so far
+	macrosUsed  []string        // of the libraries
+	suggestions int             // that unbound names have been given
+	usage       *usageIndex     // made when first needed
 
 	open         bool
 	dynamic      bool            // the program has eval or macros, so data may become code
@@ -116,7 +124,13 @@ type globalFacts struct {
 	definitions   int
 	assigned      bool
 	isConditional bool // a definition lies inside some other form
+	isUsedBefore  bool // the text names it before it defines it
 	procedure     *template
+}
+
+// replacesLibrary reports whether no use of the name can mean the library's.
+func (f *globalFacts) replacesLibrary() bool {
+	return f.definitions == 1 && !f.assigned && !f.isConditional && !f.isUsedBefore
 }
 
 func (c *checker) analyze(sources []*lisp.Source) {
@@ -139,6 +153,7 @@ func (c *checker) scanDynamicUse(form value) {
 		form = second(form).Cdr() // that runs in globals of its own
 	case form.IsSymbol("eval") || form.IsSymbol("define-macro") || form.IsSymbol("defmacro"):
 		c.dynamic = true
+		c.mentioned[anyName] = c.mentioned[anyName] || form.IsSymbol("eval") && c.m.env.library.shadowed["eval"] != nil // which reads strings
 	case form.IsSymbol("read-string") || form.IsSymbol("string->symbol") || form.IsSymbol("read-source"):
 		c.mentioned[anyName] = true
 	case head.IsSymbol("quote") || head.IsSymbol("quasiquote"):
@@ -188,6 +203,12 @@ func (c *checker) note(cx lexical, n node) {
 	}
 }
 
+func (c *checker) noteName(name value) {
+	if c != nil {
+		c.named[name.Name()] = true
+	}
+}
+
 // noteValue notes a name that is not in the place of an operator.
 func (c *checker) noteValue(cx lexical, n node) {
 	if ref, isGlobal := n.(*globalRef); c != nil && isGlobal && asMacro(c.m.globals[ref.slot]) != nil {
@@ -199,7 +220,7 @@ func (c *checker) noteValue(cx lexical, n node) {
 func (c *checker) noteGlobal(cx lexical, name string, set *assignment) {
 	facts := c.globals[name]
 	if facts == nil {
-		facts = &globalFacts{}
+		facts = &globalFacts{isUsedBefore: c.named[name]}
 		c.globals[name] = facts
 	}
 	if !set.defines {

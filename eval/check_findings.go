@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"cmp"
-
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -41,7 +39,7 @@ func (c *checker) checkName(cx lexical, ref *globalRef) {
 	inStdlib := isPrivate(name) && c.m.env.library.entries[name] != nil // only its own files use these
 	if c.m.globals[ref.slot] == marker(unboundMarker) && !c.mayDefine(name) && !inStdlib {
 		c.add(cx, Finding{At: ref.at, Message: c.unboundMessage(ref), Warning: cx.guarded, Err: c.m.env.unboundHint(ref)})
-		if spellings[name] != "" && cx.at.Start+1 == ref.at.Start {
+		if HintFor(name) != "" && cx.at.Start+1 == ref.at.Start {
 			c.foreign = cx.at
 		}
 	}
@@ -61,27 +59,47 @@ func (c *checker) checkCall(cx lexical, n *call) {
 	builtin, t := c.calleeOf(n)
 	message := ""
 	switch literal, isLiteral := n.callee.(*constant); {
-	case t != nil && (len(n.args) < t.required() || len(n.args) > len(t.params) && !t.variadic):
+	case t != nil && !t.takes(len(n.args)):
 		message = t.wrongCount(len(n.args))
 	case builtin != nil:
-		message = cmp.Or(builtin.wrongCount(len(n.args), c.m.env.library.core), c.wrongLiteral(builtin, n.args))
+		if message = builtin.wrongCount(len(n.args), c.m.env.library.core); message == "" {
+			message = wrongLiteral(builtin, c.valuesOf(n.args))
+		}
 	case isLiteral && !isProcedure(literal.value):
-		message = notCallable(literal.value)
+		message = notCallable(literal.value, c.valuesOf(n.args))
 	}
 	if message != "" {
 		c.report(cx, cx.at, false, message)
-	} else if builtin != nil && builtin.name == "reduce" && c.looksLikeInitFirst(n.args) {
-		c.report(cx, cx.at, true, "reduce: the list to fold is empty, so this returns its last argument; the order is (reduce f xs init)")
+	} else if builtin != nil {
+		c.checkSuspicion(cx, n, builtin)
 	}
 }
 
-// looksLikeInitFirst finds (reduce f '() xs), which the reference reads as folding nothing.
-func (c *checker) looksLikeInitFirst(args []node) bool {
-	if len(args) != 3 || !c.valueOf(args[1]).IsNull() {
-		return false
+func (c *checker) checkSuspicion(cx lexical, n *call, b *primitive) {
+	if b.suspect == nil {
+		return
 	}
-	last := c.valueOf(args[2])
-	return last.IsPair() || last == marker(unboundMarker)
+	args := c.valuesOf(n.args)
+	for i, arg := range n.args {
+		if made, isCall := arg.(*call); isCall && !made.late {
+			if maker, _ := c.calleeOf(made); maker != nil && !maker.isHosts && (maker.name == "dict" || maker.name == "make-dict") {
+				args[i] = lisp.NewDictBuilder(lisp.Unmetered{}, 0).Dict()
+			}
+		}
+	}
+	if message := b.suspect(n, args); message != "" {
+		c.report(cx, cx.at, true, message)
+	}
+}
+
+// noteArithmetic marks the calls whose values go where only a number will do.
+func (c *checker) noteArithmetic(n *call) {
+	b, _ := c.calleeOf(n)
+	for i, arg := range n.args {
+		if inner, isCall := arg.(*call); isCall && b != nil && len(b.params) > 0 {
+			inner.feedsArithmetic = b.param(i).accepts(lisp.Int(0)) && !b.param(i).accepts(lisp.Bool(true))
+		}
+	}
 }
 
 // calleeOf returns the procedure that a call certainly calls, if there is one.
@@ -113,21 +131,30 @@ func (c *checker) valueOf(n node) value {
 		case c.mayDefine(name):
 		case facts == nil && initial == c.m.globals[n.slot]:
 			return initial
-		case facts != nil && facts.definitions == 1 && !facts.assigned && facts.procedure != nil && initial == marker(unboundMarker):
+		case facts != nil && facts.definitions == 1 && !facts.assigned && facts.procedure != nil && (initial == marker(unboundMarker) || facts.replacesLibrary()):
 			return newClosure(facts.procedure, nil).value()
 		}
 	}
 	return marker(unboundMarker)
 }
 
-func (c *checker) wrongLiteral(b *primitive, nodes []node) string {
-	args := make([]value, len(nodes))
+func (c *checker) valuesOf(nodes []node) []value {
+	values := make([]value, len(nodes))
 	for i, n := range nodes {
-		args[i] = c.valueOf(n)
+		values[i] = c.valueOf(n)
 	}
+	return values
+}
+
+func wrongLiteral(b *primitive, args []value) string {
 	for i, arg := range args {
 		if !b.param(i).accepts(arg) {
 			return b.wrongType(args, i, b.param(i).expected())
+		}
+	}
+	if b.vet != nil {
+		if mistake := b.vet(args); mistake != "" {
+			return b.name + ": " + mistake
 		}
 	}
 	return ""

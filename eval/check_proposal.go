@@ -53,7 +53,7 @@ func (c *checker) checkDefines(name string, argc int) {
 		wanted += ", but the program does not define it"
 	case facts.procedure == nil || facts.definitions > 1 || facts.assigned || facts.isConditional:
 		wanted += fmt.Sprintf("; define it once, at the top level, as (define (%s ...) ...)", name)
-	case argc < facts.procedure.required() || argc > len(facts.procedure.params) && !facts.procedure.variadic:
+	case !facts.procedure.takes(argc):
 		if wanted += ", but it is " + facts.procedure.usage(); facts.procedure.at.Source == c.source {
 			at = facts.procedure.at
 		}
@@ -77,7 +77,7 @@ func (c *checker) hostFuncs() (reached []string) {
 			seen[name], pending = true, append(pending, library.hostUses[name]...)
 		}
 	}
-	mayNameAny := c.open || c.dynamic || seen["eval"] || seen["load"]
+	mayNameAny := c.open || c.dynamic || seen["eval"] || seen["load"] || seen["require"]
 	for _, name := range slices.Sorted(maps.Keys(library.hosts)) {
 		if b := asPrimitive(library.hosts[name]); b != nil && b.isHosts && b.name == name && (mayNameAny || seen[name]) {
 			reached = append(reached, name)

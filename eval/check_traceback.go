@@ -132,7 +132,7 @@ func (a *positionIndex) hidesCode(c *call) bool {
 
 // callsBack reports whether a procedure of the library may run the program's code.
 func callsBack(b *primitive) bool {
-	return b == nil || b.name == "load" || b.name == "macroexpand" || slices.ContainsFunc(b.params, func(p parameter) bool { return strings.Contains(p.types, "proc") })
+	return b == nil || b.name == "load" || b.name == "require" || b.name == "macroexpand" || slices.ContainsFunc(b.params, func(p parameter) bool { return strings.Contains(p.types, "proc") })
 }
 
 // framed returns the procedure whose frame shows code that stands in fn.

@@ -26,10 +26,11 @@ type unit struct {
 	lasting    bool        // it belongs to a Program or a Library, and any run may reuse it
 	deferred   []*template // that it makes closures of
 	// A unit that is not lasting belongs to one family of globals, and keeps these alive.
-	family  *Env
-	forms   []value
-	late    lateCache
-	verdict verdict
+	family   *Env
+	forms    []value
+	late     lateCache
+	warnings []Finding
+	verdict  verdict
 }
 
 // An assumption is what a global meant to the compiler.
@@ -44,7 +45,7 @@ type assumption struct {
 func (u *unit) holds(env *Env) bool {
 	for _, a := range u.assumptions {
 		v := env.values[a.slot]
-		if v != a.meaning && meaningOf(a.name, v) != a.meaning || a.asked && isProcedure(v) != a.procedure {
+		if v != a.meaning && meaningOf(a.name, v) != a.meaning || a.asked && env.library.isOperator(a.name, v) != a.procedure {
 			return false
 		}
 	}
@@ -92,11 +93,16 @@ func (m *Machine) compile(t *template) *compiledProc {
 	if p.unit.lasting {
 		m.lasting = append(m.lasting, p.unit)
 	}
-	env.relyOn(p.unit)
+	m.adopt(p.unit)
 	return p
 }
 
-func (env *Env) relyOn(u *unit) {
+// adopt notes what the globals must know of code that is about to run in them.
+func (m *Machine) adopt(u *unit) {
+	env := m.env
+	for _, w := range u.warnings {
+		m.warn(w.At, w.Message)
+	}
 	env.inlined |= u.inlined
 	for _, a := range u.assumptions {
 		env.called.add(a.slot)

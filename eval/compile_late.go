@@ -160,7 +160,7 @@ func (s *lateSite) join(a *analyzer) lexical {
 
 func (a *analyzer) finishLate() {
 	a.finish()
-	a.m.env.relyOn(a.unit)
+	a.m.adopt(a.unit)
 	a.m.deoptimizeIfRebound(a.unit)
 }
 

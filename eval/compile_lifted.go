@@ -104,7 +104,7 @@ func (m *Machine) compileLifted(t *template) *compiledProc {
 		a.finish()
 		p = generateProc(fn, a.unit, m.env.rebound, new(int))
 	})
-	m.env.relyOn(a.unit)
+	m.adopt(a.unit)
 	m.deoptimizeIfRebound(a.unit)
 	t.shared.Store(p)
 	m.onUndo(func() { t.shared.Store(nil) })

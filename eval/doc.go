@@ -16,8 +16,8 @@
 // name to a variable or a global, and finds which variables closures capture.
 // Only those that are both captured and assigned are boxed. A named let that is
 // only tail-called becomes a loop. A program's macro is expanded speculatively;
-// if it fails or tries a side effect, its call becomes a late call, which is
-// compiled when it is reached.
+// if it fails or tries a side effect, that is undone, and its call becomes a late
+// call, which is compiled when it is reached. compile_stale.go says how code follows a macro that changes.
 //
 // Code generation (generate*.go) turns each node into a Go closure of type code.
 // Common builtins are inlined, and specialised by the shape of their operands.
@@ -34,6 +34,7 @@
 //
 // Checking (check*.go) runs the analysis alone, for lispy check and for the
 // gate's test of a traceback. The witness (witness*.go) hashes a run for a proof.
+// warn.go finds the calls that cannot mean what their author meant.
 // The library (library*.go) is the frozen base of names that every run starts from.
 //
 // # A call's slots

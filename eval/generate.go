@@ -133,6 +133,12 @@ func (g generator) expression(n node) code {
 		return g.assignment(n)
 	case *conditional:
 		return g.conditional(n)
+	case *unmatched:
+		at := g.site(n.at)
+		return func(m *Machine) value {
+			m.noteNil(at, noClause)
+			return lisp.Nil()
+		}
 	case *logic:
 		return g.logic(n)
 	case *sequence:

@@ -334,12 +334,16 @@ func inlineGet(s *inlineSite) code {
 			otherwise = fallback.fetch(m)
 		}
 		if !word.Word(d).Is(word.Dict) || !keyIsQuick && !isQuickKey(k) {
-			return s.slowPath(m, d, k, otherwise)
+			return s.slowPath(m, []value{d, k, otherwise}[:len(s.call.args)]...)
 		}
-		if v, found := d.Get(m, k); found {
-			return v
+		v, found := d.Get(m, k)
+		if !found {
+			v = otherwise
 		}
-		return otherwise
+		if !v.IsTrue() && v == lisp.Nil() && len(s.call.args) == 2 && s.at.frames > 0 {
+			m.noteNil(s.at, missingKey)
+		}
+		return v
 	}
 }
 

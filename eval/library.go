@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+	_ "embed" // the first names
 	"io/fs"
 	"maps"
 	"path"
@@ -17,8 +19,10 @@ import (
 type Library struct {
 	entries map[string]*libraryEntry
 	order   []string // of declaration
-	core    bool
-	hosts   map[string]value
+	// shadowed has what the library's own code means by each name that a dialect has changed.
+	shadowed map[string]*libraryEntry
+	core     bool
+	hosts    map[string]value
 	// The host's libraries: the names of their files, and the names that each definition mentions.
 	hostFiles map[string]bool
 	hostUses  map[string][]string
@@ -71,6 +75,24 @@ func NewLibrary(topics []Topic, stdlib fs.FS) *Library {
 	for _, topic := range append(topics, librarySupport) {
 		l.addTopic(topic)
 	}
+	l.addFiles(stdlib)
+	return l
+}
+
+// InDialect returns l with names added, or given other meanings for programs. It is not for embedders.
+func (l *Library) InDialect(topic Topic, files fs.FS) *Library {
+	dialect := &Library{entries: maps.Clone(l.entries), order: slices.Clone(l.order), shadowed: map[string]*libraryEntry{}}
+	dialect.addTopic(topic)
+	dialect.addFiles(files)
+	for name, entry := range dialect.entries {
+		if entry != l.entries[name] {
+			entry.topic = topic.Name
+		}
+	}
+	return dialect
+}
+
+func (l *Library) addFiles(stdlib fs.FS) {
 	err := fs.WalkDir(stdlib, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -82,12 +104,13 @@ func NewLibrary(topics []Topic, stdlib fs.FS) *Library {
 	if err != nil {
 		panic("eval: " + err.Error())
 	}
-	return l
 }
 
 func (l *Library) add(name string, entry *libraryEntry) {
-	if l.entries[name] != nil {
+	if old := l.entries[name]; old != nil && l.shadowed == nil {
 		panic("eval: the library defines " + name + " twice")
+	} else if old != nil {
+		l.shadowed[name], l.order = old, slices.DeleteFunc(l.order, func(other string) bool { return other == name })
 	}
 	l.entries[name] = entry
 	l.order = append(l.order, name)
@@ -100,6 +123,9 @@ func (l *Library) addTopic(topic Topic) {
 		s := parseSignature(params, declared.CoreMax)
 		for i, name := range strings.Split(names, ",") {
 			b := newPrimitive(name, s, declared.Run)
+			if b.vet = declared.Vet; l.shadowed == nil {
+				b.suspectBy(suspicions[name])
+			}
 			if b.inline = inlinings[name]; b.inline.argc > 0 {
 				b.cost = 0 // part of the price of the body it stands in, however it is called
 			}
@@ -150,12 +176,19 @@ func readLibraryFile(source *lisp.Source) map[string]value {
 
 // With returns l in the core profile or the default one, and with a host's own names added.
 func (l *Library) With(core bool, hosts map[string]lisp.Value) *Library {
-	return &Library{entries: l.entries, order: l.order, core: core, hosts: hosts}
+	return &Library{entries: l.entries, order: l.order, shadowed: l.shadowed, core: core, hosts: hosts}
 }
 
 // own returns what a name means to the library's own code.
 func (l *Library) own(name string) (value, bool) {
-	switch entry := l.entries[name]; {
+	return cmp.Or(l.shadowed[name], l.entries[name]).valueOf(name)
+}
+
+// offered returns what a name of the library's means to programs.
+func (l *Library) offered(name string) (value, bool) { return l.entries[name].valueOf(name) }
+
+func (entry *libraryEntry) valueOf(name string) (value, bool) {
+	switch {
 	case entry == nil || keywords[name] != nil:
 		return marker(unboundMarker), false
 	case entry.file != nil:
@@ -173,7 +206,7 @@ func (l *Library) initial(name string) value {
 	if !l.offers(name) {
 		return marker(unboundMarker)
 	}
-	v, _ := l.own(name)
+	v, _ := l.offered(name)
 	return v
 }
 
@@ -184,6 +217,22 @@ func (l *Library) offers(name string) bool {
 
 func (l *Library) hides(name string) bool {
 	return l.entries[name] != nil && !isPrivate(name) && !l.offers(name)
+}
+
+//go:embed library_first_names.txt
+var firstNamesText string
+
+var firstNames = sync.OnceValue(func() []string { return strings.Fields(firstNamesText) })
+
+// isNewcomer reports whether v is what the library has for a name that its first release lacked. Programs
+// that were written before then may use such a name in ways that tell whether it is bound.
+func (l *Library) isNewcomer(name string, v value) bool {
+	offered, _ := l.offered(name)
+	return v == offered && !slices.Contains(firstNames(), name)
+}
+
+func (l *Library) isOperator(name string, v value) bool {
+	return isProcedure(v) && !l.isNewcomer(name, v)
 }
 
 func isPrivate(name string) bool { return len(name) > 1 && name[0] == '%' }

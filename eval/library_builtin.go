@@ -33,16 +33,21 @@ type Builtin struct {
 	// Run gets arguments that fit Usage, and must not keep the slice. It is nil
 	// only for apply, which the evaluator performs itself.
 	Run func(m *Machine, args []lisp.Value) lisp.Value
+	// Vet, if set, tells lispy check what Run would find wrong with a call, or "". An
+	// argument that only a run can tell is of none of the kinds in package lisp.
+	Vet func(args []lisp.Value) string
 }
 
 // A primitive is the procedure value for one name of a Builtin.
 type primitive struct {
-	object word.Object
-	name   string
-	Run    func(m *Machine, args []value) value
-	cost   int
-	inline inlining
-	env    *Env // that a privileged builtin is tied to
+	object  word.Object
+	name    string
+	Run     func(m *Machine, args []value) value
+	cost    int
+	inline  inlining
+	vet     func([]value) string
+	suspect suspicion
+	env     *Env // that a privileged builtin is tied to
 	// Only a host's function has these.
 	isHosts, isUnchecked bool
 	doc, example         string
@@ -83,6 +88,7 @@ var parameterTypes = map[string]parameterType{
 	"list":      {1<<lisp.KindPair | 1<<lisp.KindNil | 1<<lisp.KindEmpty, "a list"},
 	"dict":      {1 << lisp.KindDict, "a dict"},
 	"key":       {1<<lisp.KindString | 1<<lisp.KindInt | 1<<lisp.KindSymbol, "a string, integer or symbol"},
+	"any-key":   {1<<lisp.KindString | 1<<lisp.KindInt | 1<<lisp.KindSymbol | 1<<lisp.KindBool | 1<<lisp.KindPair | 1<<lisp.KindEmpty, "a string, integer or symbol (or a boolean or a list)"},
 	"proc":      {1 << lisp.KindProcedure, "a procedure"},
 	"bool":      {1 << lisp.KindBool, "#t or #f"},
 	"nil":       {1 << lisp.KindNil, "nil"},
@@ -211,8 +217,6 @@ func (b *primitive) wrongType(args []value, i int, expected string) string {
 	switch got := args[i]; {
 	case b.acceptsReordered(args, i):
 		message += "; the arguments look swapped: the order is " + b.usage()
-	case got == lisp.Nil() && b.param(i).accepts(lisp.Int(0)):
-		message += "; nil often comes from a missing key, so give get a default: (get d key 0)"
 	case got.Kind() == lisp.KindString && strings.HasPrefix(b.param(i).types, "number"):
 		message += "; string->number reads a number, and string-append joins text"
 	}
@@ -250,5 +254,10 @@ func (m *Machine) checkArguments(args []value) {
 
 // RejectArgument raises the running builtin's type error for argument i.
 func (m *Machine) RejectArgument(args []lisp.Value, i int, expected string) {
-	m.failBecause(AsCondition(args[i]), lisp.Evaluation, m.builtin.wrongType(args, i, expected))
+	message := m.builtin.wrongType(args, i, expected)
+	// Where a pair is wanted, nil is most often the end of a list.
+	if p := m.builtin.param(i); args[i] == lisp.Nil() && p.kinds&(1<<lisp.KindNil|improperPairs) == 0 {
+		message += m.explainNil()
+	}
+	m.failBecause(AsCondition(args[i]), lisp.Evaluation, message)
 }

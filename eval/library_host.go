@@ -127,13 +127,13 @@ func (l *Library) declare(form value) (name string, t *template, err error) {
 		return name, nil, fmt.Errorf("%s is defined already", name)
 	case second(form).IsPair():
 	case head != "define":
-		params, body = body.Car(), body.Cdr()
+		params, body = withRest(lisp.Unmetered{}, body.Car()), body.Cdr()
 	case body.Car().Car().IsSymbol("lambda"):
 		params, body = second(body.Car()), afterSecond(body.Car())
 	default:
 		return name, &template{body: body, toplevel: true, library: true, lasting: true, place: place{at: form.Position()}}, nil
 	}
-	t, problem := newTemplate(lisp.Unmetered{}, name, params, body, place{at: form.Position()})
+	t, problem := newTemplateWithOptionals(lisp.Unmetered{}, name, params, body, place{at: form.Position()})
 	if problem != "" {
 		return name, nil, fmt.Errorf("%s: %s", name, problem)
 	}

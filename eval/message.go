@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/internal/remedy"
@@ -35,12 +34,8 @@ func countMessage(name string, least, most, got int, usage string) string {
 }
 
 func (t *template) wrongCount(got int) string {
-	most := len(t.params)
-	if t.variadic {
-		most = math.MaxInt
-	}
-	message := countMessage(t.name, t.required(), most, got, t.usage())
-	if slices.ContainsFunc(t.params[:min(len(t.params), 16)], func(p value) bool { return strings.HasPrefix(p.Name(), "&") }) {
+	message := countMessage(t.name, t.required(), t.most(), got, t.usage())
+	if t.foreignMarker() != "" {
 		return message + "; a rest parameter is written after a dot, as in (f a . rest)"
 	}
 	return message
@@ -48,24 +43,36 @@ func (t *template) wrongCount(got int) string {
 
 func (t *template) usage() string {
 	const mostShown = 12
-	words := []string{t.name}
-	for _, param := range t.params[:min(len(t.params), mostShown)] {
+	words, params, takesRest := []string{t.name}, t.params, t.variadic
+	defaults, rest, hasOptionals := t.optionals()
+	if hasOptionals {
+		params, takesRest = params[:t.required()], !rest.IsNull()
+	}
+	for _, param := range params[:min(len(params), mostShown)] {
 		words = append(words, lisp.Brief(param))
 	}
-	if t.variadic || len(t.params) > mostShown {
+	for ; defaults.IsPair() && len(words) <= mostShown; defaults = defaults.Cdr() {
+		words = append(words, "["+lisp.Brief(defaults.Car().Car())+"]")
+	}
+	if !rest.IsNull() {
+		words = append(words, lisp.Brief(rest))
+	}
+	if takesRest || len(params) > mostShown {
 		words[len(words)-1] += "..."
 	}
 	return "(" + strings.Join(words, " ") + ")"
 }
 
-func notCallable(f value) string {
+func notCallable(f value, args []value) string {
 	message := Describe(f) + " is not a procedure"
-	switch f.Kind() {
-	case lisp.KindMacro:
+	switch {
+	case len(args) > 1 && asPrimitive(args[0]) != nil:
+		return message + "; the operator comes first, as in (" + cutName(args[0].Name()) + " " + Describe(f) + " ...)"
+	case f.Kind() == lisp.KindMacro:
 		return message + "; wrap the macro in a lambda"
-	case lisp.KindDict:
+	case f.Kind() == lisp.KindDict:
 		return message + "; look up a key with (get d key)"
-	case lisp.KindCondition:
+	case f.Kind() == lisp.KindCondition:
 		return message
 	default:
 		return message + "; brackets mean a call, so for a list write (list ...) or '(...)"
@@ -76,6 +83,9 @@ func notCallable(f value) string {
 func (env *Env) unboundHint(ref *globalRef) error {
 	if !ref.sibling && keywords[ref.name.Name()] == nil && env.library.hides(ref.name.Name()) {
 		return remedy.Profile
+	}
+	if HintFor(ref.name.Name()) == inRappterbook {
+		return remedy.Rappterbook
 	}
 	return nil
 }
@@ -95,8 +105,12 @@ func (env *Env) explainUnbound(ref *globalRef) (message string, isExplained bool
 		message += "; it is an input of the host's, and none was given"
 	case env.library.hides(name):
 		message += "; it is not in the core profile"
-	case spellings[name] != "":
-		message += "; " + spellings[name]
+	case ref.scope.defines(identifierOf(ref.name)):
+		message += "; its define has not run yet, so move that before this"
+	case HintFor(name) != "":
+		message += "; " + HintFor(name)
+	case isFraction().MatchString(name):
+		message += "; there are no fractions, so write (/ " + strings.Replace(name, "/", " ", 1) + ")"
 	case strings.HasPrefix(name, ":") && len(name) > 1:
 		message += fmt.Sprintf("; there are no keywords, so write %q", text.Cut(name[1:], longestName))
 	case strings.ContainsAny(name, "{}"):
@@ -107,9 +121,27 @@ func (env *Env) explainUnbound(ref *globalRef) (message string, isExplained bool
 	return message, true
 }
 
+var isFraction = text.Pattern(`^-?\d+/\d+$`)
+
+// definitionOf returns where the file that names a global defines it at top level, if it does.
+func definitionOf(meter lisp.Meter, ref *globalRef) lisp.Position {
+	if source := ref.at.Source; source != nil {
+		meter.Spend(source.Form.Len()/4, 0)
+		for form := range source.Form.Items() {
+			if isDefinition(form) && definedName(form).IsSymbol(ref.name.Name()) {
+				return form.Position()
+			}
+		}
+	}
+	return lisp.Position{}
+}
+
 // unboundMessage says what the author most likely meant by a name that has no value.
 func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	name := ref.name.Name()
+	if at := definitionOf(meter, ref); at.Source != nil && !ref.sibling {
+		return fmt.Sprintf("unbound variable: %s; its define at line %d has not run yet, so move that before this", cutName(name), at.Line)
+	}
 	message, isExplained := env.explainUnbound(ref)
 	if isExplained {
 		return message
@@ -132,48 +164,3 @@ func (env *Env) unboundMessage(meter lisp.Meter, ref *globalRef) string {
 	}
 	return message + "; did you mean " + nearest + "?"
 }
-
-// spellings holds what other Lisps, and Python, call things that go by another name here.
-var spellings = func() map[string]string {
-	hints := map[string]string{
-		"else":          "else only works as the last clause of a cond or case",
-		"catch":         "catch only works as a clause of try",
-		"finally":       "finally only works as a clause of try",
-		"return":        "a procedure returns the value of its last form",
-		"set-car!":      "data is immutable, so build a new pair with cons",
-		"set-cdr!":      "data is immutable, so build a new pair with cons",
-		"exit":          "a program ends after its last form; leave the REPL with :quit or Ctrl-D",
-		"quit":          "leave the REPL with :quit or Ctrl-D",
-		"=>":            "cond has no =>; bind the value with let",
-		"funcall":       "call a procedure directly, as in (f x)",
-		"recur":         "call the procedure by its name, or use a named let",
-		"loop":          "loop with (let loop ((i 0)) ...), while or dotimes",
-		"for":           "loop with for-each, dotimes or a named let",
-		"format":        "build text with string-append, or print with println",
-		"printf":        "print with println, which takes any number of values",
-		"define-syntax": "write a macro with defmacro and quasiquote",
-		"call/cc":       "there are no continuations; leave early with raise and try",
-	}
-	for here, elsewhere := range map[string]string{
-		"define": "def defvar defparameter defconstant", "defun": "defn", "lambda": "fn λ", "set!": "setq setf",
-		"begin": "progn", "#t": "t True #true", "#f": "False #false", "nil": "None NIL", "try": "guard handler-case",
-		"map": "mapcar", "filter": "remove-if-not keep", "for-each": "dolist doseq mapc", "length": "len vector-length hash-count",
-		"nth": "elt aref vector-ref", "list": "vector", "drop": "list-tail nthcdr", "range": "iota", "cons": "conj push",
-		"equal?": "equal eql eqv? == string= string-equal", "eq?": "eq", "!=": "/= not= <>", "mod": "rem", "expt": "** ^",
-		"add1": "1+", "sub1": "1-", "ceil": "ceiling", "zero?": "zerop", "even?": "evenp", "odd?": "oddp",
-		"null?": "endp", "list?": "listp", "pair?": "consp cons?", "number?": "numberp", "string?": "stringp", "symbol?": "symbolp",
-		"any": "some ormap exists", "every": "andmap for-all", "find": "find-if findf", "count": "count-if", "pipe": "->> ->",
-		"string-append": "str concatenate", "substring": "subs subseq", "string-contains?": "string-contains string-search",
-		"string-upcase": "upper-case upper", "string-downcase": "lower-case lower", "string->number": "parse-integer int float",
-		"display": "princ", "print": "write prin1 pr", "println": "displayln puts", "newline": "terpri",
-		"dict": "hash hash-map make-hash make-hash-table", "get": "gethash hash-ref hash-table-ref hash-table-get",
-		"dict-set": "hash-set", "dict-set!": "hash-set! hash-table-set! puthash", "dict-remove": "dissoc hash-remove remhash",
-		"has-key?": "hash-has-key? dict-has-key? dict-has? hash-table-exists?", "keys": "hash-keys hash-table-keys",
-		"values": "vals hash-values hash-table-values", "dict-merge": "merge", "letrec": "labels flet letfn", "load": "require import",
-	} {
-		for name := range strings.FieldsSeq(elsewhere) {
-			hints[name] = "here that is spelt " + here
-		}
-	}
-	return hints
-}()

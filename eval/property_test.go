@@ -33,7 +33,7 @@ func outcomeOf(result *lispy.Result, err error) Outcome {
 	got := Outcome{Value: result.Value.String(), Output: result.Output, Steps: result.Usage.Steps}
 	if c, failed := errors.AsType[*lispy.Condition](err); failed {
 		// The plain evaluator does not know where a nil came from.
-		message, _, _ := strings.Cut(c.Message(), "; it may come from")
+		message, _, _ := strings.Cut(c.Message(), "; nil often comes from")
 		got.Value, got.Failed, got.Message, got.Frames = "", true, message, c.Traceback()
 	}
 	return got

@@ -233,10 +233,10 @@ func (m *Machine) callable(f value, base, argc int) *closure {
 	c := asClosure(f)
 	switch {
 	case c == nil:
-		m.failBecause(AsCondition(f), lisp.Evaluation, notCallable(f))
+		m.failBecause(AsCondition(f), lisp.Evaluation, notCallable(f, m.stack[base:base+argc]))
 	case c.env != nil && c.env.family != m.env.family:
 		m.fail(lisp.Capability, "%s belongs to another run, and can only be called there", lisp.Brief(f))
-	case argc < c.template.required() || argc > len(c.template.params) && !c.template.variadic:
+	case !c.template.takes(argc):
 		m.failBecause(firstCondition(m.stack[base:base+argc]), lisp.Evaluation, c.template.wrongCount(argc))
 	}
 	return c

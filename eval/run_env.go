@@ -164,7 +164,7 @@ func (env *Env) Doc(name string) (Doc, bool) {
 	if doc, isHosts := env.library.hostDoc(name); isHosts && (v == env.library.hosts[name] || doc.Topic == "inputs" && !isProcedure(v)) {
 		return doc, true
 	}
-	if own, _ := env.library.own(name); !bound || v == own {
+	if offered, _ := env.library.offered(name); !bound || v == offered {
 		return env.library.Doc(name)
 	}
 	doc := Doc{Name: name, Usage: name}

@@ -45,6 +45,10 @@ type Machine struct {
 
 	foldsValues bool // the run has a witness of version 2, even while a macro hides it
 	reads       files.Log
+
+	warnings  []Finding
+	latestNil *site
+	nilCause  nilCause
 }
 
 // registers are the state that is restored when a condition is caught.

@@ -84,8 +84,7 @@ func noteMacroNames(form value, names map[string]bool) map[string]bool {
 
 // countBindings adds up the forms that look like defining or setting each macro, in a form from the reader.
 func countBindings(form value, isMacro func(name string) bool, counts map[string]int) map[string]int {
-	switch form.Car().Name() {
-	case "define", "defun", "define-macro", "defmacro", "set!":
+	if isDefinition(form) || form.Car().IsSymbol("set!") {
 		if name := definedName(form).Name(); isMacro(name) {
 			if counts == nil {
 				counts = map[string]int{}
@@ -99,6 +98,11 @@ func countBindings(form value, isMacro func(name string) bool, counts map[string
 		}
 	}
 	return counts
+}
+
+func isDefinition(form value) bool {
+	head := form.Car().Name()
+	return head == "define" || head == "defun" || head == "define-macro" || head == "defmacro"
 }
 
 // definedName returns the f of (define f ...) and of (define (f ...) ...).

@@ -224,7 +224,7 @@ func (r *snapshotReader) dict() value {
 	d := lisp.NewDictBuilder(r.m, size)
 	for range size {
 		key := r.value()
-		r.require(key.IsKey() && d.Set(key, r.value()), "expected a new key")
+		r.require(key.CanBeKey() && d.Set(key, r.value()), "expected a new key")
 	}
 	return d.Dict()
 }
@@ -259,8 +259,11 @@ func (r *snapshotReader) named(kind byte) value {
 	if kind == recordHost {
 		v, isKnown = library.hosts[name]
 	}
+	if library.shadowed[name] != nil && (kind == recordTied || !isKnown) {
+		v, isKnown = library.offered(name)
+	}
 	if !isKnown {
-		r.refuse("the snapshot holds the procedure %s, which this interpreter does not have; give it the host functions and libraries that the session had", cutName(name))
+		r.refuse("the snapshot holds the procedure %s, which this interpreter does not have; give it the profile, host functions and libraries that the session had", cutName(name))
 	}
 	if kind == recordTied {
 		r.m.Spend(0, primitiveBytes)

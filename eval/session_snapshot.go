@@ -218,7 +218,7 @@ func (w *snapshotWriter) operator(v value) {
 		w.start(recordTied).text(name).values(asPrimitive(v).env.value())
 	case v == own:
 		w.start(recordLibrary).text(name)
-	case v == library.hosts[name]:
+	case v == library.hosts[name] || v == library.initial(name):
 		w.start(recordHost).text(name)
 	default:
 		w.m.fail(lisp.Unsupported, "a snapshot cannot hold %s, which is the host's or another session's; it is reached from %s", lisp.Brief(v), w.global)

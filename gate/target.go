@@ -29,6 +29,8 @@ type Invocation struct {
 	// Module, if set, has Python run the entry as `python -m Module` does.
 	Module string   `json:"module,omitempty"`
 	Args   []string `json:"args,omitempty"`
+	// Profile is "rappterbook" for a LisPy target in that profile, and otherwise empty.
+	Profile string `json:"profile,omitempty"`
 	// StateDir is where the state lies below the root, if it does, so that candidates need not say.
 	StateDir string `json:"state_dir,omitempty"`
 	// Limits and Timeout bound each run. Zero stands for the language's default.
@@ -123,6 +125,9 @@ func (t *Target) computeDigest() string {
 	fields := [][]byte{[]byte("lispy-target@1"), []byte(t.language.Name()), []byte(t.Entry), fmt.Append(nil, len(t.Args))}
 	if t.Module != "" {
 		fields[0], fields[2] = []byte("lispy-module-target@1"), []byte(t.Module)
+	}
+	if t.Profile != "" {
+		fields[1] = []byte(t.language.Name() + "/" + t.Profile)
 	}
 	for _, arg := range t.Args {
 		fields = append(fields, []byte(arg))

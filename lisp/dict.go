@@ -70,12 +70,6 @@ func (v Value) version() int {
 
 func (d *dict) len() int { return len(d.few) + int(d.entries.slots-d.removed) }
 
-// IsKey reports whether v may be a key of a dict: a string, integer or symbol.
-func (v Value) IsKey() bool {
-	kind := v.Kind()
-	return kind == KindString || kind == KindInt || kind == KindSymbol
-}
-
 // Get returns what a dict holds under key.
 func (v Value) Get(meter Meter, key Value) (Value, bool) {
 	d := v.dict()
@@ -86,8 +80,11 @@ func (v Value) Get(meter Meter, key Value) (Value, bool) {
 				return d.few[i].value, true
 			}
 		}
+	} else if key.IsPair() && !key.CanBeKey() {
+		meter.Spend(LargestKey/8, 0)
+		return Nil(), false
 	} else {
-		chargeKey(meter, key)
+		chargeLongKey(meter, key)
 	}
 	if _, found := d.find(key); found != nil {
 		return resolve(found.value, v.version()), true
@@ -99,9 +96,9 @@ func (d *dict) find(key Value) (slot int, found *entry) {
 	if d.index != nil {
 		return d.index.find(hashKey(key), key, d.entries)
 	}
-	hasTwoLayouts := key.word().IsKind(word.String) && !isShortText(key)
+	hasLayouts := key.word().IsKind(word.String) && !isShortText(key) || key.IsPair()
 	for i := range d.few {
-		if e := &d.few[i]; (e.key.word().Bits() == key.word().Bits() || hasTwoLayouts) && (e.key == key || sameAtom(e.key, key)) {
+		if e := &d.few[i]; (e.key.word().Bits() == key.word().Bits() || hasLayouts) && (e.key == key || sameKey(e.key, key)) {
 			return i, e
 		}
 	}
@@ -113,7 +110,7 @@ func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
 		d := v.dict()
 		for slot := range d.slots() {
-			if e := d.at(slot); e.key.IsTrue() && !yield(e.key, resolve(e.value, v.version())) {
+			if e := d.at(slot); e.key != Nil() && !yield(e.key, resolve(e.value, v.version())) {
 				return
 			}
 		}
@@ -136,7 +133,7 @@ func (d *dict) chargePath(meter Meter) {
 	meter.Spend(levels, dictBytes+levels*nodeBytes)
 }
 
-// Set returns a dict like v with value under key, which must satisfy IsKey.
+// Set returns a dict like v with value under key, which must satisfy CanBeKey.
 func (v Value) Set(meter Meter, key, value Value) Value {
 	chargeKey(meter, key)
 	old, version := v.dict(), v.version()
@@ -219,7 +216,7 @@ func NewDictBuilder(meter Meter, size int) DictBuilder {
 // Get returns what has been set under key.
 func (b DictBuilder) Get(key Value) (Value, bool) { return b.Dict().Get(b.meter, key) }
 
-// Set puts value under key, which must satisfy IsKey, and reports whether the key is new.
+// Set puts value under key, which must satisfy CanBeKey, and reports whether the key is new.
 func (b DictBuilder) Set(key, value Value) bool {
 	chargeKey(b.meter, key)
 	d := b.dict

@@ -1,7 +1,6 @@
 package lisp
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/lispy/lispy/internal/word"
@@ -87,22 +86,6 @@ type indexEntry struct {
 	slot int32
 }
 
-// The seed is secret, so that no program can choose keys that collide.
-var hashSeed = maphash.MakeSeed()
-
-func hashKey(key Value) uint32 {
-	switch w := key.word(); {
-	case w.IsKind(word.String):
-		return uint32(maphash.String(hashSeed, key.Text()))
-	case w.Is(word.Symbol):
-		return ^uint32(maphash.String(hashSeed, key.Name()))
-	case w.Is(word.BigInt):
-		return uint32(maphash.Bytes(hashSeed, key.BigInt().Bytes()))
-	default:
-		return uint32(maphash.Comparable(hashSeed, w.Bits()))
-	}
-}
-
 func (n *indexNode) find(hash uint32, key Value, entries entryTree) (slot int, found *entry) {
 	for rest := hash; n != nil && n.children != nil; rest >>= fanBits {
 		n = n.children[rest%fan]
@@ -112,7 +95,7 @@ func (n *indexNode) find(hash uint32, key Value, entries entryTree) (slot int, f
 	}
 	for _, candidate := range n.bucket {
 		if candidate.hash == hash {
-			if e := entries.at(int(candidate.slot)); sameAtom(e.key, key) {
+			if e := entries.at(int(candidate.slot)); sameKey(e.key, key) {
 				return int(candidate.slot), e
 			}
 		}

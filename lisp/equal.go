@@ -65,7 +65,9 @@ func Identical(meter Meter, a, b Value) bool {
 	if a.Kind() != b.Kind() {
 		return false
 	}
-	chargeKey(meter, a)
+	if !isShortText(a) {
+		chargeAtom(meter, a)
+	}
 	return sameAtom(a, b)
 }
 
@@ -74,13 +76,7 @@ func isShortText(v Value) bool {
 	return v.word().Is(word.ASCIIString) && v.word().Size() < bytesPerStep
 }
 
-// chargeKey pays for one pass over an atom that may be long.
-func chargeKey(meter Meter, v Value) {
-	if !isShortText(v) {
-		chargeAtom(meter, v)
-	}
-}
-
+// chargeAtom pays for one pass over an atom that may be long.
 func chargeAtom(meter Meter, v Value) {
 	size := 0
 	switch w := v.word(); {

@@ -19,9 +19,13 @@ const (
 	IndentedJSON
 	// WireJSON is the lispy-value@1 form, which also has symbols and pairs.
 	WireJSON
+	// SpacedJSON is one line, with a space after each comma and colon.
+	SpacedJSON
+	// OrderedWireJSON is WireJSON with each dict's entries in its own order.
+	OrderedWireJSON
 )
 
-// AppendJSON adds v to out as JSON in ASCII. Integer and symbol keys become
+// AppendJSON adds v to out as JSON in ASCII. Keys of other kinds become
 // strings. Its error is an *Error.
 func AppendJSON(meter Meter, out []byte, v Value, style JSONStyle, maxDepth int) ([]byte, error) {
 	w := jsonWriter{buffer: buffer{meter, out}, style: style, maxDepth: maxDepth}
@@ -43,7 +47,7 @@ func (w *jsonWriter) value(v Value, depth int) error {
 	if depth >= w.maxDepth && (v.IsPair() || v.Kind() == KindDict || v.Kind() == KindEmpty) {
 		return tooDeep(fmt.Sprintf("the value nests more than %d deep", w.maxDepth))
 	}
-	if w.style == WireJSON {
+	if w.style == WireJSON || w.style == OrderedWireJSON {
 		return w.wire(v, depth)
 	}
 	switch v.Kind() {
@@ -73,7 +77,9 @@ func (w *jsonWriter) value(v Value, depth int) error {
 // separate writes what stands before an item; first is cleared.
 func (w *jsonWriter) separate(first *bool, depth int) {
 	if !*first {
-		w.write(",")
+		if w.write(","); w.style == SpacedJSON {
+			w.write(" ")
+		}
 	}
 	*first = false
 	w.newline(depth + 1)
@@ -112,8 +118,7 @@ func (w *jsonWriter) object(d Value, depth int) error {
 	var respelt Value // the keys that are not strings, as strings
 	for key, value := range d.Entries() {
 		if key.Kind() != KindString {
-			spelling, _ := Append(w.meter, nil, key, math.MaxInt)
-			key = String(string(spelling))
+			key = KeyText(w.meter, key)
 			_, inDict := d.Get(w.meter, key)
 			if _, seen := respelt.Get(w.meter, key); seen || inDict {
 				return notJSON("two keys would both be %s in JSON", key)
@@ -123,7 +128,7 @@ func (w *jsonWriter) object(d Value, depth int) error {
 		w.separate(&first, depth)
 		w.quote(key.Text())
 		w.write(":")
-		if w.style == IndentedJSON {
+		if w.style == IndentedJSON || w.style == SpacedJSON {
 			w.write(" ")
 		}
 		if err := w.value(value, depth+1); err != nil {
@@ -132,6 +137,15 @@ func (w *jsonWriter) object(d Value, depth int) error {
 	}
 	w.close("}", first, depth)
 	return nil
+}
+
+// KeyText returns the string that JSON has for a key that is none: true, false, or the key as it prints.
+func KeyText(meter Meter, key Value) Value {
+	if key.Kind() == KindBool {
+		return String(fmt.Sprint(key.IsTrue()))
+	}
+	spelling, _ := Append(meter, nil, key, math.MaxInt)
+	return String(string(spelling))
 }
 
 func (w *jsonWriter) quote(s string) {
@@ -223,10 +237,12 @@ func (w *jsonWriter) wireEntries(d Value, depth int) error {
 	for key, value := range d.Entries() {
 		entries = append(entries, sortable{entry{key, value}, w.wireOrder(key)})
 	}
-	slices.SortFunc(entries, func(a, b sortable) int {
-		w.meter.Spend(1+min(len(a.order), len(b.order))/bytesPerStep, 0)
-		return strings.Compare(a.order, b.order)
-	})
+	if w.style == WireJSON {
+		slices.SortFunc(entries, func(a, b sortable) int {
+			w.meter.Spend(1+min(len(a.order), len(b.order))/bytesPerStep, 0)
+			return strings.Compare(a.order, b.order)
+		})
+	}
 	w.write(`{"tag":"map","entries":[`)
 	first := true
 	for _, e := range entries {
@@ -246,6 +262,8 @@ func (w *jsonWriter) wireOrder(key Value) string {
 	order.write(string(rune(key.Kind()))) // integer, string, symbol: as their tags sort
 	if key.Kind() == KindInt {
 		order.writeNumber(key)
+	} else if !key.IsKey() {
+		key = KeyText(w.meter, key)
 	}
 	for _, r := range key.Text() + key.Name() {
 		if r < ' ' || r == '"' || r == '\\' {

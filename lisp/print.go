@@ -187,7 +187,7 @@ func (p *printer) continueList(list *openValue) {
 
 func (p *printer) continueDict(open *openValue) {
 	d := open.rest.dict()
-	for open.slot < d.slots() && !d.at(open.slot).key.IsTrue() {
+	for open.slot < d.slots() && d.at(open.slot).key == Nil() {
 		p.meter.Spend(1, 0)
 		// Where nothing is charged, the limit on the text bounds these too.
 		if open.slot, p.skipped = open.slot+1, p.skipped+1; p.meter == Meter(Unmetered{}) && p.skipped/8 > p.limit {

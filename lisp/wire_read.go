@@ -71,7 +71,7 @@ func dictFromWire(meter Meter, entries Value) (Value, error) {
 		if err != nil {
 			return Nil(), err
 		}
-		if entry.Len() != 2 || !entry.Car().IsKey() || !d.Set(entry.Car(), entry.Cdr().Car()) {
+		if entry.Len() != 2 || !entry.Car().CanBeKey() || !d.Set(entry.Car(), entry.Cdr().Car()) {
 			return Nil(), notWire(tree)
 		}
 	}

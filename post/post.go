@@ -6,11 +6,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/yuin/goldmark/ast"
+	"unicode/utf8"
 
 	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/internal/markdown"
+	"github.com/lispy/lispy/internal/syntax"
 )
 
 // ErrNoCode is the error for a post without a LisPy fence.
@@ -23,38 +23,46 @@ func Option() lispy.Option { return lispy.WithPosts(Code) }
 // out all else, so that the code keeps the post's own lines and columns.
 func Code(post string) (string, error) {
 	post = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(post)
-	// A no-break space in the indentation or after the backticks would hide a fence.
-	plain := strings.ReplaceAll(post, "\u00a0", " ")
-	// So would <details> with no blank line after it, although its author means it to be seen.
-	source := []byte(strings.NewReplacer("<details", "-details", "</details", "-/details", "<summary", "-summary").Replace(plain))
-	postLines := strings.Split(post, "\n")
-	codeLines := make([]string, len(postLines))
-	line, counted, found := 0, 0, false
-	blocks, err := parseBlocks(source)
+	fences, err := markdown.Fences(post)
 	if err != nil {
 		return "", err
 	}
-	err = ast.Walk(blocks, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		fence, isFence := node.(*ast.FencedCodeBlock)
-		if !entering || !isFence || !isLisPy(string(fence.Language(source))) {
-			return ast.WalkContinue, nil
-		}
-		found = true
-		for i := range fence.Lines().Len() {
-			start := fence.Lines().At(i).Start
-			line, counted = line+strings.Count(plain[counted:start], "\n"), start
-			margin := len([]rune(plain[strings.LastIndexByte(plain[:start], '\n')+1 : start]))
-			codeLines[line] = strings.Repeat(" ", margin) + string([]rune(postLines[line])[margin:])
-		}
-		return ast.WalkContinue, nil
-	})
-	if err == nil && !found {
+	fences = slices.DeleteFunc(fences, func(f markdown.Fence) bool { return !f.IsLisPy() })
+	lines := make([]string, strings.Count(post, "\n")+1)
+	for _, fence := range fences {
+		copy(lines[fence.First:], withColumns(fence))
+	}
+	if len(fences) == 0 {
 		err = ErrNoCode
 	}
-	return strings.Join(codeLines, "\n"), err
+	return strings.Join(lines, "\n"), err
 }
 
-func isLisPy(info string) bool {
-	words := strings.FieldsFunc(strings.ToLower(info), func(r rune) bool { return !unicode.IsLetter(r) && r != '-' })
-	return len(words) > 0 && slices.Contains([]string{"lispy", "lisp", "scheme"}, words[0])
+// withColumns returns a fence's lines with blanks for their margins. Where a line
+// starts inside a string, the blanks go after that, and so are no part of it.
+func withColumns(fence markdown.Fence) (lines []string) {
+	code := fence.Text()
+	var strs []syntax.Token
+	for token := range syntax.Tokens(code) {
+		if token.Kind == syntax.String {
+			strs = append(strs, token)
+		}
+	}
+	start := 0
+	for _, line := range fence.Lines {
+		end, blanks := start+line.Padding+len(line.Code), strings.Repeat(" ", utf8.RuneCountInString(line.Margin))
+		for len(strs) > 0 && strs[0].End() <= start {
+			strs = strs[1:]
+		}
+		switch {
+		case len(strs) == 0 || strs[0].Start >= start:
+			lines = append(lines, blanks+line.Code)
+		case strs[0].End() > end:
+			lines = append(lines, code[start:end])
+		default:
+			lines = append(lines, code[start:strs[0].End()]+blanks[min(line.Padding, len(blanks)):]+code[strs[0].End():end])
+		}
+		start = end + 1
+	}
+	return lines
 }

@@ -15,5 +15,11 @@ import (
 //go:embed core default
 var files embed.FS
 
+//go:embed rappterbook
+var rappterbook embed.FS
+
+// Rappterbook returns the sources that the profile of that name adds.
+func Rappterbook() fs.FS { return rappterbook }
+
 // Files returns the sources. Those in the folder "core" are in both profiles.
 func Files() fs.FS { return files }

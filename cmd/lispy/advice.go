@@ -43,6 +43,8 @@ func settingAdvice(setting remedy.Setting) string {
 		return " (--root, --state-dir)"
 	case remedy.Profile:
 		return ", so run without --profile core"
+	case remedy.Rappterbook:
+		return ", so run with --profile rappterbook"
 	case remedy.Require:
 		return " with --require traceback"
 	case remedy.Target:

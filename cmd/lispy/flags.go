@@ -29,6 +29,21 @@ func (n *amount) UnmarshalText(given []byte) error {
 	return nil
 }
 
+// A decimal is an integer whose leading zeros do not make it octal.
+type decimal int64
+
+func (n *decimal) UnmarshalText(given []byte) error {
+	written, base := string(given), 0
+	if digits := strings.TrimLeft(written, "+-"); len(digits) < 2 || digits[1] <= '9' || digits[1] == '_' {
+		written, base = strings.ReplaceAll(written, "_", ""), 10
+	}
+	parsed, err := strconv.ParseInt(written, base, 64)
+	if *n = decimal(parsed); err != nil {
+		return fmt.Errorf("expected an integer of at most 64 bits, got %q", given)
+	}
+	return nil
+}
+
 // A span is a length of time as Go writes it, or with days or weeks first: 90s, 1h30m, 7d, 1d12h, 2w.
 type span time.Duration
 
@@ -102,7 +117,7 @@ func (f limitFlags) bounds() service.Bounds {
 
 // programFlags say how a program is read, for running and for checking.
 type programFlags struct {
-	Profile    string   `enum:"core,default" default:"default" placeholder:"NAME" help:"default, or core for the portable core alone."`
+	Profile    string   `enum:"core,default,rappterbook" default:"default" placeholder:"NAME" help:"default; core for the portable core alone; or rappterbook for that forum's dialect."`
 	Input      []string `sep:"none" placeholder:"NAME=JSON" help:"Bind a global before the run. NAME=@FILE reads the JSON from a file."`
 	Inputs     []string `sep:"none" placeholder:"FILE.json" help:"Bind a global for each member of a JSON object."`
 	Host       string   `placeholder:"FILE" help:"Know the functions, inputs and libraries in a host's manifest."`
@@ -111,5 +126,5 @@ type programFlags struct {
 }
 
 func (f programFlags) terms() service.Terms {
-	return service.Terms{Bounds: f.bounds(), Core: f.Profile == "core", Inputs: f.Input, InputFiles: f.Inputs, Host: f.Host, Root: f.Root}
+	return service.Terms{Bounds: f.bounds(), Profile: f.Profile, Inputs: f.Input, InputFiles: f.Inputs, Host: f.Host, Root: f.Root}
 }

@@ -46,24 +46,28 @@ Or by hand:
 
 // targetFlags name a target and say how to run it.
 type targetFlags struct {
-	Target     string   `arg:"" optional:"" help:"The .lisp or .py file to run."`
+	Target     *string  `arg:"" optional:"" help:"The .lisp or .py file to run."`
 	Args       []string `arg:"" optional:"" name:"arg" help:"After --, the target's own arguments."`
 	Root       string   `placeholder:"DIR" help:"The folder that holds the target's files (default: the target's)."`
 	StateDir   string   `placeholder:"DIR" help:"Pin this folder too, for the rb- readers."`
 	Module     string   `placeholder:"NAME" help:"In place of a file, run this module below the root, as python -m does."`
+	Profile    string   `enum:",default,rappterbook" default:"" placeholder:"NAME" help:"default, or rappterbook for that forum's dialect."`
 	Exclude    []string `sep:"none" placeholder:"PATTERN" help:"Do not pin what this matches, as in a .gitignore; may be repeated."`
 	limitFlags `embed:""`
 }
 
 func (f targetFlags) request(a *app) (service.PinRequest, error) {
-	req := service.PinRequest{Target: f.Target, Module: f.Module, Args: f.Args, Root: f.Root, StateDir: f.StateDir, Exclude: f.Exclude, Bounds: f.bounds()}
+	req := service.PinRequest{Module: f.Module, Args: f.Args, Root: f.Root, StateDir: f.StateDir, Exclude: f.Exclude, Profile: f.Profile, Bounds: f.bounds()}
+	if f.Target != nil {
+		req.Target = *f.Target
+	}
 	switch {
-	case f.Module == "" && f.Target == "":
+	case f.Module == "" && req.Target == "":
 		return req, errors.New("name the target: a .lisp or .py file, or --module NAME")
-	case f.Module != "" && f.Target != "" && !a.hasSeparator:
+	case f.Module != "" && f.Target != nil && !a.hasSeparator:
 		return req, errors.New("name a file or --module, and not both; the target's own arguments go after --")
-	case f.Module != "" && f.Target != "":
-		req.Target, req.Args = "", append([]string{f.Target}, f.Args...)
+	case f.Module != "" && f.Target != nil:
+		req.Target, req.Args = "", append([]string{req.Target}, f.Args...)
 	case f.Args == nil && a.hasSeparator:
 		req.Args = []string{}
 	}

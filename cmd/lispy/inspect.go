@@ -12,7 +12,7 @@ import (
 )
 
 type checkCommand struct {
-	Files        []string `arg:"" name:"file" help:"Source files or posts; - for standard input."`
+	Files        []string `arg:"" name:"file" help:"Source files, posts, or folders of them; - for standard input."`
 	Defines      []string `sep:"none" placeholder:"NAME/COUNT" help:"Require a procedure that takes so many arguments."`
 	programFlags `embed:""`
 }
@@ -47,17 +47,22 @@ func (c *checkCommand) Run(a *app) error {
 }
 
 type docCommand struct {
-	Name string `arg:"" optional:"" help:"A procedure, macro or special form."`
-	Host string `placeholder:"FILE" help:"Also describe what a host's manifest offers."`
+	Name    string `arg:"" optional:"" help:"A procedure, macro or special form; or a word to search for."`
+	Profile string `enum:"core,default,rappterbook" default:"default" placeholder:"NAME" help:"Describe this profile's library."`
+	Host    string `placeholder:"FILE" help:"Also describe what a host's manifest offers."`
 }
 
-func (*docCommand) Help() string { return "Examples:\n\n\tlispy doc\n\tlispy doc sort-by" }
+func (*docCommand) Help() string {
+	return "Examples:\n\n\tlispy doc\n\tlispy doc sort-by\n\tlispy doc pad"
+}
 
 func (c *docCommand) Run(a *app) error {
-	found, err := a.service.Doc(c.Name, c.Host)
+	found, err := a.service.Doc(c.Name, service.Terms{Host: c.Host, Profile: c.Profile})
 	switch {
 	case err != nil:
 		return err
+	case found.Matches != nil:
+		return a.result(service.DescribeMatches(c.Name, found.Matches), found)
 	case found.Doc == nil:
 		return a.result(service.Index(found.Docs, a.Out.Width()), found)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 
@@ -99,7 +100,7 @@ func (a *app) dispatch(args []string) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := parser.Parse(args)
+	parsed, err := parser.Parse(append(withNegativeValues(flags), args[len(flags):]...))
 	switch {
 	case (helped || given.Version) && answersByStatus(parsed, err):
 		return errors.New("--help or --version stands among the operands, so nothing was done; put -- before an id that starts with a dash")
@@ -113,6 +114,22 @@ func (a *app) dispatch(args []string) error {
 	a.common = *given
 	a.service = &service.Service{GateDir: a.GateDir, Python: a.Python, AllowPython: a.AllowPython, Sandbox: a.Sandbox, Stdin: os.Stdin}
 	return parsed.Run(a)
+}
+
+// withNegativeValues joins a flag to a value that starts with a dash and is no flag, as in --seed -1 and -e '-5'.
+func withNegativeValues(args []string) (joined []string) {
+	for _, arg := range args {
+		last := len(joined) - 1
+		switch isValue := len(arg) > 1 && arg[0] == '-' && arg[1] != '-' && !unicode.IsLetter(rune(arg[1])); {
+		case isValue && last >= 0 && joined[last] == "-e":
+			joined[last] = "--eval=" + arg
+		case isValue && last >= 0 && (joined[last] == "--eval" || joined[last] == "--seed"):
+			joined[last] += "=" + arg
+		default:
+			joined = append(joined, arg)
+		}
+	}
+	return joined
 }
 
 // commandOptions gives the parser only the commands that the arguments may

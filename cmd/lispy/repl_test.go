@@ -93,6 +93,8 @@ func TestREPL(t *testing.T) {
 	repl.press(" (->string last-value))\r", `"25.0"`, prompt)
 	repl.press(pasteStart+"(list\r\t(length \"a\tb\")\t(contains? \"a\tb\" \"\\t\"))"+pasteEnd+"\r", "(3 #t)", prompt)
 
+	repl.press("\x1b[3~\x00+ 20 x3\x1b[1~(\x1b[4~\x1b[D\x1b[D\x1b[3~\x1b[4~)\r", "\n23", prompt)
+
 	repl.press("(begin (println (concat 'spin 'ning)) (while #t 1))\r", "spinning")
 	repl.press("\x03", "error (cancelled)", prompt)
 	repl.press("(never finished\r", continuation)

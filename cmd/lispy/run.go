@@ -17,13 +17,13 @@ import (
 )
 
 type runCommand struct {
-	File string   `arg:"" optional:"" help:"A .lisp, .lispy or .md file, or - for standard input. Without one: the REPL on a terminal, else standard input."`
+	File *string  `arg:"" optional:"" help:"A .lisp, .lispy or .md file, or - for standard input. Without one: the REPL on a terminal, else standard input."`
 	Args []string `arg:"" optional:"" name:"arg" help:"After --, the strings that (command-line-arguments) returns."`
 
 	Eval         *string  `short:"e" placeholder:"EXPR" help:"Evaluate this text."`
 	PrintResult  bool     `help:"Print the last value, even after other output."`
 	Output       []string `sep:"none" placeholder:"NAME" help:"After the run, print this global as NAME=JSON, or add it to the outputs of --json."`
-	Seed         int64    `placeholder:"N" help:"Where random starts."`
+	Seed         decimal  `placeholder:"N" help:"Where random starts."`
 	StateDir     string   `placeholder:"DIR" help:"Grant rb-state and the other rb- readers this folder."`
 	Trusted      bool     `help:"Grant read-file, write-file and file-exists? below the root."`
 	Target       string   `placeholder:"FILE" help:"Give the throwaway gate a target."`
@@ -41,8 +41,11 @@ func (*runCommand) Help() string {
 }
 
 func (c *runCommand) Run(a *app) error {
-	if c.Eval != nil && c.File != "" {
-		c.File, c.Args = "", append([]string{c.File}, c.Args...)
+	file := ""
+	if c.File != nil && (c.Eval != nil || *c.File == "" && a.hasSeparator) {
+		c.Args = append([]string{*c.File}, c.Args...)
+	} else if c.File != nil {
+		file = *c.File
 	}
 	if len(c.Args) > 0 && !a.hasSeparator {
 		return fmt.Errorf("unexpected argument %s; lispy runs one program, and its own arguments go after --", c.Args[0])
@@ -51,10 +54,10 @@ func (c *runCommand) Run(a *app) error {
 		debug.SetMemoryLimit(int64(memory)*5/2 + 32<<20) // so that garbage does not take the process past its bound
 	}
 	req := service.RunRequest{
-		Terms: c.terms(), Source: c.Eval, File: c.File, Args: c.Args, Seed: c.Seed, Outputs: c.Output,
+		Terms: c.terms(), Source: c.Eval, File: file, Args: c.Args, Seed: int64(c.Seed), Outputs: c.Output,
 		StateDir: c.StateDir, Trusted: c.Trusted, Target: c.Target,
 	}
-	if c.Eval == nil && c.File == "" && !a.JSON && terminal.IsTerminal(os.Stdin) {
+	if c.Eval == nil && file == "" && !a.JSON && terminal.IsTerminal(os.Stdin) {
 		workspace, err := a.service.Open(req)
 		if err != nil {
 			return err
@@ -73,7 +76,7 @@ func (c *runCommand) Run(a *app) error {
 	if a.JSON {
 		err = run.WriteJSON(a.Out, report.Style{Advise: advise})
 	} else {
-		c.show(a, run, printed)
+		c.show(a, run, file != "" && file != "-", printed)
 	}
 	switch {
 	case err != nil:
@@ -88,8 +91,8 @@ func (c *runCommand) Run(a *app) error {
 }
 
 // show prints a run for a person. If its value is too large to print, that becomes the failure.
-func (c *runCommand) show(a *app, run *service.RunResponse, printed bool) {
-	isNil, isFile := run.Value.Data() == lisp.Nil(), c.Eval == nil && c.File != "-" && c.File != ""
+func (c *runCommand) show(a *app, run *service.RunResponse, isFile, printed bool) {
+	isNil := run.Value.Data() == lisp.Nil()
 	if run.Failure == nil && (c.PrintResult || !isNil && len(c.Output) == 0 && (!isFile || !printed)) {
 		shown, err := run.Value.Printed()
 		if run.Failure, _ = errors.AsType[*lispy.Condition](err); run.Failure == nil {
@@ -105,7 +108,7 @@ func (c *runCommand) show(a *app, run *service.RunResponse, printed bool) {
 	if a.Out.IsTerminal() {
 		a.Out.EndLine()
 	}
-	if run.Failure != nil {
+	if a.ShowWarnings(run.Warnings); run.Failure != nil {
 		a.ShowFailure(run.Failure)
 	} else {
 		a.ShowEffects(run.Effects)

@@ -229,9 +229,8 @@ func (d *decoder) mapping(v lisp.Value, into reflect.Value, depth int) *conversi
 	d.m.Spend(4*v.Len(), 384+2*v.Len()*int(t.Key().Size()+t.Elem().Size()))
 	into.Set(reflect.MakeMapWithSize(t, v.Len()))
 	for key, item := range v.Entries() {
-		if key.Kind() == lisp.KindInt && t.Key().Kind() == reflect.String {
-			digits, _ := lisp.Append(d.m, nil, key, math.MaxInt)
-			key = lisp.String(string(digits))
+		if key.Kind() == lisp.KindInt && t.Key().Kind() == reflect.String || !key.IsKey() && t.Key().Kind() != reflect.Bool {
+			key = lisp.KeyText(d.m, key)
 		}
 		if key.Kind() == lisp.KindString && typesOf(t.Key()) == "int" { // as JSON spells it
 			if n, _ := lisp.ParseNumber(d.m, key.Text()); n.Kind() == lisp.KindInt {

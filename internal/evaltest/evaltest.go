@@ -82,8 +82,8 @@ func Path(name string) string {
 }
 
 // LibraryDocs describes every name of the library.
-func LibraryDocs() (docs []lispy.Doc) {
-	session := lispy.New().NewSession()
+func LibraryDocs(options ...lispy.Option) (docs []lispy.Doc) {
+	session := lispy.New(options...).NewSession()
 	for _, name := range session.Names() {
 		doc, _ := session.Doc(name)
 		docs = append(docs, doc)

@@ -90,10 +90,15 @@ func Below(dir, file string) (name string, found bool) {
 // Clean returns a program's path as io/fs wants it, or ErrOutside.
 func Clean(name string) (string, error) {
 	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
-	if !fs.ValidPath(name) || len(name) > 1 && name[1] == ':' {
+	if !fs.ValidPath(name) || hasDrive(name) {
 		return name, ErrOutside
 	}
 	return name, nil
+}
+
+// hasDrive finds C:/x everywhere, and C:x on Windows. Elsewhere that is a name like any other.
+func hasDrive(name string) bool {
+	return strings.Index(name, ":/") == 1 || filepath.VolumeName(name) != ""
 }
 
 // Read returns a regular file of at most limit bytes. It tells charge the size first.

@@ -96,6 +96,9 @@ func RunCommand(t *gate.Target, stateDir string) string {
 		return Command(append([]string{"python3", entry}, t.Args...)...)
 	}
 	words := []string{"lispy", entry, "--root", "."}
+	if t.Profile != "" {
+		words = append(words, "--profile="+t.Profile)
+	}
 	if stateDir != "" {
 		words = append(words, "--state-dir="+stateDir)
 	}

@@ -28,7 +28,10 @@ var coefficients = sync.OnceValue(func() (t taylor) {
 	return t
 })
 
-const ln2High = 0x1.62e42fefa39efp-1
+const (
+	ln2High    = 0x1.62e42fefa39efp-1
+	halfPiHigh = 0x1.921fb54442d18p0
+)
 
 var ln2 = wide{ln2High, math.Ln2 - ln2High}
 
@@ -126,7 +129,7 @@ const SlowAngle = 1 << 30
 // reduce splits x into quarter turns and a rest of at most π/4.
 func reduce(x float64) (quarters int, rest wide) {
 	const (
-		high   = 0x1.921fb54442d18p0
+		high   = halfPiHigh
 		middle = 0x1.1a62633145c07p-54
 		low    = math.Pi/2 - high - middle
 	)
@@ -163,4 +166,40 @@ func reduceLarge(x float64) (quarters int, rest wide) {
 	rest.high, _ = exact.Float64()
 	rest.low, _ = exact.Sub(exact, big.NewFloat(rest.high)).Float64()
 	return int(turns.Bit(0) + 2*turns.Bit(1)), rest
+}
+
+// Atan2 returns the angle of the point (x, y), from -π to π.
+func Atan2(y, x float64) float64 {
+	if y == 0 || x == 0 {
+		return math.Atan2(y, x) // a constant
+	}
+	quarter := wide{halfPiHigh, math.Pi/2 - halfPiHigh}
+	_, twos := math.Frexp(max(math.Abs(x), math.Abs(y))) // scaled, so that no wide product overflows
+	across, up := wide{high: math.Ldexp(math.Abs(x), -twos)}, wide{high: math.Ldexp(math.Abs(y), -twos)}
+	var angle wide
+	if up.high <= across.high {
+		angle = atan(up.over(across))
+	} else {
+		angle = quarter.add(atan(across.over(up)).negate())
+	}
+	if x < 0 {
+		angle = quarter.add(quarter).add(angle.negate())
+	}
+	return math.Copysign(angle.high, y)
+}
+
+// atan takes x from 0 to 1, and halves the angle twice so that the series is short.
+func atan(x wide) wide {
+	const halvings = 2
+	if x.high < 1e-100 {
+		return x
+	}
+	one := wide{high: 1}
+	for range halvings {
+		square := one.add(x.times(x))
+		root := wide{high: math.Sqrt(square.high)}
+		root = root.add(square.over(root)).times(wide{high: 0.5}) // a step of Newton's
+		x = x.over(one.add(root))
+	}
+	return x.times(series(x.times(x).negate(), coefficients().atanh[:17], 4)).times(wide{high: 1 << halvings})
 }

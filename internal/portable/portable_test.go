@@ -33,6 +33,20 @@ func TestResultsAreCloseAndNeverChange(t *testing.T) {
 	}
 }
 
+func TestAnglesAreCloseAndNeverChange(t *testing.T) {
+	random, sum := rand.New(rand.NewPCG(1, 1)), uint64(0)
+	for range 20_000 {
+		y, x := math.Ldexp(float64(random.Int64N(1<<40)-1<<39), random.IntN(60)-70), math.Ldexp(float64(random.Int64N(1<<40)-1<<39), random.IntN(60)-70)
+		got, want := Atan2(y, x), math.Atan2(y, x)
+		if sum = sum*31 + math.Float64bits(got); math.Abs(got-want) > 5e-16*math.Abs(want) {
+			t.Fatalf("the angle of (%v, %v) is %v, want %v", x, y, got, want)
+		}
+	}
+	if sum != 0x62e4d0df546ebdf4 {
+		t.Errorf("the bits now sum to %#x", sum)
+	}
+}
+
 func TestPowAtItsEdges(t *testing.T) {
 	for _, c := range [][3]float64{{2, 10, 1024}, {10, 15, 1e15}, {10, -5, 1e-5}, {-2, 3, -8}, {-1, 1e300, 1}, {0.5, 1e300, 0}, {2, -1074, 5e-324}, {2, 1024, math.Inf(1)}, {0, 3, 0}} {
 		if got := Pow(c[0], c[1]); got != c[2] {

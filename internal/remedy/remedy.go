@@ -20,6 +20,7 @@ const (
 	Patience    Setting = "patience"
 	Profile     Setting = "profile"
 	Python      Setting = "python"
+	Rappterbook Setting = "rappterbook" // the profile
 	Require     Setting = "require"
 	Root        Setting = "root"
 	StateDir    Setting = "state-dir"

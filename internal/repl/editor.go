@@ -43,11 +43,12 @@ type editor struct {
 }
 
 func newEditor(console *terminal.Console, names func() []string) (*editor, error) {
-	keys := readline.NewCancelableStdin(&pasteReader{from: os.Stdin})
+	keys := readline.NewCancelableStdin(&pasteReader{from: readline.Stdin})
 	config := &readline.Config{
 		Stdin: keys, AutoComplete: completer(names),
 		HistoryLimit: historyLength, HistorySearchFold: true, DisableAutoSaveHistory: true,
 		InterruptPrompt: "^C", EOFPrompt: "\n", FuncGetWidth: console.Err.Width,
+		Listener: readline.FuncListener(deleteAtMark),
 		FuncFilterInputRune: func(r rune) (rune, bool) {
 			// readline hangs, crashes or leaves the terminal raw on these.
 			return r, r != readline.CharFwdSearch && r != readline.CharTranspose && r != readline.CharCtrlZ
@@ -142,7 +143,20 @@ func (names completer) Do(line []rune, at int) (endings [][]rune, typed int) {
 	return endings, at - start
 }
 
-// A pasteReader keeps pasted tabs from the completer.
+// readline takes Delete and Ctrl-Space on an empty line for the end of input, and lacks tmux's and rxvt's Home and End.
+var mendKeys = strings.NewReplacer("\x1b[3~", string(deleteMark), "\x00", "", "\x1b[1~", "\x01", "\x1b[7~", "\x01", "\x1b[4~", "\x05", "\x1b[8~", "\x05")
+
+const deleteMark = '\u2063' // which is invisible
+
+// deleteAtMark removes the mark that has just been typed, and the character after it.
+func deleteAtMark(line []rune, at int, key rune) (_ []rune, _ int, isChanged bool) {
+	if key != deleteMark || at == 0 || line[at-1] != deleteMark {
+		return nil, 0, false
+	}
+	return slices.Delete(line, at-1, min(at+1, len(line))), at - 1, true
+}
+
+// A pasteReader keeps pasted tabs from the completer, and mends keys.
 type pasteReader struct {
 	from    io.Reader
 	pending bytes.Buffer
@@ -174,7 +188,7 @@ func (r *pasteReader) filter(chunk string) {
 		if r.pasting || unmarked {
 			piece = strings.NewReplacer("\t", tabMark, "\r\n", "\r").Replace(piece)
 		}
-		r.pending.WriteString(piece)
+		r.pending.WriteString(mendKeys.Replace(piece))
 		chunk, r.pasting = rest, r.pasting != marked
 	}
 }

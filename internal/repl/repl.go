@@ -24,7 +24,7 @@ const (
 
 const replHelp = `Type a form to evaluate it; it may take several lines. Each has a fresh budget.
   :help        this text
-  :doc [NAME]  describe a name, or list the library
+  :doc [NAME]  describe a name, search for a word, or list the library
   :load FILE   run a file or a post in these globals
   :time FORM   evaluate, and show what that took
   :quit        leave; so does Ctrl-D
@@ -131,10 +131,12 @@ func (r *repl) load(file string) {
 func (r *repl) describe(name string) {
 	if name == "" {
 		fmt.Fprintln(r.Out, service.Index(service.Docs(r.workspace.Interpreter, r.session), r.Out.Width()))
-	} else if doc, err := service.LookUp(r.session, name); err != nil {
+	} else if found, err := service.LookUp(r.workspace.Interpreter, r.session, name); err != nil {
 		r.NoteError(err)
+	} else if found.Doc == nil {
+		fmt.Fprintln(r.Out, service.DescribeMatches(name, found.Matches))
 	} else {
-		fmt.Fprint(r.Out, doc)
+		fmt.Fprint(r.Out, found.Doc)
 	}
 }
 
@@ -149,6 +151,7 @@ func (r *repl) evaluate(name, code string) lispy.Usage {
 		stop()
 	}
 	r.Out.EndLine()
+	r.ShowWarnings(result.Warnings)
 	style := r.Style(r.Out)
 	if failure, failed := errors.AsType[*lispy.Condition](err); failed {
 		r.ShowFailure(failure)

@@ -28,14 +28,23 @@ type Output struct {
 
 // A Run is what a run did.
 type Run[C Condition[C]] struct {
-	Value   Value
-	Output  string
-	Effects []Effect
-	Failure C
-	Usage   any
+	Value    Value
+	Output   string
+	Effects  []Effect
+	Failure  C
+	Usage    any
+	Warnings []any
 	// Outputs are the variables that were asked for, and All is those and the effects' payloads as one list.
 	Outputs []Output
 	All     Value
+}
+
+// Items returns a slice as one of any.
+func Items[T any](typed []T) (items []any) {
+	for _, item := range typed {
+		items = append(items, item)
+	}
+	return items
 }
 
 // WriteJSON writes a run as one line. It returns the failure, which may be that of encoding the value.
@@ -81,6 +90,9 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 			e.encoded(nil)
 		} else {
 			e.object(func() { failureMembers(e, r.Failure, style) })
+		}
+		if len(r.Warnings) > 0 {
+			e.member("warnings").value(r.Warnings)
 		}
 		e.member("usage").value(r.Usage)
 	})

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/post"
 )
 
@@ -41,8 +39,11 @@ func (s *Service) Check(ctx context.Context, req CheckRequest) (response CheckRe
 	if response.Findings = []lispy.Finding{}; req.Host != "" {
 		response.HostFuncs = []string{}
 	}
-	for _, file := range req.Files {
-		review, err := s.checkFile(ctx, req.Terms, file, required)
+	sources, unopened := findSources(req.Files, isProgram)
+	loaders := loadersAmong(sources, req.Terms)
+	for _, source := range sources {
+		file := source.Path
+		review, err := s.checkFile(ctx, req.Terms, source, loaders, required)
 		if _, isAboutAll := errors.AsType[*SettingError](err); isAboutAll {
 			return response, err
 		}
@@ -77,8 +78,9 @@ func (s *Service) requirements(req CheckRequest) (lispy.Requirements, error) {
 	return required, err
 }
 
-func (s *Service) checkFile(ctx context.Context, terms Terms, file string, required lispy.Requirements) (review lispy.Review, err error) {
-	root, err := rootFor(terms.Root, file)
+func (s *Service) checkFile(ctx context.Context, terms Terms, source foundSource, loaders loaders, required lispy.Requirements) (review lispy.Review, err error) {
+	file := source.Path
+	root, err := source.root(terms.Root)
 	if err != nil {
 		return review, err
 	}
@@ -90,7 +92,11 @@ func (s *Service) checkFile(ctx context.Context, terms Terms, file string, requi
 	if err != nil {
 		return review, err
 	}
+	if entry := loaders.entryOf(root, name); entry != name {
+		required.PartOf, required.Defines = entry, nil
+	}
 	review, err = lispy.New(options...).CheckProposal(ctx, name, code, required)
+	review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool { return source.Folder != "" && errors.Is(f.Err, post.ErrNoCode) })
 	if terms.Host == "" { // only a manifest says what a run will be granted
 		review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool {
 			_, isAboutGrant := errors.AsType[*lispy.GrantError](f.Err)
@@ -98,71 +104,6 @@ func (s *Service) checkFile(ctx context.Context, terms Terms, file string, requi
 		})
 	}
 	return review, err
-}
-
-// A DocResponse has one name's doc, or the whole library's.
-type DocResponse struct {
-	Status
-	Doc  *lispy.Doc  `json:"doc,omitempty"`
-	Docs []lispy.Doc `json:"docs,omitempty"`
-}
-
-// ErrUnknownName is wrapped by the error for a name that has no doc.
-var ErrUnknownName = errors.New("nothing is called")
-
-// Doc describes a name of the library's or of a host's, or all of them for "".
-func (s *Service) Doc(name, host string) (DocResponse, error) {
-	options, err := s.hostOptions(host)
-	if err != nil {
-		return DocResponse{}, err
-	}
-	in := lispy.New(options...)
-	session := in.NewSession()
-	if name == "" {
-		return DocResponse{Status: succeeded, Docs: Docs(in, session)}, nil
-	}
-	doc, err := LookUp(session, name)
-	return DocResponse{Status: succeeded, Doc: &doc}, err
-}
-
-// LookUp describes a name as a session has it.
-func LookUp(session *lispy.Session, name string) (lispy.Doc, error) {
-	doc, known := session.Doc(name)
-	if known {
-		return doc, nil
-	}
-	if nearest := text.Nearest(name, slices.Values(session.Names())); nearest != "" {
-		return doc, fmt.Errorf("%w %s; did you mean %s?", ErrUnknownName, name, nearest)
-	}
-	return doc, fmt.Errorf("%w %s; lispy doc lists the library", ErrUnknownName, name)
-}
-
-// Docs describes each name of a session that has a topic, and then the inputs that its host declared.
-func Docs(in *lispy.Interpreter, session *lispy.Session) (docs []lispy.Doc) {
-	for _, name := range session.Names() {
-		if doc, _ := session.Doc(name); doc.Topic != "" && doc.Topic != "inputs" {
-			docs = append(docs, doc)
-		}
-	}
-	for _, input := range in.Manifest().Inputs {
-		doc, _ := session.Doc(input.Name)
-		docs = append(docs, doc)
-	}
-	return docs
-}
-
-// Index lists names under their topics, in lines of a width.
-func Index(docs []lispy.Doc, width int) string {
-	var lines []string
-	for i, doc := range docs {
-		if i == 0 || doc.Topic != docs[i-1].Topic {
-			lines = append(lines, doc.Topic+":", " ")
-		} else if len(lines[len(lines)-1])+len(doc.Name) >= width-1 {
-			lines = append(lines, " ")
-		}
-		lines[len(lines)-1] += " " + doc.Name
-	}
-	return strings.Join(lines, "\n")
 }
 
 // A TracebackResponse is a pasted traceback as data.

@@ -49,6 +49,8 @@ type PinRequest struct {
 	Args           []string
 	Root, StateDir string
 	Exclude        []string
+	// Profile is "default" or "rappterbook"; or empty, so that Retarget keeps the old one.
+	Profile string
 	Bounds
 
 	sandbox bool // inherited
@@ -63,6 +65,7 @@ func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 	if err != nil {
 		return nil, err
 	}
+	req.StateDir = stateDirFor(req.Profile, req.StateDir)
 	checkout, err := checkoutOf(root, req.StateDir)
 	if err != nil {
 		return nil, err
@@ -74,7 +77,13 @@ func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 	if state, inside := below(root, req.StateDir); req.StateDir != "" && inside {
 		invocation.StateDir = state
 	}
+	if req.Profile == rappterbook {
+		invocation.Profile = rappterbook
+	}
 	if files.KindOf(entry) == files.Python {
+		if invocation.Profile != "" {
+			return nil, badSetting("profile", "it is for a LisPy target, and %s is Python", entry)
+		}
 		return gate.Pin(s.python(), checkout, invocation)
 	}
 	return gate.Pin(lispy.Language(), checkout, invocation)
@@ -112,6 +121,9 @@ func (req *PinRequest) inherit(old gate.Invocation) {
 	}
 	if req.Bounds == (Bounds{}) {
 		req.Bounds = Bounds{Limits: old.Limits, Timeout: old.Timeout}
+	}
+	if files.KindOf(req.Target) != files.Python && req.Module == "" {
+		req.Profile = cmp.Or(req.Profile, old.Profile)
 	}
 	req.sandbox = old.Sandbox
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/lispy/lispy"
@@ -22,7 +23,8 @@ import (
 // Terms say how a program is read, for running and for checking.
 type Terms struct {
 	Bounds
-	Core bool
+	// Profile is "core", "rappterbook", or anything else for the default one.
+	Profile string
 	// Inputs are NAME=JSON or NAME=@FILE, and InputFiles each hold an object of many.
 	Inputs, InputFiles []string
 	// Host is the file of a host's manifest.
@@ -31,10 +33,26 @@ type Terms struct {
 	Root string
 }
 
+const rappterbook = "rappterbook"
+
+// stateDirFor returns the given folder, or else where the forum's own interpreter looks.
+func stateDirFor(profile, given string) string {
+	if given != "" || profile != rappterbook {
+		return given
+	}
+	if named := os.Getenv("STATE_DIR"); named != "" || checkFolder("", "state") != nil {
+		return named
+	}
+	return "state"
+}
+
 func (s *Service) options(t Terms, root string) ([]lispy.Option, error) {
 	options, err := s.hostOptions(t.Host)
-	if t.Core {
+	switch t.Profile {
+	case "core":
 		options = append(options, lispy.WithCoreProfile())
+	case rappterbook:
+		options = append(options, lispy.WithRappterbookProfile())
 	}
 	return append(options, lispy.WithLimits(t.Limits), lispy.WithSources(lispy.Dir(root)), post.Option()), err
 }
@@ -73,7 +91,7 @@ type RunResponse struct {
 // WriteJSON writes the run. If the value is too large to encode, that becomes the failure.
 func (r *RunResponse) WriteJSON(w io.Writer, style report.Style) (err error) {
 	run := bridge.Report(r.Value, r.Effects, r.Outputs)
-	run.Output, run.Failure, run.Usage = r.Output, r.Failure, r.Usage
+	run.Output, run.Failure, run.Usage, run.Warnings = r.Output, r.Failure, r.Usage, report.Items(r.Warnings)
 	r.Failure, err = run.WriteJSON(w, style)
 	return err
 }
@@ -103,7 +121,7 @@ func (s *Service) Open(req RunRequest) (w *Workspace, err error) {
 		return nil, err
 	}
 	options = append(options, lispy.WithSeed(req.Seed), lispy.WithArguments(req.Args...))
-	if req.StateDir != "" {
+	if req.StateDir = stateDirFor(req.Profile, req.StateDir); req.StateDir != "" {
 		if err := checkFolder("state-dir", req.StateDir); err != nil {
 			return nil, err
 		}
@@ -134,6 +152,9 @@ func (s *Service) gateFor(req RunRequest, root string) (*gate.Gate, error) {
 		return gate.New(nil, gate.Policy{})
 	}
 	pin := PinRequest{Target: req.Target, Args: req.Args, StateDir: req.StateDir, Bounds: req.Bounds}
+	if files.KindOf(req.Target) != files.Python {
+		pin.Profile = req.Profile
+	}
 	if _, inside := below(root, req.Target); inside {
 		pin.Root = root
 	}

@@ -177,6 +177,10 @@ func (l Loader) Outline(sources ...*lisp.Source) (eval.Outline, error) {
 // file may be named in any other way.
 func pathsIn(form lisp.Value, computed *bool, paths []string) []string {
 	isLoader := func(v lisp.Value) bool { return v.IsSymbol("load") || v.IsSymbol("read-source") }
+	// A program may have a require of its own, which then seldom takes one operand.
+	if operand := form.Cdr().Car(); form.Car().IsSymbol("require") && form.Len() == 2 && (operand.IsPair() || operand.Kind() == lisp.KindSymbol) {
+		*computed = true
+	}
 	switch {
 	case files.KindOf(form.Text()) == files.LisPy:
 		return append(paths, form.Text())
@@ -189,6 +193,24 @@ func pathsIn(form lisp.Value, computed *bool, paths []string) []string {
 		paths = pathsIn(item, computed, paths)
 	}
 	return paths
+}
+
+// Loads returns the files that one names in a load or a require, as far as it can be read.
+func (l Loader) Loads(name string) (loaded []string) {
+	file, err := l.Open(name)
+	if err != nil || l.Parse(file) != nil {
+		return nil
+	}
+	for pending := []lisp.Value{file.Form}; len(pending) > 0; pending = pending[1:] {
+		form := pending[0]
+		if path := form.Cdr().Car().Text(); path != "" && (form.Car().IsSymbol("load") || form.Car().IsSymbol("require")) {
+			if resolved, err := l.Resolve(path, name); err == nil {
+				loaded = append(loaded, resolved)
+			}
+		}
+		pending = slices.AppendSeq(pending, form.Items())
+	}
+	return loaded
 }
 
 // List returns the files of the program that starts at entry: those it names,

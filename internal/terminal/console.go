@@ -43,6 +43,13 @@ func (c *Console) ShowFailure(failure *lispy.Condition) {
 	c.show(report.Backtrace(failure, c.Style(c.Err)))
 }
 
+// ShowWarnings lists a run's warnings.
+func (c *Console) ShowWarnings(warnings []lispy.Finding) {
+	for _, warning := range warnings {
+		c.Note(warning.String())
+	}
+}
+
 // ShowEffects lists the first few effects of a run.
 func (c *Console) ShowEffects(effects []lispy.Effect) {
 	const mostShown = 20

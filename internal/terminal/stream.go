@@ -18,6 +18,7 @@ import (
 type Stream struct {
 	file       *os.File
 	isTerminal bool
+	isCapable  bool
 
 	mu      sync.Mutex
 	buffer  *bufio.Writer
@@ -30,7 +31,9 @@ type Stream struct {
 
 // NewStream wraps a file.
 func NewStream(file *os.File) *Stream {
-	return &Stream{file: file, isTerminal: IsTerminal(file), buffer: bufio.NewWriter(file)}
+	s := &Stream{file: file, isTerminal: IsTerminal(file), buffer: bufio.NewWriter(file)}
+	s.isCapable = s.isTerminal && os.Getenv("TERM") != "dumb" && enableEscapes(file)
+	return s
 }
 
 // IsTerminal reports whether a file is a terminal.
@@ -86,7 +89,7 @@ func (s *Stream) EndLine() {
 func (s *Stream) IsTerminal() bool { return s.isTerminal }
 
 // IsCapable reports whether the stream is a terminal that understands escapes.
-func (s *Stream) IsCapable() bool { return s.isTerminal && os.Getenv("TERM") != "dumb" }
+func (s *Stream) IsCapable() bool { return s.isCapable }
 
 // Written returns how many bytes Write has been given.
 func (s *Stream) Written() int { return s.written }

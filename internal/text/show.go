@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 )
 
 // IsControl reports whether r could command a terminal or reorder what it shows.
@@ -49,19 +49,7 @@ func Cut(s string, limit int) string {
 }
 
 // Width returns how many terminal cells s takes.
-func Width(s string) int {
-	cells := 0
-	for _, r := range s {
-		switch kind := width.LookupRune(r).Kind(); {
-		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			cells += 2
-		default:
-			cells++
-		}
-	}
-	return cells
-}
+func Width(s string) int { return uniseg.StringWidth(s) }
 
 // Count returns "1 argument" or "2 arguments".
 func Count(n int, noun string) string {

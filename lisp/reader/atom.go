@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lispy/lispy/internal/heap"
+	"github.com/lispy/lispy/internal/syntax"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -21,7 +22,7 @@ func (s *scanner) atom() (lisp.Value, error) {
 	case strings.ContainsRune("‘’", r):
 		return lisp.Nil(), syntaxError(start, "%c is a typographic quote; quoting needs the straight apostrophe '", r)
 	}
-	name := s.takeUntil(isDelimiter)
+	name := s.takeUntil(syntax.IsDelimiter)
 	switch name {
 	case "#t", "#f":
 		return lisp.Bool(name == "#t"), nil
@@ -82,8 +83,8 @@ func (s *scanner) character() (lisp.Value, error) {
 		return lisp.Nil(), incomplete(start, `#\ needs a character after it`)
 	}
 	name := s.take(size)
-	if !isDelimiter(first) {
-		name += s.takeUntil(isDelimiter)
+	if !syntax.IsDelimiter(first) {
+		name += s.takeUntil(syntax.IsDelimiter)
 	}
 	if len(name) == size {
 		return s.share(strings.Clone(name)), nil

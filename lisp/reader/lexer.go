@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/alecthomas/participle/v2/lexer"
 
+	"github.com/lispy/lispy/internal/syntax"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -82,18 +82,13 @@ func (s *scanner) takeUntil(stop func(rune) bool) string {
 
 func (s *scanner) skipLine() { s.takeUntil(func(r rune) bool { return r == '\n' }) }
 
-// isSpace includes what word processors and web pages put between words.
-func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
-
-func isDelimiter(r rune) bool { return isSpace(r) || strings.ContainsRune("()[]\";,'`", r) }
-
 func (s *scanner) startsWith(added string) bool { return !s.Core && strings.HasPrefix(s.rest, added) }
 
 func (s *scanner) next() error {
 	start := s.here
 	switch r, _ := utf8.DecodeRuneInString(s.rest); {
-	case isSpace(r):
-		s.takeUntil(func(r rune) bool { return !isSpace(r) })
+	case syntax.IsSpace(r):
+		s.takeUntil(func(r rune) bool { return !syntax.IsSpace(r) })
 		return nil
 	case r == ';':
 		s.skipLine()
@@ -155,7 +150,7 @@ func (s *scanner) skipBlockComment() error {
 }
 
 func (s *scanner) open(mark string, size int, stands lisp.Value) error {
-	o := opener{mark: mark, at: s.here, token: len(s.tokens), built: len(s.tokens) + 1}
+	o := opener{mark: mark, at: s.here, startsLine: s.here.Line > s.nesting.lastLine, token: len(s.tokens), built: len(s.tokens) + 1}
 	if len(s.nesting.open) >= s.MaxDepth {
 		message := fmt.Sprintf("forms nest more than %d deep", s.MaxDepth)
 		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at, Err: &lisp.LimitError{Limit: lisp.LimitReaderDepth}}

@@ -10,10 +10,11 @@ const skipMark = "#;"
 
 // An opener is a bracket or quote mark whose form has not ended.
 type opener struct {
-	mark  string
-	at    lisp.Position
-	token int
-	built int // the tokens of its items before this index have become forms
+	mark       string
+	at         lisp.Position
+	token      int
+	startsLine bool
+	built      int // the tokens of its items before this index have become forms
 }
 
 func (o opener) isBracket() bool { return o.mark == "(" || o.mark == "[" }
@@ -28,14 +29,33 @@ func (o opener) closer() string {
 // nesting pairs brackets, and guesses from the indentation where one is missing.
 type nesting struct {
 	open     []opener
+	margin   int32 // the least column of a top-level form
 	lastLine int32 // where the latest token ended
 	// suspect is the first bracket of this top-level form that a later line does
 	// not indent past, and suspectEnd the line before that one.
 	suspect    opener
 	suspectEnd int32
+	// closed is the list that the latest token ended. early is the first one that a later line is
+	// indented past as if it were still open, and earlyEnd the line where it ended.
+	closed, early opener
+	earlyEnd      int32
 }
 
 func (n *nesting) noteIndentation(at lisp.Position, isCloser bool, endLine int32) {
+	switch startsLine := at.Line > n.lastLine && !isCloser; {
+	case startsLine && n.closed.startsLine && at.Column > n.closed.at.Column:
+		if n.earlyEnd == 0 {
+			n.early, n.earlyEnd = n.closed, n.lastLine
+		}
+	case startsLine && len(n.open) == 0 && at.Column <= n.margin:
+		n.earlyEnd = 0
+	}
+	if !isCloser {
+		n.closed = opener{}
+	}
+	if len(n.open) == 0 && !isCloser && (n.margin == 0 || at.Column < n.margin) {
+		n.margin = at.Column
+	}
 	if len(n.open) == 0 {
 		n.suspectEnd = 0
 	} else if inner := n.open[len(n.open)-1]; n.suspectEnd == 0 && !isCloser && inner.isBracket() &&
@@ -54,6 +74,10 @@ func (n *nesting) guess() string {
 }
 
 func (n *nesting) close(bracket string, at lisp.Position) (opener, error) {
+	if len(n.open) == 0 && n.earlyEnd > 0 {
+		return opener{}, syntaxError(at, "this %s closes nothing; by the indentation, line %d has one too many, which closes the %s at %d:%d early",
+			bracket, n.earlyEnd, n.early.mark, n.early.at.Line, n.early.at.Column)
+	}
 	if len(n.open) == 0 {
 		return opener{}, syntaxError(at, "this %s closes nothing; there is one too many, here or earlier", bracket)
 	}
@@ -65,7 +89,7 @@ func (n *nesting) close(bracket string, at lisp.Position) (opener, error) {
 		return o, syntaxError(at, "expected %s to close the %s opened at %d:%d, found %s%s",
 			o.closer(), o.mark, o.at.Line, o.at.Column, bracket, n.guess())
 	}
-	n.open = n.open[:len(n.open)-1]
+	n.open, n.closed = n.open[:len(n.open)-1], o
 	return o, nil
 }
 

@@ -22,3 +22,17 @@
   (let ((y 1))
     (+ x y)
   (println x))
+---
+(+ 1 (cond (#f 1))) ; error: evaluation: nil often comes from a cond where no clause matched, as at messages.lisp:26:6
+(define (entropy p) (log p)) (* 2 (entropy 10)) ; error: evaluation: log prints, and gives nil; the logarithm is ln
+(8 - 3) ; error: evaluation: the operator comes first, as in (- 8 ...)
+(curl "x") ; error: evaluation: a program has no network
+(soon 1) (define (soon x) x) ; error: evaluation: its define at line 30 has not run yet
+(let () (+ later 1) (define later 2)) ; error: evaluation: its define has not run yet
+(vector-ref '(1) 0) ; error: evaluation: there are no vectors; use a list
+(make-hash-table) ; error: evaluation: there are no hash tables; make a (dict)
+(set-car! '(1) 2) ; error: evaluation: data is immutable
+(+ 1/2 1) ; error: evaluation: so write (/ 1 2)
+(total-posts) ; error: evaluation: [setting: rappterbook]
+(regex-match ".{0,2000}" "") ; error: evaluation: is at most 1000
+(regex-match "(a)\1" "") ; error: evaluation: no backreferences
