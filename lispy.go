@@ -26,6 +26,8 @@ type (
 	Condition = eval.Condition
 	// Frame is one line of a traceback.
 	Frame = lisp.Frame
+	// Local is one of a frame's variables.
+	Local = lisp.Local
 	// Limits bound each run. The zero Limits has the defaults.
 	Limits = eval.Limits
 	// Usage is what a run spent.

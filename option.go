@@ -6,6 +6,7 @@ import (
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/bridge"
+	"github.com/lispy/lispy/internal/probe"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -17,6 +18,8 @@ type RunOption struct {
 	seed    *int64
 	hook    *func(Event)
 	atomic  bool
+	locals  bool
+	probes  *probe.Set
 }
 
 // StreamTo writes a run's output to w as it is printed. A failed write ends the run.
@@ -37,12 +40,19 @@ func AllOrNothing() RunOption { return RunOption{atomic: true} }
 // arithmetic, car, get and the few others that may be inlined. It changes no result and no count.
 func Observed(hook func(Event)) RunOption { return RunOption{hook: &hook} }
 
+// KeepLocals has each condition of the run keep its frames' variables, for [Condition.Locals], its backtrace
+// and its JSON. The run is slower, and what they keep alive counts toward its memory. The list form of a traceback stays as it is.
+func KeepLocals() RunOption { return RunOption{locals: true} }
+
+// Probed lets the command's tools see inside a run. It is not for embedders.
+func Probed(probes *probe.Set) RunOption { return RunOption{probes: probes} }
+
 // An EventKind says what a hook is being told of.
 type EventKind = eval.EventKind
 
 // The kinds of event.
 const (
-	// EventCall is followed by one EventReturn, unless a condition unwinds the call.
+	// EventCall is followed by one EventReturn, unless a condition or call/cc unwinds the call.
 	EventCall = eval.EventCall
 	// EventTailCall replaces the call in progress, or starts a round of a named let. It has no return of its own.
 	EventTailCall = eval.EventTailCall
@@ -56,6 +66,8 @@ type Event struct {
 	Kind EventKind
 	// Function is what is called, or returns.
 	Function string
+	// IsBuiltin says that it is written in Go, and so does not count in Depth.
+	IsBuiltin bool
 	// At is where the program made the call. It is zero if the host did.
 	At Frame
 	// Depth counts the procedures in progress.
@@ -73,6 +85,7 @@ func merged(options []RunOption) (all RunOption) {
 		}
 		all.witness, all.limits = cmp.Or(o.witness, all.witness), cmp.Or(o.limits, all.limits)
 		all.seed, all.hook, all.atomic = cmp.Or(o.seed, all.seed), cmp.Or(o.hook, all.hook), o.atomic || all.atomic
+		all.locals, all.probes = o.locals || all.locals, cmp.Or(o.probes, all.probes)
 	}
 	return all
 }
@@ -104,7 +117,7 @@ type observer struct {
 
 func (o observer) Observe(e eval.Event) {
 	valueOf := func(data lisp.Value) Value { return Value(bridge.NewValue(data, o.limits)) }
-	event := Event{Kind: e.Kind, Function: e.Function, At: e.At, Depth: e.Depth, Result: valueOf(e.Result), Condition: e.Condition}
+	event := Event{Kind: e.Kind, Function: e.Function, IsBuiltin: e.IsBuiltin, At: e.At, Depth: e.Depth, Result: valueOf(e.Result), Condition: e.Condition}
 	for _, arg := range e.Args {
 		event.Args = append(event.Args, valueOf(arg))
 	}

@@ -123,7 +123,10 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 
 	option := merged(options)
 	limits := option.limitsOver(&s.in.limits)
-	settings := eval.Settings{Limits: *limits, Output: option.output, Witness: option.witness, Hook: option.hookWithin(limits), Atomic: option.atomic}
+	settings := eval.Settings{
+		Limits: *limits, Output: option.output, Witness: option.witness, Hook: option.hookWithin(limits),
+		Atomic: option.atomic, Locals: option.locals, Probes: option.probes,
+	}
 	if settings.Output == nil {
 		settings.Output = &o.printed
 	}

@@ -52,7 +52,7 @@ func (cx lexical) compileSite() *site {
 }
 
 func newAnalyzer(m *Machine) *analyzer {
-	return &analyzer{m: m, unit: &unit{family: m.env.family, program: m.env.program, rebound: m.env.rebound, witnessed: m.foldsValues}}
+	return &analyzer{m: m, unit: &unit{family: m.env.family, program: m.env.program, rebound: m.env.rebound, witnessed: m.foldsValues, keepsLocals: m.keepsLocals, private: m.instruments()}}
 }
 
 func (a *analyzer) finish() {
@@ -83,6 +83,13 @@ func (a *analyzer) operands(cx lexical, forms value) []node {
 }
 
 func (a *analyzer) expression(cx lexical, form value) node {
+	if a.m.instruments() {
+		return a.probed(cx, form)
+	}
+	return a.unprobed(cx, form)
+}
+
+func (a *analyzer) unprobed(cx lexical, form value) node {
 	a.m.Spend(0, nodeBytes)
 	cx.fn.size++
 	switch form.Kind() {

@@ -141,6 +141,10 @@ func eachTail(n node, visit func(node)) {
 		eachTail(n.steps[len(n.steps)-1], visit)
 	case *block:
 		eachTail(n.body, visit)
+	case *probed:
+		if n.watcher == nil {
+			eachTail(n.node, visit)
+		}
 	case *macroUse:
 		eachTail(n.expansion, visit)
 	case *loop:
@@ -160,7 +164,9 @@ func (c *conditional) endsUnmatched() bool {
 
 // used notes that the value of n is wanted.
 func used(n node) node {
-	if c, isCall := n.(*call); isCall {
+	if p, isProbed := n.(*probed); isProbed {
+		used(p.node)
+	} else if c, isCall := n.(*call); isCall {
 		c.isUsed = true
 	}
 	return n

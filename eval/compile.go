@@ -16,6 +16,7 @@ type unit struct {
 	inlined     uint64
 	rebound     bool
 	witnessed   bool // it folds assignments into witness 2
+	keepsLocals bool // it empties the slot of every variable that has no value yet
 	private     bool // it ran a macro of the program's, or named a global that the text does not
 	// Bytes and owed are charged again to each run that reuses the code, so that all runs cost the same.
 	bytes, owed int
@@ -78,7 +79,7 @@ func (m *Machine) compile(t *template) *compiledProc {
 	env := m.env
 	p := t.shared.Load()
 	// A run that cannot afford the code compiles it, to fail or take a census just where it would have.
-	if p != nil && p.unit.program == env.program && p.unit.witnessed == m.foldsValues && env.hasOnlyProgram() && p.unit.holds(env) &&
+	if p != nil && p.unit.program == env.program && p.unit.witnessed == m.foldsValues && p.unit.keepsLocals == m.keepsLocals && !m.instruments() && env.hasOnlyProgram() && p.unit.holds(env) &&
 		p.unit.bytes <= m.MemoryRoom() {
 		m.owed += p.unit.owed
 		m.Spend(0, p.unit.bytes)

@@ -19,6 +19,7 @@ type generator struct {
 	host *function
 	proc *compiledProc // being generated; nil in late code
 
+	scope *scope // whose variables have their slots
 	name  string // of the function that frames name: the host, or an inlined loop
 	outer *site  // where that loop was entered
 	loops int    // inlined loops around this code
@@ -32,11 +33,19 @@ type layout struct {
 	outer   *layout // for late code, that of the procedure it joins
 }
 
-func (l *layout) slot(v *variable) int {
-	if slot, found := l.slots[v]; found {
-		return slot
+func (l *layout) find(v *variable) (slot int, found bool) {
+	for ; l != nil && !found; l = l.outer {
+		slot, found = l.slots[v]
 	}
-	return l.outer.slot(v)
+	return slot, found
+}
+
+func (l *layout) slot(v *variable) int {
+	slot, found := l.find(v)
+	if !found {
+		panic("eval: no slot for " + v.name)
+	}
+	return slot
 }
 
 // allocateSlots gives each variable the next free slot.
@@ -58,7 +67,7 @@ func (g generator) reserving(n int) generator {
 }
 
 func (g generator) site(at lisp.Position) *site {
-	s := &site{tail: g.tail, owner: g.host.template, unit: g.unit, function: g.name, at: at, outer: g.outer}
+	s := &site{tail: g.tail, owner: g.host.template, unit: g.unit, function: g.name, at: at, outer: g.outer, scope: g.scope, layout: g.layout}
 	if !g.host.template.library {
 		s.frames, s.id = 1, placeID(g.name, at)
 		if g.outer != nil {
@@ -77,7 +86,7 @@ func (g generator) inner() generator {
 func generateProc(fn *function, u *unit, plain bool, made *int) *compiledProc {
 	t := fn.template
 	p := &compiledProc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t, home: u, captures: fn.captures}
-	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, unit: u, host: fn, proc: p, name: t.name}
+	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, unit: u, host: fn, proc: p, name: t.name, scope: fn.scope}
 	var variables []*variable
 	if fn.scope != nil {
 		variables = fn.scope.variables
@@ -85,6 +94,7 @@ func generateProc(fn *function, u *unit, plain bool, made *int) *compiledProc {
 	g.allocateSlots(variables[:p.params])
 	g.allocateSlots(fn.captures)
 	onEntry := g
+	onEntry.scope = nil
 	g.allocateSlots(variables[p.params:])
 	p.body = g.prepared(variables, t.at, g.expression(fn.body))
 	if !t.library && !t.toplevel {
@@ -156,6 +166,8 @@ func (g generator) expression(n node) code {
 		return func(m *Machine) value { return newMacro(asClosure(expander(m))) }
 	case *call:
 		return g.call(n)
+	case *probed:
+		return g.probed(n)
 	case *macroUse:
 		return g.macroUse(n)
 	case *argument:

@@ -73,7 +73,7 @@ func (m *Machine) beginRound(r *restart) {
 
 func (m *Machine) observeRound(r *restart) {
 	if m.fuel < 0 {
-		m.refillAt(r.at, 0)
+		m.refillEntering(r.at, r.template)
 	}
 	switch {
 	case !m.watched:

@@ -129,14 +129,18 @@ func (g generator) block(b *block) code {
 // scoped generates the body of a block whose first slots have been filled.
 func (g generator) scoped(b *block) code {
 	g.allocateSlots(b.scope.variables)
+	g.scope = b.scope
 	return g.prepared(b.scope.variables, b.at, g.expression(b.body))
 }
 
 // prepared returns body, preceded by whatever its variables need on entry.
 func (g generator) prepared(variables []*variable, where lisp.Position, body code) code {
 	var empty, boxed []int
+	needed := 0
 	for _, v := range variables {
 		if v.defined && (v.unsure || v.boxed()) {
+			empty, needed = append(empty, g.layout.slot(v)), needed+1
+		} else if v.defined && v.unit.keepsLocals {
 			empty = append(empty, g.layout.slot(v))
 		}
 		if v.boxed() {
@@ -146,7 +150,8 @@ func (g generator) prepared(variables []*variable, where lisp.Position, body cod
 	if empty == nil && boxed == nil {
 		return body
 	}
-	at, steps := g.site(where), len(empty)/expressionsPerStep
+	g.scope = nil // for as long as its slots are not ready
+	at, steps := g.site(where), needed/expressionsPerStep
 	return func(m *Machine) value {
 		m.fuel -= steps
 		m.allocate(at, valueBytes*len(boxed))

@@ -243,7 +243,7 @@ func (l *Library) Names() []string {
 		_, replaced := l.hosts[name]
 		return replaced || !l.offers(name)
 	})
-	return append(names, slices.Sorted(maps.Keys(l.hosts))...)
+	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(l.hosts)), isBookkeeping)...)
 }
 
 // Doc describes a name that the library offers.

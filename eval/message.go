@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/remedy"
+	"github.com/lispy/lispy/internal/report"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -15,12 +16,7 @@ import (
 const longestName = 200
 
 // Describe returns v as a message shows it: briefly, and with nil told from the empty list.
-func Describe(v lisp.Value) string {
-	if v == lisp.Nil() {
-		return "nil"
-	}
-	return lisp.Brief(v)
-}
+func Describe(v lisp.Value) string { return report.Brief(v) }
 
 func countMessage(name string, least, most, got int, usage string) string {
 	expected := text.Count(least, "argument")

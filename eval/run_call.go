@@ -25,7 +25,7 @@ func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
 	m.calls[sites] = at
 	m.sites = sites + 1
 	if m.fuel -= p.cost; m.fuel < 0 {
-		m.refill(0)
+		m.refillEntering(nil, p.template)
 	}
 	m.depth++
 	m.fp = base
@@ -62,10 +62,12 @@ func (m *Machine) enterOnNewGoroutine(at *site, c *closure, p *compiledProc, bas
 // jump is a tail call. It reuses the current frame for the callee, and returns a marker to the trampoline in enter.
 func (m *Machine) jump(at *site, c *closure, p *compiledProc, base int) value {
 	if m.fuel -= p.cost; m.fuel < 0 {
-		m.refillAt(at, 0)
+		m.refillEntering(at, p.template)
 	}
 	if at.owner != p.template {
-		m.recordTailCall(at, p.template)
+		if m.recordTailCall(at, p.template); m.keepsLocals {
+			m.noteTailCall(at)
+		}
 	}
 	if m.fp+p.size > len(m.stack) {
 		m.reserve(m.fp + p.size)
@@ -164,7 +166,9 @@ func (m *Machine) callNested(b *primitive, base, argc int) value {
 	if (m.depth >= m.peak || base+argc > m.room) && !m.prepareCall(fromBuiltin, base+argc) {
 		return m.onNewGoroutine(base+argc, func() value { return m.callNested(b, base, argc) })
 	}
-	m.depth++
+	if m.depth++; m.keepsLocals {
+		m.noteActivation()
+	}
 	result := m.callBuiltin(fromBuiltin, b, base, argc)
 	m.depth--
 	return result

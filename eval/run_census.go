@@ -53,6 +53,14 @@ func (m *Machine) reachable(most int) (bytes, objects int) {
 	for _, s := range m.calls[:m.sites] {
 		c.unit(s.unit)
 	}
+	for i := range m.activations {
+		if i > m.depth {
+			m.activations[i].replaced = nil
+		}
+		for _, frames := range m.activations[i].replaced {
+			c.locals(frames)
+		}
+	}
 	m.lasting = slices.DeleteFunc(m.lasting, func(u *unit) bool { return !heap.Count(&c.Census, u, u.bytes) })
 	for log := m.undo; log != nil; log = log.outer {
 		c.Bytes += undoBytes * len(log.steps)
@@ -172,6 +180,7 @@ func (c *census) condition(failure *Condition) {
 		return
 	}
 	c.Text(failure.message)
+	c.locals(failure.locals)
 	c.add(failure.data, ConditionValue(failure.cause))
 	c.Objects += len(failure.sites) / 8
 	var source *lisp.Source

@@ -12,7 +12,7 @@ type EventKind string
 
 // The kinds of event.
 const (
-	// EventCall is followed by one EventReturn, unless a condition unwinds the call.
+	// EventCall is followed by one EventReturn, unless a condition or call/cc unwinds the call.
 	EventCall EventKind = "call"
 	// EventTailCall replaces the call in progress, or starts a round of a named let. It has no return of its own.
 	EventTailCall  EventKind = "tail-call"
@@ -24,6 +24,7 @@ const (
 type Event struct {
 	Kind      EventKind
 	Function  string
+	IsBuiltin bool
 	At        lisp.Frame // the program's innermost call
 	Depth     int
 	Args      []lisp.Value
@@ -70,6 +71,9 @@ func (m *Machine) watchCall(at *site, p *compiledProc) code {
 	if m.witness != nil {
 		m.witnessEntry(at, p.template, m.fp)
 	}
+	if m.keepsLocals {
+		m.noteActivation()
+	}
 	if m.hook != nil {
 		return func(m *Machine) value { return m.runHooked(p) }
 	}
@@ -95,9 +99,9 @@ func (m *Machine) runBuiltinHooked(at *site, b *primitive, args []value) value {
 	if !b.isHosts && (b.inline.argc > 0 || isPrivate(b.name) || at.frames == 0 && at != fromBuiltin) {
 		return b.Run(m, args)
 	}
-	m.report(Event{Kind: EventCall, Function: b.name, Args: args})
+	m.report(Event{Kind: EventCall, Function: b.name, IsBuiltin: true, Args: args})
 	result := b.Run(m, args)
-	m.report(Event{Kind: EventReturn, Function: b.name, Result: result})
+	m.report(Event{Kind: EventReturn, Function: b.name, IsBuiltin: true, Result: result})
 	return result
 }
 

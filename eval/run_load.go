@@ -65,4 +65,5 @@ func (m *Machine) Require(name string, read func() *lisp.Source) {
 	}
 }
 
-func isBookkeeping(name string) bool { return strings.HasPrefix(name, requiredPrefix) }
+// isBookkeeping also finds the globals that the tools keep.
+func isBookkeeping(name string) bool { return strings.HasPrefix(name, "(") }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/probe"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -24,7 +25,7 @@ type Machine struct {
 	calls []*site // where each call in progress was made; one entry is always spare
 	next  code    // the body that a tail call has chosen
 	registers
-	watched bool // by a witness or a hook, or for code whose macros have changed
+	watched bool // by a witness or a hook, for locals, or for code whose macros have changed
 	room    int  // calls whose slots end below this need no stack check
 	peak    int
 
@@ -45,6 +46,14 @@ type Machine struct {
 
 	foldsValues bool // the run has a witness of version 2, even while a macro hides it
 	reads       files.Log
+
+	keepsLocals bool
+	activations []activation // by depth, if it does
+
+	probes         *probe.Set
+	sampled        int       // the steps that a profile has
+	entering       *template // while its price is paid
+	replacesCaller bool      // that is a tail call or a loop's round
 
 	warnings  []Finding
 	latestNil *site
@@ -90,6 +99,10 @@ type Settings struct {
 	Hook Hook
 	// Atomic undoes all that the run did to its globals if it fails.
 	Atomic bool
+	// Locals has each condition keep the variables of its frames.
+	Locals bool
+	// Probes are for the command's tools.
+	Probes *probe.Set
 }
 
 // Usage is what a run has spent.
@@ -115,6 +128,9 @@ func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) 
 		m.reportHalt()
 	}
 	usage := m.Usage()
+	if m.isProfiled() {
+		m.sample(usage.Steps)
+	}
 	if env.held = min(env.held+usage.Bytes, NoLimit); m.undo != nil {
 		failure = m.settle(env, failure, settings.Atomic)
 	}
@@ -132,8 +148,11 @@ func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
 	m.foldsValues = m.witness != nil && m.witness.version >= 2
 	m.room, m.segment = len(m.stack), segmentSlots
 	m.fuel, m.allowance = min(m.limits.Steps, stepQuantum), min(m.limits.Memory, byteQuantum)
+	if m.keepsLocals, m.probes = settings.Locals, settings.Probes; m.isProfiled() {
+		m.fuel = 0
+	}
 	m.steps, m.bytes = m.fuel, m.allowance
-	m.ownFrom, m.hook, m.watched = notOwning, settings.Hook, settings.Hook != nil || m.witness != nil
+	m.ownFrom, m.hook, m.watched = notOwning, settings.Hook, settings.Hook != nil || m.witness != nil || m.keepsLocals
 	if m.env = env; settings.Atomic || m.limits.SessionMemory > 0 {
 		m.beginUndoLog()
 	}

@@ -43,6 +43,9 @@ func (m *Machine) refill(requested int) {
 	}
 	m.Poll()
 	m.fuel, m.allowance = min(m.limits.Steps-steps, stepQuantum), min(m.MemoryRoom(), byteQuantum)
+	if m.isProfiled() {
+		m.fuel = min(m.fuel, m.sample(steps))
+	}
 	m.steps, m.bytes = steps+m.fuel, bytes+m.allowance
 }
 
@@ -146,6 +149,9 @@ func (m *Machine) stop(category lisp.Category, message string, err error) *Condi
 	if m.halted == nil {
 		m.halted = newCondition(category, message)
 		m.halted.err, m.halted.sites = err, m.sitesAtHalt()
+		if m.keepsLocals {
+			m.halted.locals = m.captureLocals(0)
+		}
 		m.steps, m.fuel = m.steps-m.fuel-1, -1 // so that the next charge comes back here
 	}
 	return m.halted

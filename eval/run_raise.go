@@ -61,6 +61,10 @@ func (m *Machine) NewCondition(f Failure) *Condition {
 		origin, reads, c.sites = f.Origin, f.Reads, foreignSites(f)
 		c.foreignBytes += 4 * siteBytes * len(f.Frames)
 	} else {
+		if m.keepsLocals {
+			c.locals = append(make([][]lisp.Local, len(c.sites)), m.captureLocals(m.floor)...)
+			m.SpendOverhead(localsBytes(c.locals))
+		}
 		c.sites = append(c.sites, m.captureSites()...)
 	}
 	if !f.Unread && (f.Category == lisp.Evaluation || f.Category == lisp.InvalidData || f.Category == lisp.Unsupported) {

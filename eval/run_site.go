@@ -18,6 +18,9 @@ type site struct {
 	at       lisp.Position
 	outer    *site // where the inlined loop around this site was entered
 	call     *call // if it is one
+	// The variables in sight, and their slots.
+	scope  *scope
+	layout *layout
 }
 
 // fromBuiltin is the site of calls that Go code makes. It has no frame, and

@@ -24,8 +24,9 @@ type Condition struct {
 	cause    *Condition
 	err      error
 	sites    []*site
-	evidence *Evidence // nil if nothing ran
-	escape   *escape   // that it is leaving, if it is no failure
+	locals   [][]lisp.Local // by frame, if the run kept them
+	evidence *Evidence      // nil if nothing ran
+	escape   *escape        // that it is leaving, if it is no failure
 	// foreignBytes is what it keeps that a census cannot look into: a Go error, or another interpreter's frames.
 	foreignBytes int
 }
@@ -151,6 +152,15 @@ func (c *Condition) Cause() *Condition { return c.cause }
 
 // Traceback returns the frame that failed, then its callers.
 func (c *Condition) Traceback() []lisp.Frame { return framesOf(c.sites) }
+
+// Locals returns the variables of a frame of the traceback, outermost first. It returns nil unless the
+// run was asked to keep them. At most 64 are kept, for each of the 64 innermost frames.
+func (c *Condition) Locals(frame int) []lisp.Local {
+	if frame < 0 || frame >= len(c.locals) {
+		return nil
+	}
+	return slices.Clone(c.locals[frame])
+}
 
 // SourceLine returns the text of the line that one of c's frames names, or "".
 func (c *Condition) SourceLine(f lisp.Frame) string {

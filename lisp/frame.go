@@ -58,3 +58,9 @@ func frameOf(v Value) (Frame, bool) {
 		min(line, column) >= 0 && max(line, column) <= math.MaxInt32
 	return Frame{function.Name() + function.Text(), file.Text(), int(line), int(column)}, ok
 }
+
+// A Local is one of a frame's variables.
+type Local struct {
+	Name  string
+	Value Value
+}

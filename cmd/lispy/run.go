@@ -23,6 +23,8 @@ type runCommand struct {
 	Eval         *string  `short:"e" placeholder:"EXPR" help:"Evaluate this text."`
 	PrintResult  bool     `help:"Print the last value, even after other output."`
 	Output       []string `sep:"none" placeholder:"NAME" help:"After the run, print this global as NAME=JSON, or add it to the outputs of --json."`
+	Locals       bool     `help:"Show each frame's variables in a traceback."`
+	ProfileOut   string   `placeholder:"FILE" help:"Write the steps by procedure, for go tool pprof."`
 	Seed         decimal  `placeholder:"N" help:"Where random starts."`
 	StateDir     string   `placeholder:"DIR" help:"Grant rb-state and the other rb- readers this folder."`
 	Trusted      bool     `help:"Grant read-file, write-file and file-exists? below the root."`
@@ -55,14 +57,14 @@ func (c *runCommand) Run(a *app) error {
 	}
 	req := service.RunRequest{
 		Terms: c.terms(), Source: c.Eval, File: file, Args: c.Args, Seed: int64(c.Seed), Outputs: c.Output,
-		StateDir: c.StateDir, Trusted: c.Trusted, Target: c.Target,
+		StateDir: c.StateDir, Trusted: c.Trusted, Target: c.Target, Locals: c.Locals, ProfileOut: c.ProfileOut,
 	}
 	if c.Eval == nil && file == "" && !a.JSON && terminal.IsTerminal(os.Stdin) {
 		workspace, err := a.service.Open(req)
 		if err != nil {
 			return err
 		}
-		return errors.Join(repl.Run(a.Console, workspace, a.interruptible), workspace.Close())
+		return errors.Join(repl.Run(a.Console, workspace, c.Locals, a.interruptible), workspace.Close())
 	}
 	if !a.JSON {
 		req.Output = a.Out

@@ -26,7 +26,6 @@ var (
 )
 
 const (
-	prompt       = "lispy> "
 	continuation = "  ...> "
 
 	// A terminal that is asked to, marks where a paste begins and ends.
@@ -85,7 +84,7 @@ func (e *editor) close() error {
 }
 
 // readEntry reads lines until they are whole. Ctrl-C drops them, and starts again.
-func (e *editor) readEntry(isUnfinished func(string) bool) (string, error) {
+func (e *editor) readEntry(prompt string, isUnfinished func(string) bool) (string, error) {
 	for entry := ""; ; {
 		if e.lines.SetPrompt(prompt); entry != "" {
 			e.lines.SetPrompt(continuation)
@@ -133,7 +132,7 @@ func (names completer) Do(line []rune, at int) (endings [][]rune, typed int) {
 	if word == "" {
 		return [][]rune{[]rune("  ")}, 0
 	}
-	candidates := append(names(), ":help", ":doc", ":load", ":time", ":quit")
+	candidates := append(names(), ":help", ":doc", ":defs", ":load", ":time", ":trace", ":frames", ":frame", ":quit")
 	slices.Sort(candidates)
 	for _, name := range candidates {
 		if ending, matches := strings.CutPrefix(name, word); matches {

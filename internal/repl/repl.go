@@ -14,6 +14,7 @@ import (
 	"github.com/lispy/lispy/internal/report"
 	"github.com/lispy/lispy/internal/service"
 	"github.com/lispy/lispy/internal/terminal"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -23,11 +24,15 @@ const (
 )
 
 const replHelp = `Type a form to evaluate it; it may take several lines. Each has a fresh budget.
-  :help        this text
-  :doc [NAME]  describe a name, search for a word, or list the library
-  :load FILE   run a file or a post in these globals
-  :time FORM   evaluate, and show what that took
-  :quit        leave; so does Ctrl-D
+  :help            this text
+  :doc [NAME]      describe a name, search for a word, or list the library
+  :defs            list your own definitions
+  :load FILE       run a file or a post in these globals
+  :time FORM       evaluate, and show what that took
+  :trace [NAME]    show the calls of a procedure, or stop; or list those traced
+  :frames          the last failure's frames, with their variables
+  :frame N [FORM]  evaluate among the variables of frame N; :frame alone stops
+  :quit            leave; so does Ctrl-D
 last-value and last-condition hold the latest of each. After a failure, try
   (car (traceback last-condition))
   (grant-key "me" last-condition)
@@ -38,13 +43,15 @@ type repl struct {
 	workspace *service.Workspace
 	session   *lispy.Session
 	entries   int
+	debugger
 	// interruptible returns a context that Ctrl-C cancels.
 	interruptible func() (context.Context, context.CancelFunc)
 }
 
 // Run reads entries from the terminal and evaluates them in one session, until the user leaves.
-func Run(console *terminal.Console, workspace *service.Workspace, interruptible func() (context.Context, context.CancelFunc)) error {
+func Run(console *terminal.Console, workspace *service.Workspace, showsLocals bool, interruptible func() (context.Context, context.CancelFunc)) error {
 	r := &repl{Console: console, workspace: workspace, session: workspace.NewSession(), interruptible: interruptible}
+	console.HidesLocals = !showsLocals
 	inputs := workspace.Inputs
 	inputs[lastValue], inputs[lastCondition] = nil, nil
 	for name, v := range inputs {
@@ -59,7 +66,7 @@ func Run(console *terminal.Console, workspace *service.Workspace, interruptible 
 	r.Note("lispy " + release.Version + ". Type :help for help, and Ctrl-D to leave.")
 	for err == nil {
 		var entry string
-		if entry, err = editor.readEntry(r.isUnfinished); err == nil {
+		if entry, err = editor.readEntry(r.prompt(), r.isUnfinished); err == nil {
 			err = r.execute(entry)
 		}
 	}
@@ -81,7 +88,7 @@ func splitCommand(entry string) (command, rest string) {
 
 func (r *repl) isUnfinished(entry string) bool {
 	command, code := splitCommand(entry)
-	if command != "" && command != "time" {
+	if command != "" && command != "time" && command != "frame" {
 		return false
 	}
 	_, err := r.workspace.Compile("", code)
@@ -93,10 +100,18 @@ func (r *repl) isUnfinished(entry string) bool {
 func (r *repl) execute(entry string) error {
 	switch command, rest := splitCommand(entry); command {
 	case "":
-		r.evaluate(r.nextName(), entry)
+		r.evaluateIn(r.frame, entry)
+	case "frames", "bt":
+		r.showFrames()
+	case "frame", "f":
+		r.chooseFrame(rest)
+	case "trace", "untrace":
+		r.toggleTrace(rest, command == "trace")
+	case "defs":
+		r.listDefinitions()
 	case "time":
 		start := time.Now()
-		usage := r.evaluate(r.nextName(), rest)
+		usage := r.evaluate(r.nextName(), rest, nil) // without locals, which take time
 		r.Note(fmt.Sprintf("; %v, %d steps, %d bytes", time.Since(start).Round(time.Microsecond), usage.Steps, usage.Bytes))
 	case "load", "l":
 		r.load(strings.Trim(rest, `"`))
@@ -124,7 +139,7 @@ func (r *repl) load(file string) {
 	} else if name, code, err := r.workspace.Read(file); err != nil {
 		r.NoteError(err)
 	} else {
-		r.evaluate(name, code)
+		r.evaluate(name, code, nil, lispy.KeepLocals())
 	}
 }
 
@@ -140,13 +155,26 @@ func (r *repl) describe(name string) {
 	}
 }
 
-func (r *repl) evaluate(name, code string) lispy.Usage {
+func (r *repl) listDefinitions() {
+	for _, name := range r.session.OwnNames() {
+		v, _ := r.session.Get(name)
+		switch doc, _ := r.session.Doc(name); {
+		case name == lastValue || name == lastCondition || strings.HasPrefix(name, frameValues):
+		case doc.Usage != name:
+			fmt.Fprintln(r.Out, strings.TrimSpace(doc.Usage+"  "+text.Cut(doc.Text, 60)))
+		default:
+			fmt.Fprintln(r.Out, name, "=", report.Brief(v.Data()))
+		}
+	}
+}
+
+func (r *repl) evaluate(name, code string, inputs lispy.Inputs, options ...lispy.RunOption) lispy.Usage {
 	result, written := new(lispy.Result), r.Out.Written()
 	program, err := r.workspace.Compile(name, code)
 	if err == nil {
 		ctx, stop := r.interruptible()
 		ctx, cancel := r.workspace.WithTimeout(ctx)
-		result, err = r.session.Run(ctx, program, nil, lispy.StreamTo(r.Out))
+		result, err = r.session.Run(ctx, program, inputs, append(options, lispy.StreamTo(r.Out), r.tracing())...)
 		cancel()
 		stop()
 	}
@@ -154,7 +182,9 @@ func (r *repl) evaluate(name, code string) lispy.Usage {
 	r.ShowWarnings(result.Warnings)
 	style := r.Style(r.Out)
 	if failure, failed := errors.AsType[*lispy.Condition](err); failed {
-		r.ShowFailure(failure)
+		if r.ShowFailure(failure); r.frame == nil {
+			r.failure = failure
+		}
 		err = r.session.Set(lastCondition, failure)
 	} else if v := result.Value.Data(); err == nil && v != lisp.Nil() {
 		r.Out.WriteRaw(style.Paint(report.Valued, report.LayOut(v, r.Out.Width())) + "\n")

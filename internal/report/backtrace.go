@@ -26,6 +26,7 @@ type Condition[C any] interface {
 	Cause() C
 	Traceback() []lisp.Frame
 	SourceLine(lisp.Frame) string
+	Locals(frame int) []lisp.Local
 }
 
 // An Emphasis is the parameters of an SGR escape.
@@ -40,7 +41,8 @@ const (
 
 // A Style is what a front end adds to a report. The zero Style adds nothing.
 type Style struct {
-	Coloured bool
+	Coloured    bool
+	HidesLocals bool
 	// Advise returns what to append to an error's message, such as the flag that raises a limit.
 	Advise func(error) string
 }
@@ -74,7 +76,7 @@ func Backtrace[C Condition[C]](c C, style Style) string {
 			heading += " (" + string(c.Category()) + ")"
 		}
 		lines = append(lines, style.Paint(Alarming, heading+":")+" "+text.Safe(text.Cut(c.Message(), 4000))+style.Advice(c.Err()))
-		lines = append(lines, FrameLines(c.Traceback(), c.SourceLine, style)...)
+		lines = append(lines, frameLines(c.Traceback(), c.SourceLine, c.Locals, style)...)
 	}
 	if c != none {
 		lines = append(lines, "and by earlier failures still")
@@ -83,7 +85,27 @@ func Backtrace[C Condition[C]](c C, style Style) string {
 }
 
 // FrameLines leaves out the middle of a long stack. SourceLine may be nil.
-func FrameLines(frames []lisp.Frame, sourceLine func(lisp.Frame) string, style Style) (lines []string) {
+func FrameLines(frames []lisp.Frame, sourceLine func(lisp.Frame) string, style Style) []string {
+	return frameLines(frames, sourceLine, func(int) []lisp.Local { return nil }, style)
+}
+
+// LocalLines shows a frame's variables, each cut short.
+func LocalLines(locals []lisp.Local, style Style) (lines []string) {
+	for _, local := range locals {
+		lines = append(lines, "      "+text.SafeLine(text.Cut(local.Name, 80))+" = "+style.Paint(Valued, text.SafeLine(Brief(local.Value))))
+	}
+	return lines
+}
+
+// Brief is lisp.Brief, and tells nil from the empty list.
+func Brief(v lisp.Value) string {
+	if v == lisp.Nil() {
+		return "nil"
+	}
+	return lisp.Brief(v)
+}
+
+func frameLines(frames []lisp.Frame, sourceLine func(lisp.Frame) string, locals func(int) []lisp.Local, style Style) (lines []string) {
 	hidden := len(frames) - innerFramesShown - outerFramesShown
 	for i := 0; i < len(frames); i++ {
 		if i == innerFramesShown && hidden > 1 {
@@ -94,13 +116,13 @@ func FrameLines(frames []lisp.Frame, sourceLine func(lisp.Frame) string, style S
 		if lines = append(lines, text.SafeLine("  in "+f.Function+" at "+f.Place())); sourceLine == nil {
 			continue
 		}
-		line, margin := excerpt(sourceLine(f), f.Column)
-		if line == "" {
-			continue
+		if line, margin := excerpt(sourceLine(f), f.Column); line != "" {
+			if lines = append(lines, "    "+style.Paint(Faint, line)); i == 0 && f.Column > 0 {
+				lines = append(lines, "    "+margin+style.Paint(Alarming, "^"))
+			}
 		}
-		lines = append(lines, "    "+style.Paint(Faint, line))
-		if i == 0 && f.Column > 0 {
-			lines = append(lines, "    "+margin+style.Paint(Alarming, "^"))
+		if !style.HidesLocals {
+			lines = append(lines, LocalLines(locals(i), style)...)
 		}
 	}
 	return lines

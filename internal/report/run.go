@@ -107,12 +107,26 @@ func (e *encoder) effect(effect Effect) {
 	})
 }
 
+type frameWithLocals struct {
+	lisp.Frame
+	Locals []shownLocal `json:"locals,omitempty"`
+}
+
+type shownLocal struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
 func failureMembers[C Condition[C]](e *encoder, c C, style Style) {
 	e.member("category").value(c.Category())
 	e.member("message").longString(text.Cut(c.Message(), 1<<20) + style.Advice(c.Err()))
 	e.member("traceback").array(func() {
-		for _, frame := range c.Traceback() {
-			e.item().value(frame)
+		for i, frame := range c.Traceback() {
+			shown := frameWithLocals{Frame: frame}
+			for _, local := range c.Locals(i) {
+				shown.Locals = append(shown.Locals, shownLocal{Name: text.Cut(local.Name, 200), Value: Brief(local.Value)})
+			}
+			e.item().value(shown)
 		}
 	})
 }

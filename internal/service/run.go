@@ -14,6 +14,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/bridge"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/probe"
 	"github.com/lispy/lispy/internal/report"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -67,6 +68,10 @@ type RunRequest struct {
 	Seed   int64
 	// Outputs names the globals to read back.
 	Outputs []string
+	// Locals shows the variables of a failure's frames.
+	Locals bool
+	// ProfileOut is the file for a profile of the steps.
+	ProfileOut string
 
 	StateDir string
 	Trusted  bool
@@ -209,7 +214,7 @@ func (w *Workspace) run(ctx context.Context, req RunRequest) (*RunResponse, erro
 		}
 		ctx, cancel := w.WithTimeout(ctx)
 		defer cancel()
-		response.Result, err = program.Run(ctx, w.Inputs, lispy.StreamTo(req.Output))
+		response.Result, err = runAsAsked(req, func(options ...lispy.RunOption) (*lispy.Result, error) { return program.Run(ctx, w.Inputs, options...) })
 	}
 	if len(req.Outputs) > 0 {
 		if response.Outputs = []report.Output{}; err == nil {
@@ -224,6 +229,27 @@ func (w *Workspace) run(ctx context.Context, req RunRequest) (*RunResponse, erro
 		response.Defined = program.OnlyDefines()
 	}
 	return response, nil
+}
+
+// runAsAsked gives run the options of a request. It writes the profile, also of a run that fails.
+func runAsAsked(req RunRequest, run func(...lispy.RunOption) (*lispy.Result, error)) (*lispy.Result, error) {
+	options := []lispy.RunOption{lispy.StreamTo(req.Output)}
+	if req.Locals {
+		options = append(options, lispy.KeepLocals())
+	}
+	if req.ProfileOut == "" {
+		return run(options...)
+	}
+	file, err := os.Create(req.ProfileOut)
+	if err != nil {
+		return nil, badSetting("profile-out", "cannot write %w", files.Explain(req.ProfileOut, err))
+	}
+	probes := &probe.Set{Profile: new(probe.Profile)}
+	result, failure := run(append(options, lispy.Probed(probes))...)
+	if err := errors.Join(probes.Profile.Write(file), file.Close()); err != nil {
+		return nil, badSetting("profile-out", "cannot write %w", files.Explain(req.ProfileOut, err))
+	}
+	return result, failure
 }
 
 // readOutputs returns a condition for a variable that has no value, or no JSON form.

@@ -14,6 +14,8 @@ type Console struct {
 	Out, Err *Stream
 	// Advise returns what to append to an error's message: the flag that would mend it.
 	Advise func(error) string
+	// HidesLocals leaves the variables out of a backtrace that has them.
+	HidesLocals bool
 }
 
 // NewConsole returns the process's own console.
@@ -23,7 +25,7 @@ func NewConsole(advise func(error) string) *Console {
 
 // Style returns how to write a report for one of the streams.
 func (c *Console) Style(s *Stream) report.Style {
-	return report.Style{Coloured: s.IsCapable() && os.Getenv("NO_COLOR") == "", Advise: c.Advise}
+	return report.Style{Coloured: s.IsCapable() && os.Getenv("NO_COLOR") == "", Advise: c.Advise, HidesLocals: c.HidesLocals}
 }
 
 // Note tells a person something that is no result.
