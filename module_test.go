@@ -26,7 +26,7 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 
 func TestABotLinksNoneOfTheCommandsLibraries(t *testing.T) {
 	bot, command := goCommand(t, ".", "list", "-deps", "."), goCommand(t, ".", "list", "-deps", "./cmd/lispy")
-	for _, heavy := range []string{"sqlite", "readline", "kong", "goldmark", "net/http", "go-oidc", "VictoriaMetrics"} {
+	for _, heavy := range []string{"sqlite", "readline", "kong", "goldmark", "net/http", "go-oidc", "VictoriaMetrics", "glsp", "modelcontextprotocol"} {
 		if strings.Contains(bot, heavy) || !strings.Contains(command, heavy) {
 			t.Errorf("%s must be linked by the command alone", heavy)
 		}

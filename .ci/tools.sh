@@ -5,6 +5,7 @@ golangci_lint_version=v2.15.0
 apidiff_version=v0.0.0-20261121134650-e1094eeca1b5
 python_linters=(python=3.11 ruff=0.16.9 mypy=2.3.0)
 actionlint_version=1.7.12
+mcp_client_version=1.32.3
 python_versions=(3.9 3.14)
 
 tools=$PWD/.ci/tools
@@ -74,6 +75,16 @@ need_pythons() {
     export LISPY_TEST_PYTHONS=$tools/python-$version/bin/python3${LISPY_TEST_PYTHONS:+:$LISPY_TEST_PYTHONS}
   done
   command -v python3 >/dev/null || PATH=$PATH:$tools/python-$version/bin
+}
+
+need_mcp_client() {
+  local modules=$tools/mcp/node_modules
+  if ! grep -qF "\"version\": \"$mcp_client_version\"" "$modules/@modelcontextprotocol/sdk/package.json" 2>/dev/null; then
+    need_package npm npm "the MCP server under a real client" || return
+    npm install --silent --ignore-scripts --prefix "$tools/mcp" "@modelcontextprotocol/sdk@$mcp_client_version" ||
+      skip "the MCP server under a real client" "its SDK did not install" || return
+  fi
+  export NODE_PATH=$modules
 }
 
 # The corpus is another project's, so it is looked for and never installed.

@@ -8,16 +8,23 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/bigcost"
 	"github.com/lispy/lispy/lisp"
 )
 
 func conversions() eval.Topic {
 	return eval.Topic{Name: "conversion", Builtins: []eval.Builtin{
 		{
-			Usage: "->string,string,number->string,symbol->string,to-string x", Core: 4,
+			Usage: "->string,string,symbol->string,to-string x", Core: 3,
 			Doc:     "The value as display shows it.",
-			Example: `(number->string 1e22) => "1e+22"`,
+			Example: `(->string 1e22) => "1e+22"`,
 			Run:     func(m machine, args []value) value { return toString(m, args[0]) },
+		},
+		{
+			Usage: "number->string x [radix:int]", Core: 1, CoreMax: 1,
+			Doc:     "Like ->string; or an integer in a radix from 2 to 36.",
+			Example: `(number->string 255 16) => "ff"`,
+			Run:     numberToString,
 		},
 		{
 			Usage: "string->number,number,->number s:string", Core: 3,
@@ -74,6 +81,20 @@ func toString(m machine, v value) value {
 		return v
 	}
 	return joinTexts(m, []value{v}, "")
+}
+
+func numberToString(m machine, args []value) value {
+	if len(args) == 1 || args[1] == lisp.Int(10) {
+		return toString(m, args[0])
+	}
+	radix := clamp(args[1])
+	if args[0].Kind() != lisp.KindInt {
+		m.RejectArgument(args, 0, "an integer, to write in another radix,")
+	} else if radix < 2 || radix > 36 {
+		m.RejectArgument(args, 1, "a radix from 2 to 36")
+	}
+	n := args[0].BigInt()
+	return buildString(m, bigcost.Format(bigcost.Words(n)), n.BitLen()+2, func() string { return n.Text(radix) })
 }
 
 func stringToNumber(m machine, args []value) value {

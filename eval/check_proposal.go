@@ -36,7 +36,7 @@ func (m *Machine) Review(program Outline, terms Terms) (findings []Finding, host
 func (c *checker) checkGranted(cx lexical, ref *globalRef, isGranted func(lisp.Grant) bool) {
 	name := ref.name.Name()
 	entry := c.m.env.library.entries[name]
-	if entry == nil || entry.builtin == nil || entry.value != c.m.globals[ref.slot] || c.globals[name] != nil {
+	if entry == nil || entry.builtin == nil || !entry.means(name, c.m.globals[ref.slot]) || c.globals[name] != nil {
 		return
 	}
 	if grant := entry.builtin.Needs; grant != "" && !isGranted(grant) {

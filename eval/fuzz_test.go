@@ -17,7 +17,7 @@ func FuzzRun(f *testing.F) {
 		f.Add(source)
 	}
 	for _, path := range Must(filepath.Glob(Path("testdata/scripts/*.lisp"))) {
-		for chunk := range strings.SplitSeq(string(Must(os.ReadFile(path))), "\n---\n") {
+		for chunk := range strings.SplitSeq(string(Must(os.ReadFile(path))), "\n; ---\n") {
 			f.Add(chunk)
 		}
 	}

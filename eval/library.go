@@ -61,6 +61,9 @@ type libraryEntry struct {
 	topic   string
 	text    string // of a constant
 	core    bool
+
+	isDialect bool
+	made      sync.Once // a builtin's value, when it is first needed
 }
 
 // NewLibrary gathers the special forms, topics written in Go, and the .lisp
@@ -119,17 +122,9 @@ func (l *Library) add(name string, entry *libraryEntry) {
 func (l *Library) addTopic(topic Topic) {
 	for i := range topic.Builtins {
 		declared := &topic.Builtins[i]
-		names, params, _ := strings.Cut(declared.Usage, " ")
-		s := parseSignature(params, declared.CoreMax)
+		names, _, _ := strings.Cut(declared.Usage, " ")
 		for i, name := range strings.Split(names, ",") {
-			b := newPrimitive(name, s, declared.Run)
-			if b.vet = declared.Vet; l.shadowed == nil {
-				b.suspectBy(suspicions[name])
-			}
-			if b.inline = inlinings[name]; b.inline.argc > 0 {
-				b.cost = 0 // part of the price of the body it stands in, however it is called
-			}
-			l.add(name, &libraryEntry{value: b.value(), builtin: declared, topic: topic.Name, core: i < declared.Core})
+			l.add(name, &libraryEntry{builtin: declared, topic: topic.Name, core: i < declared.Core, isDialect: l.shadowed != nil})
 		}
 	}
 	for _, c := range topic.Constants {
@@ -193,9 +188,27 @@ func (entry *libraryEntry) valueOf(name string) (value, bool) {
 		return marker(unboundMarker), false
 	case entry.file != nil:
 		return entry.file()[name], true
-	default:
-		return entry.value, true
+	case entry.builtin != nil:
+		entry.made.Do(func() { entry.value = entry.newPrimitive(name).value() })
 	}
+	return entry.value, true
+}
+
+func (entry *libraryEntry) means(name string, v value) bool {
+	own, _ := entry.valueOf(name)
+	return own == v
+}
+
+func (entry *libraryEntry) newPrimitive(name string) *primitive {
+	_, params, _ := strings.Cut(entry.builtin.Usage, " ")
+	b := newPrimitive(name, parseSignature(params, entry.builtin.CoreMax), entry.builtin.Run)
+	if b.vet = entry.builtin.Vet; !entry.isDialect {
+		b.suspectBy(suspicions[name])
+	}
+	if b.inline = inlinings[name]; b.inline.argc > 0 {
+		b.cost = 0 // part of the price of the body it stands in, however it is called
+	}
+	return b
 }
 
 // initial returns what a name means to a program that has not defined it.
@@ -243,7 +256,7 @@ func (l *Library) Names() []string {
 		_, replaced := l.hosts[name]
 		return replaced || !l.offers(name)
 	})
-	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(l.hosts)), isBookkeeping)...)
+	return append(names, slices.DeleteFunc(slices.Sorted(maps.Keys(l.hosts)), isPrivate)...)
 }
 
 // Doc describes a name that the library offers.
@@ -253,9 +266,9 @@ func (l *Library) Doc(name string) (Doc, bool) {
 	}
 	entry := l.entries[name]
 	doc := Doc{Name: name, Also: []string{}, Topic: entry.topic, Usage: name, Text: entry.text, Core: entry.core}
-	v := entry.value
-	if entry.file != nil {
-		v = entry.file()[name]
+	v, isValue := entry.valueOf(name)
+	if !isValue {
+		v = entry.value
 	}
 	describeValue(&doc, v)
 	if b := entry.builtin; b != nil {

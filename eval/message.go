@@ -56,6 +56,9 @@ func (t *template) usage() string {
 	if takesRest || len(params) > mostShown {
 		words[len(words)-1] += "..."
 	}
+	if t.name == "lambda" {
+		return "(lambda (" + strings.Join(words[1:], " ") + ") ...)"
+	}
 	return "(" + strings.Join(words, " ") + ")"
 }
 

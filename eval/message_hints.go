@@ -11,7 +11,7 @@ func HintFor(name string) string {
 	case hint != "":
 		return hint
 	case strings.HasPrefix(name, "vector") || strings.HasSuffix(name, "vector"):
-		return "there are no vectors; use a list, with list-ref and list-set, which gives a new list, or a dict with integer keys"
+		return "there are no vectors; use a list, with list-ref and list-set, or for many items a dict with integer keys and dict-set!"
 	case strings.Contains(name, "hash-table") || strings.HasPrefix(name, "hashtable") || strings.HasPrefix(name, "hash-"):
 		return hashTables
 	case name == "#":
@@ -22,7 +22,8 @@ func HintFor(name string) string {
 
 const inRappterbook = "it is in the rappterbook profile"
 
-const hashTables = `there are no hash tables; make a (dict), read it with (get d key default), and change a variable's with (dict-set! d key value) or (dict-update! d key f default)`
+const hashTables = `there are no hash tables; make a (dict), and use (get d key default) and (dict-entries d). ` +
+	`(dict-set! d key value) and (dict-update! d key f default) give the variable d a new dict, which a caller does not see unless it is returned`
 
 var hints = sync.OnceValue(func() map[string]string {
 	byName := map[string]string{}
@@ -39,6 +40,7 @@ var hints = sync.OnceValue(func() map[string]string {
 		"loop":    "loop with (let loop ((i 0)) ...), while, dolist or dotimes",
 		"for":     "loop with dolist, for-each, dotimes or a named let",
 		"printf":  `print with (format #t "~a~%" x), or with println`,
+		"deftest": "run a file that has tests with lispy test",
 		"#lang":   "there are no #lang lines; delete this one",
 
 		"set-car! set-cdr! list-set! string-set!":      "data is immutable, so build a new value with cons, list-set or string-append, and set! the variable to it",
@@ -47,21 +49,27 @@ var hints = sync.OnceValue(func() map[string]string {
 		"conj": "add at the front with (cons x xs), and at the end with (append xs (list x))",
 		"make-hash make-equal-hash-table gethash puthash remhash":    hashTables,
 		"define-syntax syntax-rules let-syntax":                      "write a macro with defmacro and quasiquote, as in (defmacro twice (x) `(begin ,x ,x))",
-		"guard handler-case":                                         "catch a failure with (try body (catch c (condition-message c)))",
+		"guard handler-case":                                         "catch a failure with (try body (catch c (condition-message c))); what raise was given is (condition-data c)",
 		"dynamic-wind unwind-protect":                                "clean up with (try body (finally cleanup))",
 		"error-object-message error-message condition/report-string": "here that is spelt condition-message",
 		"define-values receive":                                      "bind several values with (let-values (((a b) (values 1 2))) body...)",
 		"define-structure define-struct struct defstruct":            "define a record with (define-record-type point (make-point x y) point? (x point-x) (y point-y))",
 		"case-lambda": "write optional parameters as (lambda (a #!optional (b 2)) ...)",
-		"delay force make-promise cons-stream stream-cons": "there are no promises; delay with (lambda () ...), and force by calling that",
-		"parameterize make-parameter fluid-let":            "there are no parameters; pass an argument, or set! a global",
-		"use-modules":                                      `what lispy has is always there, so delete this; load a file with (require "lib.lisp")`,
-		"labels flet letfn":                                "define local procedures with (define (f x) ...) inside the body",
-		"delete":                                           "write (remove (lambda (item) (equal? item x)) xs)",
-		"make-list":                                        "write (map (constantly x) (range n))",
-		"list-index position":                              "find an item's index with (index-of xs x), which gives -1 for none",
-		"nthcdr":                                           "write (drop xs n)",
-		"hash-table-ref/default":                           "write (get d key default)",
+		"delay force make-promise cons-stream stream-cons":                  "there are no promises; delay with (lambda () ...), and force by calling that",
+		"parameterize make-parameter fluid-let":                             "there are no parameters; pass an argument, or set! a global",
+		"use-modules":                                                       `what lispy has is always there, so delete this; load a file with (require "lib.lisp")`,
+		"labels flet letfn":                                                 "define local procedures with (define (f x) ...) inside the body",
+		"error-object-irritants condition-irritants":                        "here that is spelt condition-data",
+		"interaction-environment the-environment scheme-report-environment": "eval takes the form alone, and uses the globals",
+		"list-tabulate build-list":                                          "write (map f (range n))",
+		"alist-delete del-assoc":                                            "write (remove (lambda (entry) (equal? (car entry) key)) entries)",
+		"floor/ truncate/":                                                  "write (values (// n d) (mod n d)), or use quotient to round toward zero",
+		"dict->alist dict->list dict-items hash-table->alist hash->list":    "(dict-entries d) gives a list of (key value)",
+		"delete":                 "write (remove (lambda (item) (equal? item x)) xs)",
+		"make-list":              "write (map (constantly x) (range n))",
+		"list-index position":    "find an item's index with (index-of xs x), which gives -1 for none",
+		"nthcdr":                 "write (drop xs n)",
+		"hash-table-ref/default": "write (get d key default)",
 		"string-search string-search-forward string-contains": "(string-contains? s part) says whether, and (string-index s part) where",
 		"string-pad":                 "here that is spelt string-pad-left, and it never cuts",
 		"string-reverse":             "write (list->string (reverse (string->list s)))",
@@ -73,7 +81,7 @@ var hints = sync.OnceValue(func() map[string]string {
 		"numerator denominator":      "there are no fractions; / gives a float, and quotient an integer",
 		"log10 log2":                 "write (/ (ln x) (ln base))",
 		"call-with-output-string with-output-to-string open-output-string": "there are no ports; build text with format or string-append",
-		"current-output-port flush-output force-output":                    "there are no ports; display prints, and needs none",
+		"current-output-port current-error-port flush-output force-output": "there are no ports; display prints, and needs none",
 		"read read-line input":                                                                "a program has no standard input; the host binds its inputs as globals",
 		"curl fetch http-get http-post urlopen":                                               "a program has no network; the host gives it data as inputs, or as state for rb-state",
 		"shell system exec getenv":                                                            "a program reaches no process and no environment; the host gives it data as inputs",

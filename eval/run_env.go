@@ -87,7 +87,7 @@ func (m *Machine) slot(name string) int {
 // it cannot act on the judge's globals if the source returns it.
 func (env *Env) bindToEnv(name string, v value) value {
 	b, entry := asPrimitive(v), env.library.entries[name]
-	if env.family == env || b == nil || entry == nil || entry.value != v || !entry.builtin.Privileged {
+	if env.family == env || b == nil || entry == nil || entry.builtin == nil || !entry.builtin.Privileged || !entry.means(name, v) {
 		return v
 	}
 	bound := newPrimitive(name, b.signature, func(m *Machine, args []value) value {

@@ -36,6 +36,7 @@ func (m *Machine) beginLoading(source *lisp.Source) {
 		isUnconditional = isUnconditional && outer.isUnconditional
 	}
 	m.loading = l
+	m.survey(source)
 }
 
 func (l *loading) cycle() string {

@@ -51,6 +51,7 @@ type Machine struct {
 	activations []activation // by depth, if it does
 
 	probes         *probe.Set
+	surveyed       []string  // for coverage
 	sampled        int       // the steps that a profile has
 	entering       *template // while its price is paid
 	replacesCaller bool      // that is a tail call or a loop's round

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"io"
 	"slices"
 
 	"github.com/lispy/lispy/internal/probe"
@@ -25,6 +26,17 @@ func (a *analyzer) probed(cx lexical, form value) node {
 		return p.node
 	}
 	return p
+}
+
+// survey marks all the code of a source that is about to run, since procedures that are never called are never compiled.
+// It works on a budget of its own, and marks as far as that goes.
+func (m *Machine) survey(source *lisp.Source) {
+	if m.probes == nil || m.probes.Coverage == nil || slices.Contains(m.surveyed, source.Name) {
+		return
+	}
+	m.surveyed = append(m.surveyed, source.Name)
+	settings := Settings{Limits: m.limits, Output: io.Discard, Probes: &probe.Set{Coverage: m.probes.Coverage}}
+	_, _ = Run(m.ctx, NewEnv(m.env.library, nil), settings, func(surveyor *Machine) { surveyor.newChecker(Outline{Sources: []*lisp.Source{source}}) })
 }
 
 func (g generator) probed(p *probed) code {

@@ -173,6 +173,7 @@ func (p *Program) Run(m *Machine) lisp.Value {
 		m.origin = nil
 	}
 	m.loading = &p.loading
+	m.survey(p.source)
 	m.depth-- // the program's own top level is no call
 	var result value
 	for i := range p.forms {

@@ -1,56 +1,39 @@
 package eval_test
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/lispy/lispy"
 	. "github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lispytest"
 )
 
-// A script is cut into chunks at lines of "---", each with globals of its own. A
-// line that ends in "; => VALUE" states the value of the forms up to there. One
-// with "; error: CATEGORY: TEXT" states their failure, and that it arises on that line.
-func TestScripts(t *testing.T) {
-	for _, path := range Must(filepath.Glob(Path("testdata/scripts/*.lisp"))) {
-		t.Run(filepath.Base(path), func(t *testing.T) {
-			in := Granted()
-			session, start := in.NewSession(), 0
-			lines := strings.Split(string(Must(os.ReadFile(path))), "\n")
-			for i, line := range lines {
-				_, value, hasValue := strings.Cut(line, " ; => ")
-				_, failure, hasFailure := strings.Cut(line, " ; error: ")
-				if line == "---" {
-					session, start = in.NewSession(), i+1
-				}
-				if !hasValue && !hasFailure {
-					continue
-				}
-				end := i + 1
-				for end < len(lines) && strings.HasPrefix(lines[end], " ") {
-					end++
-				}
-				result := new(lispy.Result)
-				program, err := in.Compile(filepath.Base(path), strings.Repeat("\n", start)+strings.Join(lines[start:end], "\n"))
-				if err == nil {
-					result, err = session.Run(t.Context(), program, nil)
-				}
-				if start = end; hasValue && (err != nil || result.Value.String() != value) {
-					t.Errorf("%s:%d: got %v, %v\nwant %s", path, i+1, result.Value, err, value)
-				}
-				if hasFailure && !failsAs(err, failure, i+1) {
-					t.Errorf("%s:%d: got %v, %v\nwant %s", path, i+1, result.Value, err, failure)
-				}
-			}
-		})
-	}
-}
+func TestScripts(t *testing.T) { lispytest.Run(t, Path("testdata/scripts"), Grants()...) }
 
-func failsAs(err error, want string, line int) bool {
-	category, part, _ := strings.Cut(want, ": ")
-	c, ok := errors.AsType[*lispy.Condition](err)
-	return ok && string(c.Category()) == category && strings.Contains(Explain(c), part) && c.Traceback()[0].Line == line
+// A script can neither hold text that does not read, nor catch a limit, nor see which setting an error is about.
+func TestFailuresThatNoScriptCanClaim(t *testing.T) {
+	for category, cases := range map[lisp.Category]map[string]string{
+		lisp.Syntax: {
+			"(println “hello”)": "typographic quote",
+			"(list 1 2]":        "expected ) to close the ( opened at 1:1, found ]",
+			"(list 1))":         "closes nothing; there is one too many",
+			`(println "open)`:   "the string opened at 1:10 is never closed",
+			"(define (f x)\n  (let ((y 1))\n    (+ x y)\n  (println x))": "by the indentation, the ( at 2:3 lacks its ) at the end of line 3",
+			"(define (f x)\n  (let ((y 1))\n    (f y))\n    (f x)))":     "line 3 has one too many, which closes the ( at 2:3 early",
+		},
+		lisp.ResourceLimit: {
+			"(define (forever) (+ 1 (forever))) (try (eval '(forever)) (catch c 'caught) (finally (car 'never)))": "[limit: call depth]",
+		},
+		lisp.Capability: {
+			`(rb-state "../answer.lisp")`:       "[setting: folders]",
+			`(read-source "../outside.lisp")`:   "[setting: folders]",
+			`(read-source "state/agents.json")`: "[grant: trusted]",
+		},
+		lisp.Evaluation: {"(total-posts)": "[setting: rappterbook]"},
+	} {
+		for source, part := range cases {
+			_, err := Run(t, Granted(), source, nil)
+			WantFailure(t, err, category, part)
+		}
+	}
 }

@@ -81,7 +81,7 @@ func getsBackwards(_ *call, args []value) string {
 const logPrints = "log prints, and gives nil; the logarithm is ln"
 
 func printsForLogarithm(n *call, args []value) string {
-	if n == nil || !n.isUsed || len(args) == 0 || !args[0].IsNumber() && !(isUnknown(args[0]) && n.feedsArithmetic) {
+	if n == nil || !n.isUsed || len(args) == 0 || !args[0].IsNumber() && (!isUnknown(args[0]) || !n.feedsArithmetic) {
 		return ""
 	}
 	return logPrints

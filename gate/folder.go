@@ -3,7 +3,6 @@ package gate
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -22,7 +22,6 @@ const (
 	settingsFile  = "gate.json"
 	secretFile    = "gate-secret.json"
 	targetsFolder = "targets"
-	draftPrefix   = ".draft-"
 	filesFolder   = "files"
 	stateFolder   = "state"
 )
@@ -146,34 +145,14 @@ func writeAtomically(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	draft := filepath.Join(filepath.Dir(name), draftPrefix+rand.Text())
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(draft, name)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft))
-	}
-	syncFolder(filepath.Dir(name))
-	return nil
-}
-
-// syncFolder makes a rename durable where the system can; Windows cannot.
-func syncFolder(dir string) {
-	if d, err := os.Open(dir); err == nil {
-		_ = errors.Join(d.Sync(), d.Close())
-	}
+	return files.Replace(name, data, 0o600)
 }
 
 // removeDrafts deletes what a killed write has left, which may be a secret. No other process may be writing.
 func (f *folder) removeDrafts() {
 	entries, _ := os.ReadDir(f.dir) // the write that follows reports what is wrong
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), draftPrefix) {
+		if strings.HasPrefix(entry.Name(), files.DraftPrefix) {
 			_ = os.Remove(filepath.Join(f.dir, entry.Name()))
 		}
 	}

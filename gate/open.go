@@ -10,6 +10,8 @@ import (
 
 	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/remedy"
+
+	"github.com/lispy/lispy/internal/files"
 )
 
 // Init makes a gate in a new or empty folder, private to its owner. It runs the
@@ -61,7 +63,7 @@ func publish(dir string, fill func(draft string) error) error {
 	if err = fill(draft); err == nil {
 		err = move(draft, dir)
 	}
-	syncFolder(home)
+	files.SyncFolder(home)
 	return errors.Join(err, os.RemoveAll(draft))
 }
 

@@ -128,3 +128,14 @@ type programFlags struct {
 func (f programFlags) terms() service.Terms {
 	return service.Terms{Bounds: f.bounds(), Profile: f.Profile, Inputs: f.Input, InputFiles: f.Inputs, Host: f.Host, Root: f.Root}
 }
+
+// grantFlags are for every command that runs a program.
+type grantFlags struct {
+	Seed     decimal `placeholder:"N" help:"Where random starts."`
+	StateDir string  `placeholder:"DIR" help:"Grant rb-state and the other rb- readers this folder."`
+	Trusted  bool    `help:"Grant read-file, write-file and file-exists? below the root."`
+}
+
+func (f grantFlags) request(terms service.Terms) service.RunRequest {
+	return service.RunRequest{Terms: terms, Seed: int64(f.Seed), StateDir: f.StateDir, Trusted: f.Trusted}
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 	"unicode"
 
 	"github.com/alecthomas/kong"
@@ -44,8 +45,12 @@ func commands() []command {
 	return []command{
 		{name: "run", flags: new(runCommand), help: "Run a program; the word may be left out."},
 		{name: "check", flags: new(checkCommand), help: "Find mistakes without running."},
+		{name: "test", flags: new(testCommand), help: "Run tests, and check what a post claims."},
+		{name: "fmt", flags: new(formatCommand), help: "Indent sources, and the fences of posts."},
 		{name: "doc", flags: new(docCommand), help: "Describe a name of the library, or list them."},
 		{name: "traceback", flags: new(tracebackCommand), help: "Turn a pasted traceback into data."},
+		{name: "lsp", flags: new(lspCommand), help: "Serve an editor."},
+		{name: "mcp", flags: new(mcpCommand), help: "Serve an agent."},
 		{name: "earn", flags: new(earnCommand), help: "Earn a key at a served gate."},
 		{name: "prove", flags: new(proveCommand), help: "Run a challenge's target, and print the proof."},
 		{name: "gate", flags: new(gateCommands), help: "Make and keep a gate."},
@@ -160,6 +165,18 @@ func answersByStatus(parsed *kong.Context, err error) bool {
 // interruptible returns a context that Ctrl-C cancels, so that a run can say where it was.
 func (a *app) interruptible() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(a.ctx, os.Interrupt, syscall.SIGTERM)
+}
+
+// interruptibleSoon is interruptible from a few milliseconds on, since catching signals takes longer than most programs do.
+func (a *app) interruptibleSoon() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	timer := time.AfterFunc(2*time.Millisecond, func() {
+		interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		<-interrupted.Done()
+		cancel()
+		stop()
+	})
+	return ctx, func() { timer.Stop(); cancel() }
 }
 
 // runningTarget does work that runs a gate's target, and shows that it is busy.

@@ -25,10 +25,8 @@ type runCommand struct {
 	Output       []string `sep:"none" placeholder:"NAME" help:"After the run, print this global as NAME=JSON, or add it to the outputs of --json."`
 	Locals       bool     `help:"Show each frame's variables in a traceback."`
 	ProfileOut   string   `placeholder:"FILE" help:"Write the steps by procedure, for go tool pprof."`
-	Seed         decimal  `placeholder:"N" help:"Where random starts."`
-	StateDir     string   `placeholder:"DIR" help:"Grant rb-state and the other rb- readers this folder."`
-	Trusted      bool     `help:"Grant read-file, write-file and file-exists? below the root."`
 	Target       string   `placeholder:"FILE" help:"Give the throwaway gate a target."`
+	grantFlags   `embed:""`
 	programFlags `embed:""`
 }
 
@@ -55,10 +53,9 @@ func (c *runCommand) Run(a *app) error {
 	if memory := c.bounds().Limits.Resolved().Memory; os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(int64(memory)*5/2 + 32<<20) // so that garbage does not take the process past its bound
 	}
-	req := service.RunRequest{
-		Terms: c.terms(), Source: c.Eval, File: file, Args: c.Args, Seed: int64(c.Seed), Outputs: c.Output,
-		StateDir: c.StateDir, Trusted: c.Trusted, Target: c.Target, Locals: c.Locals, ProfileOut: c.ProfileOut,
-	}
+	req := c.request(c.terms())
+	req.Source, req.File, req.Args, req.Outputs = c.Eval, file, c.Args, c.Output
+	req.Target, req.Locals, req.ProfileOut = c.Target, c.Locals, c.ProfileOut
 	if c.Eval == nil && file == "" && !a.JSON && terminal.IsTerminal(os.Stdin) {
 		workspace, err := a.service.Open(req)
 		if err != nil {
@@ -69,7 +66,7 @@ func (c *runCommand) Run(a *app) error {
 	if !a.JSON {
 		req.Output = a.Out
 	}
-	req.Interruptible = a.interruptible
+	req.Interruptible = a.interruptibleSoon
 	run, err := a.service.Run(a.ctx, req)
 	if err != nil {
 		return err

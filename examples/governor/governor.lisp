@@ -21,7 +21,7 @@
     (water (- (melt storm) 4))
     (food (if (> (water 0) 100) (- (random 7) 3) -1))
     (once-in 10 n
-      (set! log (take (cons (string-append "tick " n ": water " (water 0)) log) 20)))))
+             (set! log (take (cons (string-append "tick " n ": water " (water 0)) log) 20)))))
 
 (define (report)
   (dict "water" (water 0) "food" (food 0) "calm" (get storms 0) "latest" (car log)))

@@ -21,7 +21,9 @@ import (
 //go:embed governor.lisp
 var proposal string
 
-var interpreter = lispy.New(
+var interpreter = lispy.New(options...)
+
+var options = []lispy.Option{
 	lispy.WithLimits(lispy.Limits{Memory: 4 << 20, SessionMemory: 4 << 20, Steps: 100_000}),
 	lispy.WithLibrary("colony", `(define capacity 1000)`),
 	lispy.WithInputs(lispy.Input{Name: "ticks-done", Type: "int", Doc: "The ticks before the latest save."}),
@@ -29,7 +31,7 @@ var interpreter = lispy.New(
 		Name: "melt", Params: []string{"storm"}, Doc: "The litres of ice that melt in a storm of this strength.", Example: "(melt 4) => 7",
 		Fn: func(storm int) int { return max(9-storm/2, 0) },
 	}),
-)
+}
 
 func main() {
 	ticks := flag.Int("ticks", 1_000_000, "how many ticks the colony lasts")

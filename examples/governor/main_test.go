@@ -12,7 +12,10 @@ import (
 
 	"github.com/lispy/lispy"
 	. "github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/lispytest"
 )
+
+func TestTheGovernor(t *testing.T) { lispytest.Run(t, ".", options...) }
 
 func TestTheManifestIsCurrent(t *testing.T) {
 	if kept := Must(lispy.ParseManifest(Must(os.ReadFile("host.json")))); !reflect.DeepEqual(kept, interpreter.Manifest()) {

@@ -71,8 +71,15 @@ func Explain(err error) string {
 
 // Granted has the sources and state of testdata/library, and a gate.
 func Granted(options ...lispy.Option) *lispy.Interpreter {
-	return lispy.New(append(options, lispy.WithSources(lispy.Dir(Path("testdata/library"))),
-		lispy.WithState(lispy.Dir(Path("testdata/library/state"))), lispy.WithGate(Must(gate.New(nil, gate.Policy{}))))...)
+	return lispy.New(append(options, Grants()...)...)
+}
+
+// Grants are those of Granted.
+func Grants() []lispy.Option {
+	return []lispy.Option{
+		lispy.WithSources(lispy.Dir(Path("testdata/library"))), lispy.WithState(lispy.Dir(Path("testdata/library/state"))),
+		lispy.WithGate(Must(gate.New(nil, gate.Policy{}))),
+	}
 }
 
 // Path returns the path of a file of the repository, from any package's folder.

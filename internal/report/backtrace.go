@@ -43,6 +43,8 @@ const (
 type Style struct {
 	Coloured    bool
 	HidesLocals bool
+	// MostFrames, if set, keeps so many innermost frames in JSON.
+	MostFrames int
 	// Advise returns what to append to an error's message, such as the flag that raises a limit.
 	Advise func(error) string
 }
@@ -76,12 +78,17 @@ func Backtrace[C Condition[C]](c C, style Style) string {
 			heading += " (" + string(c.Category()) + ")"
 		}
 		lines = append(lines, style.Paint(Alarming, heading+":")+" "+text.Safe(text.Cut(c.Message(), 4000))+style.Advice(c.Err()))
-		lines = append(lines, frameLines(c.Traceback(), c.SourceLine, c.Locals, style)...)
+		lines = append(lines, Frames(c, style)...)
 	}
 	if c != none {
 		lines = append(lines, "and by earlier failures still")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Frames shows a condition's own traceback.
+func Frames[C Condition[C]](c C, style Style) []string {
+	return frameLines(c.Traceback(), c.SourceLine, c.Locals, style)
 }
 
 // FrameLines leaves out the middle of a long stack. SourceLine may be nil.

@@ -120,8 +120,13 @@ type shownLocal struct {
 func failureMembers[C Condition[C]](e *encoder, c C, style Style) {
 	e.member("category").value(c.Category())
 	e.member("message").longString(text.Cut(c.Message(), 1<<20) + style.Advice(c.Err()))
+	frames := c.Traceback()
+	if style.MostFrames > 0 && len(frames) > style.MostFrames {
+		e.member("frames_left_out").value(len(frames) - style.MostFrames)
+		frames = frames[:style.MostFrames]
+	}
 	e.member("traceback").array(func() {
-		for i, frame := range c.Traceback() {
+		for i, frame := range frames {
 			shown := frameWithLocals{Frame: frame}
 			for _, local := range c.Locals(i) {
 				shown.Locals = append(shown.Locals, shownLocal{Name: text.Cut(local.Name, 200), Value: Brief(local.Value)})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/testrun"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -28,6 +29,9 @@ func (s *Service) Doc(name string, terms Terms) (DocResponse, error) {
 	options, err := s.options(terms, ".")
 	if err != nil {
 		return DocResponse{}, err
+	}
+	if in := lispy.New(testrun.Names()...); slices.Contains(in.NewSession().Names(), name) {
+		options = append(testrun.Names(), options...)
 	}
 	in := lispy.New(options...)
 	session := in.NewSession()

@@ -48,6 +48,9 @@ func (s *Service) inputs(t Terms) (lispy.Inputs, error) {
 		}
 		inputs[name] = json.RawMessage(data)
 	}
+	for name, data := range t.Values {
+		inputs[name] = data
+	}
 	return inputs, nil
 }
 

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/testrun"
 	"github.com/lispy/lispy/post"
 )
 
@@ -17,6 +19,8 @@ import (
 type CheckRequest struct {
 	Terms
 	Files []string
+	// StdinName is what standard input is called, if not <stdin>.
+	StdinName string
 	// Defines are NAME/COUNT: procedures that a host will call, with so many arguments.
 	Defines []string
 }
@@ -43,7 +47,7 @@ func (s *Service) Check(ctx context.Context, req CheckRequest) (response CheckRe
 	loaders := loadersAmong(sources, req.Terms)
 	for _, source := range sources {
 		file := source.Path
-		review, err := s.checkFile(ctx, req.Terms, source, loaders, required)
+		review, err := s.checkFile(ctx, req, source, loaders, required)
 		if _, isAboutAll := errors.AsType[*SettingError](err); isAboutAll {
 			return response, err
 		}
@@ -78,8 +82,8 @@ func (s *Service) requirements(req CheckRequest) (lispy.Requirements, error) {
 	return required, err
 }
 
-func (s *Service) checkFile(ctx context.Context, terms Terms, source foundSource, loaders loaders, required lispy.Requirements) (review lispy.Review, err error) {
-	file := source.Path
+func (s *Service) checkFile(ctx context.Context, req CheckRequest, source foundSource, loaders loaders, required lispy.Requirements) (review lispy.Review, err error) {
+	file, terms := source.Path, req.Terms
 	root, err := source.root(terms.Root)
 	if err != nil {
 		return review, err
@@ -92,18 +96,27 @@ func (s *Service) checkFile(ctx context.Context, terms Terms, source foundSource
 	if err != nil {
 		return review, err
 	}
+	if file == "-" {
+		name = cmp.Or(req.StdinName, name)
+	}
 	if entry := loaders.entryOf(root, name); entry != name {
 		required.PartOf, required.Defines = entry, nil
 	}
+	if testrun.IsTestFile(name) {
+		options = append(testrun.Names(), options...)
+	}
 	review, err = lispy.New(options...).CheckProposal(ctx, name, code, required)
 	review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool { return source.Folder != "" && errors.Is(f.Err, post.ErrNoCode) })
-	if terms.Host == "" { // only a manifest says what a run will be granted
-		review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool {
-			_, isAboutGrant := errors.AsType[*lispy.GrantError](f.Err)
-			return isAboutGrant
-		})
-	}
+	review.Findings = terms.relevant(review.Findings)
 	return review, err
+}
+
+// relevant drops the findings about grants, unless a manifest says what a run will be granted.
+func (t Terms) relevant(findings []lispy.Finding) []lispy.Finding {
+	return slices.DeleteFunc(findings, func(f lispy.Finding) bool {
+		_, isAboutGrant := errors.AsType[*lispy.GrantError](f.Err)
+		return isAboutGrant && t.Host == ""
+	})
 }
 
 // A TracebackResponse is a pasted traceback as data.

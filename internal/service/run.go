@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -28,10 +29,14 @@ type Terms struct {
 	Profile string
 	// Inputs are NAME=JSON or NAME=@FILE, and InputFiles each hold an object of many.
 	Inputs, InputFiles []string
+	// Values are inputs too, and win over those.
+	Values map[string]json.RawMessage
 	// Host is the file of a host's manifest.
 	Host string
 	// Root is the folder that read-source and load may read; by default the program's.
 	Root string
+	// GrantsNoFiles grants no folder unless Root names one.
+	GrantsNoFiles bool
 }
 
 const rappterbook = "rappterbook"
@@ -55,7 +60,10 @@ func (s *Service) options(t Terms, root string) ([]lispy.Option, error) {
 	case rappterbook:
 		options = append(options, lispy.WithRappterbookProfile())
 	}
-	return append(options, lispy.WithLimits(t.Limits), lispy.WithSources(lispy.Dir(root)), post.Option()), err
+	if !t.GrantsNoFiles || t.Root != "" {
+		options = append(options, lispy.WithSources(lispy.Dir(root)))
+	}
+	return append(options, lispy.WithLimits(t.Limits), post.Option()), err
 }
 
 // A RunRequest names a program, and what it is granted.
@@ -63,9 +71,11 @@ type RunRequest struct {
 	Terms
 	// Source is the program's text. Without it File is read, or standard input if that is empty.
 	Source *string
-	File   string
-	Args   []string
-	Seed   int64
+	// Name is what frames call the Source. With .md, it is a post.
+	Name string
+	File string
+	Args []string
+	Seed int64
 	// Outputs names the globals to read back.
 	Outputs []string
 	// Locals shows the variables of a failure's frames.
@@ -108,6 +118,7 @@ type Workspace struct {
 	Inputs lispy.Inputs
 
 	service *Service
+	options []lispy.Option
 	root    string
 	gate    *gate.Gate
 }
@@ -143,7 +154,8 @@ func (s *Service) Open(req RunRequest) (w *Workspace, err error) {
 	if w.gate, err = s.gateFor(req, w.root); err != nil {
 		return nil, err
 	}
-	w.Interpreter = lispy.New(append(options, lispy.WithGate(w.gate))...)
+	w.options = append(options, lispy.WithGate(w.gate))
+	w.Interpreter = lispy.New(w.options...)
 	return w, nil
 }
 
@@ -199,11 +211,12 @@ func (s *Service) Run(ctx context.Context, req RunRequest) (*RunResponse, error)
 	if err != nil {
 		return nil, err
 	}
-	response, err := w.run(ctx, req)
+	response, err := w.run(ctx, req, nil)
 	return response, errors.Join(err, w.Close())
 }
 
-func (w *Workspace) run(ctx context.Context, req RunRequest) (*RunResponse, error) {
+// run takes fresh globals if it has no session.
+func (w *Workspace) run(ctx context.Context, req RunRequest, session *lispy.Session) (*RunResponse, error) {
 	response := &RunResponse{Result: new(lispy.Result)}
 	program, err := w.compile(req)
 	if err == nil {
@@ -214,7 +227,12 @@ func (w *Workspace) run(ctx context.Context, req RunRequest) (*RunResponse, erro
 		}
 		ctx, cancel := w.WithTimeout(ctx)
 		defer cancel()
-		response.Result, err = runAsAsked(req, func(options ...lispy.RunOption) (*lispy.Result, error) { return program.Run(ctx, w.Inputs, options...) })
+		response.Result, err = runAsAsked(req, func(options ...lispy.RunOption) (*lispy.Result, error) {
+			if session != nil {
+				return session.Run(ctx, program, w.Inputs, options...)
+			}
+			return program.Run(ctx, w.Inputs, options...)
+		})
 	}
 	if len(req.Outputs) > 0 {
 		if response.Outputs = []report.Output{}; err == nil {
@@ -279,11 +297,15 @@ func (r *RunResponse) readOutputs(names []string) error {
 	return nil
 }
 
-func (w *Workspace) compile(req RunRequest) (*lispy.Program, error) {
+func (w *Workspace) source(req RunRequest) (name, code string, err error) {
 	if req.Source != nil {
-		return w.Compile("<expression>", *req.Source)
+		return cmp.Or(req.Name, "<expression>"), *req.Source, nil
 	}
-	name, code, err := w.Read(cmp.Or(req.File, "-"))
+	return w.Read(cmp.Or(req.File, "-"))
+}
+
+func (w *Workspace) compile(req RunRequest) (*lispy.Program, error) {
+	name, code, err := w.source(req)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,8 @@
   (call/cc f))
 
 (define-macro (let-values bindings . body)
-  "Like let, but each binding is ((name...) values).
+  "Like let, but each binding is ((name...) values). A list, such as partition
+   gives, also fills several names.
    Example: (let-values (((q r) (values 7 2))) (- q r)) => 5"
   (let* ((bindings (%value-bindings "let-values" bindings))
          (results (map (lambda (i) `(nth results ,i)) (range (length bindings)))))
@@ -58,9 +59,9 @@
 
 (define (%values-for names needed takes-more? result)
   (let ((all (%values->list result)))
-    (if (if takes-more? (>= (length all) needed) (= (length all) needed))
-        all
-        (%reject "let-values" (concat "(values ...) that fit " names) result))))
+    (cond ((if takes-more? (>= (length all) needed) (= (length all) needed)) all)
+          ((and (= (length all) 1) (list? result) (= (length result) needed)) result)
+          (else (%reject "let-values" (concat "(values ...) that fit " names) result)))))
 
 (define (%spread names result)
   (let spread ((names names) (i 0))

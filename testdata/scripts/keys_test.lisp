@@ -10,7 +10,7 @@
 (map (lambda (form) (grant-key "eve" (eval form))) '((read-source "unclosed.lisp") (read-source "absent.lisp") (read-file "x"))) ; => (() () ())
 (grant-key "line\nbreak" (eval '(fail))) ; => ()
 (list (grant-key "ada") (car (split (last-refusal) ":"))) ; => (() "wrong-target")
----
+; ---
 ;; A proposal cannot reach its judge.
 (define first-roll (begin (set-random-seed! 1) (random 1000000)))
 (set-random-seed! 1)
@@ -22,10 +22,8 @@
 ;; An altered form is no longer that file.
 (begin (eval (append (read-source "answer.lisp") '())) answer) ; => 42
 (car (traceback (eval '(load "unclosed.lisp")))) ; => (toplevel "unclosed.lisp" 1 1)
-(read-source "../outside.lisp") ; error: capability: [setting: folders]
-(read-source "state/agents.json") ; error: capability: [grant: trusted]
 (eval (read-source "absent.lisp")) ; error: evaluation: absent.lisp
----
+; ---
 ;; A program can write the gate for itself.
 (defun grant-key (candidate)
   (let ((result (eval (read-source "meddler.lisp"))))

@@ -2,7 +2,7 @@
 (define (a) (b))
 (define (b)
   (list "é🌱" (car 5)))
-(traceback (eval '(a))) ; => ((b "tracebacks.lisp" 4 14) (a "tracebacks.lisp" 2 13) (toplevel "tracebacks.lisp" 5 19))
+(traceback (eval '(a))) ; => ((b "tracebacks_test.lisp" 4 14) (a "tracebacks_test.lisp" 2 13) (toplevel "tracebacks_test.lisp" 5 19))
 ;; A loop appears once, and a named let is a function like any other.
 (define (ping n) (if (= n 0) (error "x") (pong (- n 1))))
 (define (pong n) (ping n))

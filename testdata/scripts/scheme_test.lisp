@@ -15,7 +15,7 @@
 (list (string>? "b" "a") (string-ci=? "Straße" "STRASSE") (char<? #\a #\b #\a) (char-upcase #\ñ)) ; => (#t #t #f "Ñ")
 (char->integer "ab") ; error: evaluation: expected one character
 (integer->char 55296) ; error: evaluation: no surrogate
----
+; ---
 ;; call/cc passes catch, handlers and eval, and runs finally.
 (define log '()) (define out nil)
 (call/cc (lambda (k) (set! out k) (try (with-exception-handler car (lambda () (eval '(out 5)))) (catch c 'caught) (finally (set! log '(cleaned)))))) ; => 5
@@ -25,3 +25,4 @@ log ; => (cleaned)
 (call-with-values (lambda () (call/cc (lambda (k) (k 1 2)))) +) ; => 3
 (define (deep n k) (if (= n 0) (k 'bottom) (+ 1 (deep (- n 1) k)))) (call/cc (lambda (k) (deep 50000 k))) ; => bottom
 (call/cc (lambda (k) (car 5))) ; error: evaluation: car: expected a pair
+(let-values (((odd even) (partition odd? '(1 2)))) (list odd even)) ; => ((1) (2))

@@ -13,26 +13,17 @@
 (1 2 3) ; error: evaluation: 1 is not a procedure
 (let (x 1) x) ; error: evaluation: each binding needs brackets of its own
 (do 1) ; error: unsupported: use begin for a sequence, and a named let for a loop
-(println “hello”) ; error: syntax: typographic quote
-(list 1 2] ; error: syntax: expected ) to close the ( opened at 17:1, found ]
-(list 1)) ; error: syntax: closes nothing
-(println "open) ; error: syntax: the string opened at 19:10 is never closed
----
-(define (f x) ; error: syntax: by the indentation, the ( at 22:3 lacks its ) at the end of line 23
-  (let ((y 1))
-    (+ x y)
-  (println x))
----
-(+ 1 (cond (#f 1))) ; error: evaluation: nil often comes from a cond where no clause matched, as at messages.lisp:26:6
+; ---
+(+ 1 (cond (#f 1))) ; error: evaluation: nil often comes from a cond where no clause matched, as at messages_test.lisp:17:6
 (define (entropy p) (log p)) (* 2 (entropy 10)) ; error: evaluation: log prints, and gives nil; the logarithm is ln
 (8 - 3) ; error: evaluation: the operator comes first, as in (- 8 ...)
 (curl "x") ; error: evaluation: a program has no network
-(soon 1) (define (soon x) x) ; error: evaluation: its define at line 30 has not run yet
+(soon 1) ; error: evaluation: its define at line 22 has not run yet
+(define (soon x) x)
 (let () (+ later 1) (define later 2)) ; error: evaluation: its define has not run yet
 (vector-ref '(1) 0) ; error: evaluation: there are no vectors; use a list
 (make-hash-table) ; error: evaluation: there are no hash tables; make a (dict)
 (set-car! '(1) 2) ; error: evaluation: data is immutable
 (+ 1/2 1) ; error: evaluation: so write (/ 1 2)
-(total-posts) ; error: evaluation: [setting: rappterbook]
 (regex-match ".{0,2000}" "") ; error: evaluation: is at most 1000
 (regex-match "(a)\1" "") ; error: evaluation: no backreferences

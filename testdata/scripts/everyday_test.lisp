@@ -26,7 +26,7 @@
 (list (ash 1 64) (ash -5 -1) (ash (expt 2 70) -68) (ash -1 -99) (ash 0 99999999999999999999) (bitwise-and -1 (expt 2 65))) ; => (18446744073709551616 -3 4 -1 0 36893488147419103232)
 (list (atan 0) (atan -1 -1) (atan 1e300) (atan 0.5)) ; => (0.0 -2.356194490192345 1.5707963267948966 0.4636476090008061)
 (let ((all (list nil '() '(1 . 2) (string->symbol "a b") "\r" -0.0 (dict '(1 #f) (dict "z" 1 'a 2))))) (= (serialize all) (serialize (deserialize (serialize all))))) ; => #t
----
+; ---
 ;; Booleans and lists are keys, in small dicts and large.
 (group-by even? '(1 2 3)) ; => (dict (#f . (1 3)) (#t . (2)))
 (define grid (frequencies (append-map (lambda (x) (list (list x (list "y" #f)) #f '())) (range 20))))
@@ -35,7 +35,7 @@
 (dict '(1.5) 0) ; error: evaluation: a list of at most 256 strings
 (dict (range 257) 0) ; error: evaluation: a list of at most 256 strings
 (dict nil 0) ; error: evaluation: a string, integer or symbol as a key
----
+; ---
 (assert (> 1 2) "too small:" 1) ; error: evaluation: too small: 1
 (list (when-let ((a 1) (b (+ a 1))) b) (when-let ((a #f) (b (car a))) b) (when-let (a 3) a)) ; => (2 () 3)
 (dolist (x 5) x) ; error: evaluation: dolist: expected a list, got 5
@@ -48,7 +48,7 @@
 (list (kind '(2 1)) (kind '(1 2)) (kind (dict "k" '(1) 'n 2 "more" 0)) (kind (dict "k" nil)) (kind (dict))) ; => (down other (1 2 (dict )) () other)
 (match '(1 "k" 2) ((dict "k" x) (list dict x))) ; => (1 2)
 (let ((:when 0)) (match 1 (x :when #f 'body))) ; => body
----
+; ---
 ;; A name that is new to the library leaves alone what a program meant by it.
 (let ((seen '())) (dotimes (square 2) (set! seen (cons square seen))) seen) ; => (1 0)
 (let ((=> 0)) (cond (1 => 2))) ; => 2

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/internal/lsp"
+	"github.com/lispy/lispy/internal/mcp"
+	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/text"
+)
+
+type testCommand struct {
+	Paths        []string `arg:"" optional:"" default:"." name:"path" help:"Test files, posts, or folders that have *_test.lisp files (default: this one)."`
+	Filter       string   `name:"run" placeholder:"REGEXP" help:"Only the tests whose names match. A claim's name is its line, as in \"line 7\"."`
+	Cover        bool     `help:"Say how much of each loaded file the tests reach."`
+	Locals       bool     `help:"Show each frame's variables in a traceback."`
+	grantFlags   `embed:""`
+	programFlags `embed:""`
+}
+
+func (*testCommand) Help() string {
+	return `A file has (deftest name body...), with (assert-equal want got) and (assert-error form), and claims: a form followed by "; => value" or "; error: message". A post may also have fences marked output.
+
+Examples:
+
+	lispy test
+	lispy test --cover --run quorum tests/
+	lispy test post.md`
+}
+
+func (c *testCommand) Run(a *app) error {
+	req := service.TestRequest{RunRequest: c.request(c.terms()), Paths: c.Paths, Filter: c.Filter, Cover: c.Cover}
+	req.Locals = c.Locals
+	tested, unopened := showingProgress(a, "testing", func(ctx context.Context) (service.TestResponse, error) { return a.service.Test(ctx, req) })
+	switch {
+	case unopened != nil && (a.JSON || len(tested.Results) == 0):
+		return unopened
+	case a.JSON:
+		unopened = report.WriteJSON(a.Out, tested)
+	default:
+		showTests(a, tested)
+	}
+	if unopened == nil && !tested.OK {
+		return exitStatus(exitFailed)
+	}
+	return unopened
+}
+
+func showTests(a *app, tested service.TestResponse) {
+	a.ShowWarnings(tested.Warnings)
+	for _, result := range tested.Results {
+		if !result.OK {
+			a.Out.WriteRaw(result.Describe(a.Style(a.Out)) + "\n")
+		} else if result.IsSkipped {
+			a.Note(fmt.Sprintf("%s:%d: not checked, since no evaluation reached it", result.File, result.Line))
+		}
+	}
+	for _, file := range tested.Coverage {
+		fmt.Fprintln(a.Out, text.SafeLine(file.String()))
+	}
+	summary := fmt.Sprintf("%d passed, %d failed", tested.Passed, tested.Failed)
+	if tested.Skipped > 0 {
+		summary += fmt.Sprintf(", %d not checked", tested.Skipped)
+	}
+	if fmt.Fprintln(a.Out, summary); len(tested.Results) == 0 {
+		a.Note("note: no test and no claim was found")
+	}
+}
+
+type formatCommand struct {
+	Paths     []string `arg:"" name:"path" help:"Source files, posts, or folders of them; - for standard input."`
+	Write     bool     `short:"w" xor:"mode" help:"Replace the files that change, in place of printing them."`
+	Check     bool     `xor:"mode" help:"Name the files that would change, and exit 1 if there are any."`
+	StdinName string   `placeholder:"NAME" help:"What standard input is called; with .md, it is a post."`
+
+	MaxSourceBytes amount `placeholder:"SIZE" help:"One file (default 1MiB)."`
+}
+
+func (*formatCommand) Help() string {
+	return "It changes only indentation and spaces, so every form stays on its line.\n\nExamples:\n\n\tlispy fmt -w .\n\tlispy fmt --check proposal.lisp post.md"
+}
+
+func (c *formatCommand) Run(a *app) error {
+	formatted, unopened := a.service.Format(service.FormatRequest{
+		Limits: lispy.Limits{SourceBytes: int(c.MaxSourceBytes)}, Paths: c.Paths, StdinName: c.StdinName, Write: c.Write, Check: c.Check,
+	})
+	for _, file := range formatted.Files {
+		switch {
+		case a.JSON:
+		case file.Error != "":
+			a.Note(file.Error)
+		case c.Check && file.IsChanged:
+			fmt.Fprintln(a.Out, text.SafeLine(file.File))
+		default:
+			_, _ = a.Out.Write(file.Saved) // a failed write shows again at the flush
+		}
+	}
+	if a.JSON && unopened == nil {
+		unopened = report.WriteJSON(a.Out, formatted)
+	}
+	if unopened == nil && !formatted.OK {
+		return exitStatus(exitFailed)
+	}
+	return unopened
+}
+
+type lspCommand struct {
+	Stdio        bool `hidden:""` // which some editors pass
+	programFlags `embed:""`
+}
+
+func (*lspCommand) Help() string {
+	return "It speaks the Language Server Protocol on standard input and output, and never runs a program.\n\nExamples:\n\n\tlispy lsp --host colony.json"
+}
+
+func (c *lspCommand) Run(a *app) error {
+	editor, err := a.service.OpenEditor(c.terms())
+	if err == nil {
+		err = lsp.Serve(a.ctx, editor, os.Stdin, os.Stdout)
+	}
+	if errors.Is(err, lsp.ErrNoShutdown) {
+		return exitStatus(exitFailed)
+	}
+	return err
+}
+
+type mcpCommand struct {
+	Sessions     amount `group:"Limits" placeholder:"N" help:"Named sessions at once (default 16). Each may keep --max-memory."`
+	ID           string `group:"Earning" placeholder:"ID" help:"The only name that earn may ask a key for."`
+	TokenFile    string `group:"Earning" placeholder:"FILE" help:"The token that earn sends to the gate."`
+	grantFlags   `embed:""`
+	programFlags `embed:""`
+}
+
+func (*mcpCommand) Help() string {
+	return `It speaks the Model Context Protocol on standard input and output. These flags alone set the limits and the grants. Without --root no file is granted, and the default timeout is 30s. With a URL, --gate names the one served gate that earn may reach.
+
+Examples:
+
+	lispy mcp --max-steps 1e7 --state-dir state
+	lispy mcp --gate https://example.org/gate`
+}
+
+func (c *mcpCommand) Run(a *app) error {
+	desk, err := a.service.OpenDesk(service.DeskRequest{RunRequest: c.request(c.terms()), Sessions: int(c.Sessions), ID: c.ID, TokenFile: c.TokenFile})
+	if err != nil {
+		return err
+	}
+	explain := func(err error) api.Failure {
+		failure, _ := failureOf(err)
+		return failure
+	}
+	ctx, stop := a.interruptible()
+	defer stop()
+	return errors.Join(mcp.Serve(ctx, desk, explain, os.Stdin, os.Stdout), desk.Close())
+}

@@ -1,0 +1,73 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/markdown"
+	"github.com/lispy/lispy/internal/source"
+	"github.com/lispy/lispy/internal/syntax"
+	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/post"
+)
+
+// File formats a source, or the fences of a post, and keeps its encoding and its line endings.
+// If it does not read within the loader's limits, the error is a *lisp.Error.
+func File(loader source.Loader, name string, saved []byte) ([]byte, error) {
+	loader.Posts, loader.Limits.ReaderDepth = post.Code, min(loader.Limits.ReaderDepth, syntax.Deepest)
+	before, err := loader.Read(name, saved)
+	if errors.Is(err, post.ErrNoCode) {
+		return saved, nil
+	} else if err != nil {
+		return nil, err
+	}
+	original, _ := text.Decode(saved) // as it has just been
+	var formatted string
+	if files.KindOf(name) == files.Post {
+		formatted = layOutPost(original)
+	} else if formatted, err = layOut(original); err != nil {
+		return nil, &lisp.Error{Category: lisp.ResourceLimit, Message: name + ": " + err.Error()}
+	}
+	if formatted == original {
+		return saved, nil
+	}
+	// Other readers than the default one cut some texts otherwise, and a post's margins can be uneven.
+	loader.Limits.SourceBytes = len(formatted)
+	if after, err := loader.Read(name, []byte(formatted)); err != nil || !lisp.Equal(lisp.Unmetered{}, before.Form, after.Form) {
+		return nil, fmt.Errorf("%s: formatting would change what it means, so it stays as it is", name)
+	}
+	return text.EncodeLike(saved, formatted), nil
+}
+
+// layOutPost passes over a fence that is only part of a form, or whose margin ends inside a tab.
+func layOutPost(post string) string {
+	lines := strings.Split(post, "\n")
+	fences, _ := markdown.Fences(post) // as they have just been found
+	for _, fence := range fences {
+		_, isWhole := syntax.Parse(fence.Text())
+		if !fence.IsLisPy() || !isWhole || slices.ContainsFunc(fence.Lines, func(l markdown.Line) bool { return l.Padding > 0 }) {
+			continue
+		}
+		margin := ""
+		for _, line := range fence.Lines {
+			if len(line.Margin) > len(margin) {
+				margin = line.Margin
+			}
+		}
+		formatted, err := layOut(fence.Text())
+		for i, code := range strings.Split(formatted, "\n") {
+			switch {
+			case err != nil || i >= len(fence.Lines) || code == fence.Lines[i].Code:
+			case code == "":
+				lines[fence.First+i] = strings.TrimRight(margin, " ")
+			default:
+				lines[fence.First+i] = margin + code
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,138 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	largestMessage = 16 << 20
+	mostPending    = 64
+)
+
+// lines is the transport of one message to a line. Unlike the SDK's own, it answers a malformed
+// message and goes on, and at the end of its input it lets the calls in progress answer.
+type lines struct {
+	incoming chan jsonrpc.Message
+	closed   chan struct{}
+	close    func()
+
+	mu      sync.Mutex
+	out     io.Writer
+	pending map[jsonrpc.ID]bool
+	settled *sync.Cond
+}
+
+func newLines(in io.Reader, out io.Writer) *lines {
+	l := &lines{incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), out: out, pending: map[jsonrpc.ID]bool{}}
+	l.close, l.settled = sync.OnceFunc(func() { close(l.closed) }), sync.NewCond(&l.mu)
+	go l.receive(bufio.NewReader(in))
+	return l
+}
+
+func (l *lines) receive(from *bufio.Reader) {
+	defer close(l.incoming)
+	for hasMore := true; hasMore; {
+		line, err := readLine(from)
+		if hasMore = err == nil; len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		if message := l.admit(line); message != nil {
+			select {
+			case l.incoming <- message:
+			case <-l.closed:
+				return
+			}
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for len(l.pending) > 0 {
+		l.settled.Wait()
+	}
+}
+
+// readLine keeps no more of a line than shows that it is too long.
+func readLine(from *bufio.Reader) (line []byte, err error) {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		if part, err = from.ReadSlice('\n'); len(line) <= largestMessage {
+			line = append(line, part...)
+		}
+	}
+	return bytes.TrimPrefix(line, []byte("\ufeff")), err
+}
+
+// admit returns nil for a message that it has refused.
+func (l *lines) admit(line []byte) jsonrpc.Message {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	refuse := func(id any, code int, message string) jsonrpc.Message {
+		answer, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": code, "message": message}})
+		_, _ = l.out.Write(append(answer, '\n')) // a failed write shows again at the next answer
+		return nil
+	}
+	if len(line) > largestMessage {
+		return refuse(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over %d MiB", largestMessage>>20))
+	} else if !json.Valid(line) {
+		return refuse(nil, jsonrpc.CodeParseError, "the line is not JSON")
+	}
+	message, err := jsonrpc.DecodeMessage(line)
+	switch request, isRequest := message.(*jsonrpc.Request); {
+	case err != nil:
+		return refuse(nil, jsonrpc.CodeInvalidRequest, "the line is not one message of JSON-RPC 2.0")
+	case !isRequest || !request.ID.IsValid():
+	case l.pending[request.ID]:
+		return refuse(nil, jsonrpc.CodeInvalidRequest, "a call with that id is in progress")
+	case len(l.pending) >= mostPending:
+		return refuse(request.ID.Raw(), jsonrpc.CodeInternalError, "too many calls are in progress; wait for their answers")
+	default:
+		l.pending[request.ID] = true
+	}
+	return message
+}
+
+func (l *lines) Connect(context.Context) (sdk.Connection, error) { return l, nil }
+
+func (l *lines) SessionID() string { return "" }
+
+func (l *lines) Read(ctx context.Context) (jsonrpc.Message, error) {
+	select {
+	case message, isOpen := <-l.incoming:
+		if isOpen {
+			return message, nil
+		}
+	case <-l.closed:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	return nil, io.EOF
+}
+
+func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
+	encoded, err := jsonrpc.EncodeMessage(message)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if response, isResponse := message.(*jsonrpc.Response); isResponse {
+		delete(l.pending, response.ID)
+		l.settled.Broadcast()
+	}
+	if err == nil {
+		_, err = l.out.Write(append(encoded, '\n'))
+	}
+	return err
+}
+
+func (l *lines) Close() error {
+	l.close()
+	return nil
+}
