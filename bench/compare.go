@@ -25,21 +25,18 @@ func comparePrograms(ctx context.Context, w io.Writer, o options) error {
 	for _, e := range chosen {
 		titles = append(titles, e.name+" ms")
 	}
-	printHeader(w, "program", append(titles, "fastest Go peer / lispy")...)
-	var leads []float64
+	printHeader(w, "program", append(titles, "C Lua / lispy", "fastest Go peer / lispy")...)
+	var overC, overGo ratios
 	for _, p := range programs {
 		costs, err := race(o.runs, versionsOf(ctx, p, chosen))
 		if err != nil {
 			return fmt.Errorf("%s on %w", p.name, err)
 		}
-		leadCell := absent
-		if times, known := lead(costs); known {
-			leads, leadCell = append(leads, times), ratio(times)
-		}
-		printRow(w, p.name, append(timeCells(chosen, costs), leadCell)...)
+		own, inC := costs[lispyName].seconds, costs[cLuaName].seconds
+		printRow(w, p.name, append(timeCells(chosen, costs), overC.add(inC/own, own > 0 && inC > 0), overGo.add(lead(costs)))...)
 	}
-	if len(leads) > 0 {
-		printRow(w, "geometric mean", append(make([]string, len(chosen)), ratio(geometricMean(leads)))...)
+	if len(overC)+len(overGo) > 0 {
+		printRow(w, "geometric mean", append(make([]string, len(chosen)), overC.geometricMean(), overGo.geometricMean())...)
 	}
 	return nil
 }
@@ -75,10 +72,25 @@ func timeCells(chosen []engine, costs map[string]cost) []string {
 	return cells
 }
 
-func geometricMean(figures []float64) float64 {
-	var logs float64
-	for _, figure := range figures {
-		logs += math.Log(figure)
+// ratios are those of one column.
+type ratios []float64
+
+// add returns the cell for a ratio.
+func (r *ratios) add(times float64, known bool) string {
+	if !known {
+		return absent
 	}
-	return math.Exp(logs / float64(len(figures)))
+	*r = append(*r, times)
+	return ratio(times)
+}
+
+func (r *ratios) geometricMean() string {
+	if len(*r) == 0 {
+		return absent
+	}
+	var logs float64
+	for _, times := range *r {
+		logs += math.Log(times)
+	}
+	return ratio(math.Exp(logs / float64(len(*r))))
 }

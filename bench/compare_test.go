@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -94,7 +93,7 @@ func TestLeadIsOverTheFastestGoPeer(t *testing.T) {
 }
 
 func TestGeometricMean(t *testing.T) {
-	if got := geometricMean([]float64{2, 8}); math.Abs(got-4) > 1e-9 {
+	if got := (&ratios{2, 8}).geometricMean(); got != "4.00" {
 		t.Errorf("got %v; want 4", got)
 	}
 }

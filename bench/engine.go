@@ -14,13 +14,13 @@ type engine struct {
 	goPeer bool
 	// command is the program that must be installed, if the engine is no Go package.
 	command string
-	// run compiles and runs a program in fresh state, and returns what it printed or emitted.
+	// run compiles and runs a program in fresh state, and returns what it printed or emitted. It is nil for a language of rules.
 	run func(ctx context.Context, file, source string) (string, error)
 	// compileRule is nil for an engine that Go cannot embed.
 	compileRule func() (rule, error)
 }
 
-const lispyName, lispyExtension = "lispy", ".lisp"
+const lispyName, lispyExtension, cLuaName = "lispy", ".lisp", "c-lua"
 
 var engines = []engine{
 	{name: lispyName, extension: lispyExtension, run: runLispy, compileRule: compileLispyRule},
@@ -28,7 +28,8 @@ var engines = []engine{
 	{name: "goja", extension: ".js", goPeer: true, run: runGoja, compileRule: compileGojaRule},
 	{name: "starlark", extension: ".star", goPeer: true, run: runStarlark, compileRule: compileStarlarkRule},
 	{name: "tengo", extension: ".tengo", goPeer: true, run: runTengo, compileRule: compileTengoRule},
-	{name: "c-lua", extension: ".lua", command: cLuaCommand, run: runCLua},
+	{name: "expr", goPeer: true, compileRule: compileExprRule},
+	{name: cLuaName, extension: ".lua", command: cLuaCommand, run: runCLua},
 }
 
 func (e engine) String() string { return e.name }
@@ -42,7 +43,7 @@ func (e engine) isMissing() bool {
 }
 
 func installedEngines() []engine {
-	return slices.DeleteFunc(slices.Clone(engines), engine.isMissing)
+	return slices.DeleteFunc(slices.Clone(engines), func(e engine) bool { return e.run == nil || e.isMissing() })
 }
 
 func embeddedEngines() []engine {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -20,7 +19,7 @@ func runGoja(_ context.Context, file, source string) (string, error) {
 	return emitted.String(), err
 }
 
-const gojaRule = `post.status === "open" && post.votes > 10 ? post.votes + reputation(post.author) : 0`
+const gojaRule = `post.status === "open" && post.votes > 10 ? post.votes + reputation(post.author, post.channel) : 0`
 
 // compileGojaRule makes a runtime for each run, since nothing less resets the global and its builtins.
 func compileGojaRule() (rule, error) {
@@ -30,12 +29,12 @@ func compileGojaRule() (rule, error) {
 	}
 	// This signature spares goja its reflection.
 	host := func(call goja.FunctionCall, vm *goja.Runtime) goja.Value {
-		return vm.ToValue(reputation(call.Argument(0).String()))
+		return vm.ToValue(reputation(call.Argument(0).String(), call.Argument(1).String()))
 	}
-	return func(_ context.Context, post map[string]any) (int, error) {
+	return func(_ context.Context, post *post) (int, error) {
 		vm := goja.New()
-		// A copy, because goja wraps a map, and the rule could write through to the host's.
-		if err := errors.Join(vm.Set("post", maps.Clone(post)), vm.Set("reputation", host)); err != nil {
+		fields := map[string]any{"author": post.Author, "channel": post.Channel, "status": post.Status, "votes": post.Votes}
+		if err := errors.Join(vm.Set("post", fields), vm.Set("reputation", host)); err != nil {
 			return 0, err
 		}
 		score, err := vm.RunProgram(compiled)

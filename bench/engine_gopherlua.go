@@ -28,7 +28,7 @@ func runGopherLua(_ context.Context, file, source string) (string, error) {
 
 const luaRule = `
 if post.status == "open" and post.votes > 10 then
-  return post.votes + reputation(post.author)
+  return post.votes + reputation(post.author, post.channel)
 end
 return 0`
 
@@ -40,14 +40,15 @@ func compileGopherLuaRule() (rule, error) {
 		return nil, err
 	}
 	host := state.NewFunction(func(state *lua.LState) int {
-		state.Push(lua.LNumber(reputation(state.CheckString(1))))
+		state.Push(lua.LNumber(reputation(state.CheckString(1), state.CheckString(2))))
 		return 1
 	})
-	return func(_ context.Context, post map[string]any) (int, error) {
-		table, err := luaRecord(state, post)
-		if err != nil {
-			return 0, err
-		}
+	return func(_ context.Context, post *post) (int, error) {
+		table := state.CreateTable(0, 4)
+		table.RawSetString("author", lua.LString(post.Author))
+		table.RawSetString("channel", lua.LString(post.Channel))
+		table.RawSetString("status", lua.LString(post.Status))
+		table.RawSetString("votes", lua.LNumber(post.Votes))
 		chunk.Env = state.CreateTable(0, 2)
 		chunk.Env.RawSetString("post", table)
 		chunk.Env.RawSetString("reputation", host)
@@ -59,19 +60,4 @@ func compileGopherLuaRule() (rule, error) {
 		state.Pop(1)
 		return score, nil
 	}, nil
-}
-
-func luaRecord(state *lua.LState, record map[string]any) (*lua.LTable, error) {
-	table := state.CreateTable(0, len(record))
-	for key, field := range record {
-		switch field := field.(type) {
-		case string:
-			table.RawSetString(key, lua.LString(field))
-		case int:
-			table.RawSetString(key, lua.LNumber(field))
-		default:
-			return nil, fmt.Errorf("cannot convert %s, a %T", key, field)
-		}
-	}
-	return table, nil
 }

@@ -21,7 +21,7 @@ func runLispyWith(ctx context.Context, in *lispy.Interpreter, file, source strin
 
 const lispyRule = `
 (if (and (equal? (get post "status") "open") (> (get post "votes") 10))
-    (+ (get post "votes") (reputation (get post "author")))
+    (+ (get post "votes") (reputation (get post "author") (get post "channel")))
     0)`
 
 func compileLispyRule() (rule, error) {
@@ -29,7 +29,7 @@ func compileLispyRule() (rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(ctx context.Context, post map[string]any) (int, error) {
+	return func(ctx context.Context, post *post) (int, error) {
 		result, err := compiled.Run(ctx, lispy.Inputs{"post": post})
 		if err != nil {
 			return 0, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -24,7 +25,7 @@ func runStarlark(_ context.Context, file, source string) (string, error) {
 	return emitted.String(), err
 }
 
-const starlarkRule = `score = post["votes"] + reputation(post["author"]) if post["status"] == "open" and post["votes"] > 10 else 0`
+const starlarkRule = `score = post["votes"] + reputation(post["author"], post["channel"]) if post["status"] == "open" and post["votes"] > 10 else 0`
 
 // compileStarlarkRule keeps one thread, since Init makes new globals each time.
 func compileStarlarkRule() (rule, error) {
@@ -34,7 +35,7 @@ func compileStarlarkRule() (rule, error) {
 		return nil, err
 	}
 	thread := &starlark.Thread{}
-	return func(_ context.Context, post map[string]any) (int, error) {
+	return func(_ context.Context, post *post) (int, error) {
 		dict, err := starlarkRecord(post)
 		if err != nil {
 			return 0, err
@@ -49,28 +50,16 @@ func compileStarlarkRule() (rule, error) {
 }
 
 func starlarkReputation(_ *starlark.Thread, self *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
-	var author string
-	if err := starlark.UnpackPositionalArgs(self.Name(), args, named, 1, &author); err != nil {
+	var author, channel string
+	if err := starlark.UnpackPositionalArgs(self.Name(), args, named, 2, &author, &channel); err != nil {
 		return nil, err
 	}
-	return starlark.MakeInt(reputation(author)), nil
+	return starlark.MakeInt(reputation(author, channel)), nil
 }
 
-func starlarkRecord(record map[string]any) (*starlark.Dict, error) {
-	dict := starlark.NewDict(len(record))
-	for key, field := range record {
-		var value starlark.Value
-		switch field := field.(type) {
-		case string:
-			value = starlark.String(field)
-		case int:
-			value = starlark.MakeInt(field)
-		default:
-			return nil, fmt.Errorf("cannot convert %s, a %T", key, field)
-		}
-		if err := dict.SetKey(starlark.String(key), value); err != nil {
-			return nil, err
-		}
-	}
-	return dict, nil
+func starlarkRecord(post *post) (*starlark.Dict, error) {
+	dict := starlark.NewDict(4)
+	return dict, errors.Join(
+		dict.SetKey(starlark.String("author"), starlark.String(post.Author)), dict.SetKey(starlark.String("channel"), starlark.String(post.Channel)),
+		dict.SetKey(starlark.String("status"), starlark.String(post.Status)), dict.SetKey(starlark.String("votes"), starlark.MakeInt(post.Votes)))
 }

@@ -29,7 +29,7 @@ func runTengo(ctx context.Context, _, source string) (string, error) {
 	return emitted.String(), err
 }
 
-const tengoRule = `score = post.status == "open" && post.votes > 10 ? post.votes + reputation(post.author) : 0`
+const tengoRule = `score = post.status == "open" && post.votes > 10 ? post.votes + reputation(post.author, post.channel) : 0`
 
 // compileTengoRuleByCloning is the way that Tengo documents, and the one that is safe for concurrent use.
 func compileTengoRuleByCloning() (rule, error) {
@@ -38,9 +38,9 @@ func compileTengoRuleByCloning() (rule, error) {
 		return nil, err
 	}
 	compiled, err := script.Compile()
-	return func(_ context.Context, post map[string]any) (int, error) {
+	return func(_ context.Context, post *post) (int, error) {
 		fresh := compiled.Clone()
-		if err := fresh.Set("post", post); err != nil {
+		if err := fresh.Set("post", tengoRecord(post)); err != nil {
 			return 0, err
 		}
 		err := fresh.Run()
@@ -66,13 +66,9 @@ func compileTengoRule() (rule, error) {
 	globals := make([]tengo.Object, symbols.MaxSymbols())
 	vm := tengo.NewVM(compiler.Bytecode(), globals, anyAllocations)
 	host := &tengo.UserFunction{Value: tengoReputation}
-	return func(_ context.Context, post map[string]any) (int, error) {
-		record, err := tengo.FromInterface(post)
-		if err != nil {
-			return 0, err
-		}
+	return func(_ context.Context, post *post) (int, error) {
 		clear(globals)
-		globals[postSlot], globals[hostSlot] = record, host
+		globals[postSlot], globals[hostSlot] = tengoRecord(post), host
 		if err := vm.Run(); err != nil {
 			return 0, err
 		}
@@ -85,9 +81,17 @@ func compileTengoRule() (rule, error) {
 }
 
 func tengoReputation(args ...tengo.Object) (tengo.Object, error) {
-	if len(args) != 1 {
+	if len(args) != 2 {
 		return nil, tengo.ErrWrongNumArguments
 	}
 	author, _ := tengo.ToString(args[0])
-	return &tengo.Int{Value: int64(reputation(author))}, nil
+	channel, _ := tengo.ToString(args[1])
+	return &tengo.Int{Value: int64(reputation(author, channel))}, nil
+}
+
+func tengoRecord(post *post) tengo.Object {
+	return &tengo.Map{Value: map[string]tengo.Object{
+		"author": &tengo.String{Value: post.Author}, "channel": &tengo.String{Value: post.Channel},
+		"status": &tengo.String{Value: post.Status}, "votes": &tengo.Int{Value: int64(post.Votes)},
+	}}
 }

@@ -4,6 +4,7 @@
 //	go run . [FOLDER]           each program on each engine
 //	go run . -witness [FOLDER]  each program with and without the gate's witness
 //	go run . -rule              a fresh run of a small compiled rule
+//	go run . -compiling         reading and compiling many procedures
 //	go run . -startup           the command beside an empty Go program
 //	go run . -scaling           time and memory at ten times the size
 //
@@ -60,6 +61,7 @@ func run() error {
 		flag.BoolFunc(name, help, func(string) error { chosen = append(chosen, m); return nil })
 	}
 	offer("rule", "measure a fresh run of a small compiled rule", measureRule)
+	offer("compiling", "measure reading and compiling many procedures", measureCompiling)
 	offer("startup", "measure the command's start beside an empty Go program's", measureStartup)
 	offer("witness", "measure each .lisp program with and without the gate's witness", measureWitness)
 	offer("scaling", "measure time and memory at ten times the size", measureScaling)
@@ -77,7 +79,7 @@ func run() error {
 	case o.runs < 1:
 		return errors.New("-runs must be at least 1")
 	case len(chosen) > 1:
-		return errors.New("choose one of -rule, -startup, -witness and -scaling")
+		return errors.New("choose one of -rule, -compiling, -startup, -witness and -scaling")
 	case len(chosen) == 1:
 		measure = chosen[0]
 	}

@@ -13,7 +13,7 @@ func TestOwnProgramsHaveAVersionForEveryEngine(t *testing.T) {
 	}
 	for _, p := range programs {
 		for _, e := range engines {
-			if p.sources[e.extension] == "" {
+			if e.run != nil && p.sources[e.extension] == "" {
 				t.Errorf("%s has no version for %s", p, e)
 			}
 		}

@@ -8,26 +8,30 @@ import (
 	"sync"
 )
 
-// A rule scores a post in fresh globals, with one call of reputation. Only
-// lispy's is safe for concurrent use; the peers reuse what they can.
-type rule func(ctx context.Context, post map[string]any) (int, error)
+// A rule scores a post in fresh globals, with one call of reputation. Those of
+// lispy and expr are safe for concurrent use; the others reuse what they can.
+type rule func(ctx context.Context, post *post) (int, error)
 
-const (
-	sampleAuthor = "archivist"
-	sampleVotes  = 42
-	// ruleBatch runs are timed together: enough for garbage collection to take its share.
-	ruleBatch = 100_000
-)
+// ruleBatch runs are timed together: enough for garbage collection to take its share.
+const ruleBatch = 100_000
 
-var samplePost = map[string]any{"author": sampleAuthor, "channel": "general", "status": "open", "votes": sampleVotes}
+// A post is a bot's own type. An engine that takes no struct is given its fields.
+type post struct {
+	Author  string `json:"author"`
+	Channel string `json:"channel"`
+	Status  string `json:"status"`
+	Votes   int    `json:"votes"`
+}
+
+var samplePost = &post{Author: "archivist", Channel: "general", Status: "open", Votes: 42}
 
 // reputation is the host function. It is trivial, so that the call is what is measured.
-func reputation(author string) int { return len(author) }
+func reputation(author, channel string) int { return len(author) + len(channel) }
 
 // scoreSample runs the rule once and checks its answer.
 func (r rule) scoreSample(ctx context.Context) error {
 	score, err := r(ctx, samplePost)
-	if want := sampleVotes + reputation(sampleAuthor); err == nil && score != want {
+	if want := samplePost.Votes + reputation(samplePost.Author, samplePost.Channel); err == nil && score != want {
 		return fmt.Errorf("the rule gave %d, and not %d", score, want)
 	}
 	return err

@@ -2,13 +2,12 @@ package main
 
 import (
 	"context"
-	"maps"
 	"testing"
 )
 
 func TestRulesScoreThePostTheyAreGiven(t *testing.T) {
-	closedPost := maps.Clone(samplePost)
-	closedPost["status"] = "closed"
+	closedPost := *samplePost
+	closedPost.Status = "closed"
 	for _, e := range embeddedEngines() {
 		t.Run(e.name, func(t *testing.T) {
 			compiled, err := e.compileRule()
@@ -18,7 +17,7 @@ func TestRulesScoreThePostTheyAreGiven(t *testing.T) {
 			if err := compiled.scoreSample(t.Context()); err != nil {
 				t.Error(err)
 			}
-			if score, err := compiled(t.Context(), closedPost); score != 0 || err != nil {
+			if score, err := compiled(t.Context(), &closedPost); score != 0 || err != nil {
 				t.Errorf("a closed post gave %d, %v; want 0", score, err)
 			}
 		})

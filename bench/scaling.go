@@ -76,6 +76,25 @@ func (c scalingCase) at(ctx context.Context, n int) entrant {
 	}}
 }
 
+// measureCompiling times Compile alone, and then with the first run, which compiles each procedure that it calls.
+func measureCompiling(ctx context.Context, w io.Writer, o options) error {
+	work := scalingCases[0]
+	source, _ := work.generate(work.size)
+	entrants := []entrant{{"Compile", func() error {
+		_, err := lispy.New().Compile("source.lisp", source)
+		return err
+	}}, {"Compile and the first run", work.at(ctx, work.size).work}}
+	costs, err := race(o.runs, entrants)
+	if err != nil {
+		return err
+	}
+	printHeader(w, fmt.Sprintf("%d KB of procedures", len(source)/1000), "ms", "MB")
+	for _, e := range entrants {
+		printRow(w, e.name, milliseconds(costs[e.name].seconds), megabytes(costs[e.name].bytes))
+	}
+	return nil
+}
+
 func measureScaling(ctx context.Context, w io.Writer, o options) error {
 	cases, err := choose(scalingCases, o.only)
 	if err != nil {

@@ -1,0 +1,11 @@
+;; A population of small records, each replaced by an updated one in every round.
+(define (colonist i)
+  (dict "id" i "health" 100 "morale" (mod (* i 7) 50) "job" (if (even? i) "farmer" "miner") "days" 0))
+(define (live-a-day c)
+  (let ((toil (if (equal? (get c "job") "miner") 3 1)))
+    (dict-set (dict-set c "days" (+ (get c "days") 1))
+              "health" (mod (+ (- (get c "health") toil) (get c "morale")) 101))))
+(define colony (map colonist (range 200)))
+(dotimes (day 1500)
+  (set! colony (map live-a-day colony)))
+(println (sum (map (lambda (c) (+ (get c "health") (get c "days"))) colony)))

@@ -1,0 +1,10 @@
+;; A report: sort records, and lay each out as a line with a bar.
+(define (entry day i)
+  (dict "name" (string-append "agent-" i) "score" (+ (* (mod (* (+ i day) 7919) 101) 100) i)))
+(define (line e)
+  (format "~a | ~a | ~a" (string-pad-right (get e "name") 12) (get e "score") (make-string (// (get e "score") 1000) "#")))
+(define (report day)
+  (let* ((entries (map (lambda (i) (entry day i)) (range 100)))
+         (ranked (sort entries (lambda (a b) (> (get a "score") (get b "score"))))))
+    (string-join (map line (take ranked 50)) "\n")))
+(println (sum (map (lambda (day) (string-length (report day))) (range 800))))
