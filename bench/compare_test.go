@@ -79,7 +79,7 @@ func TestMissingVersionsShowAsDashes(t *testing.T) {
 		t.Fatal(err)
 	}
 	shape := regexp.MustCompile(`\d+\.\d+`).ReplaceAllString(table, "N")
-	want := "| alone | N | - | - | - |\n| paired | N | N | - | N |\n| geometric mean |  |  |  | N |\n"
+	want := "| alone | N | - | - | - | - |\n| paired | N | N | - | - | N |\n| geometric mean |  |  |  | - | N |\n"
 	if !strings.HasSuffix(shape, want) {
 		t.Errorf("got\n%swant it to end\n%s", shape, want)
 	}

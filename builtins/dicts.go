@@ -23,7 +23,7 @@ func dicts() eval.Topic {
 			Run:     get,
 		},
 		{
-			Usage: "has-key? d:dict key:any-key", Core: 1,
+			Usage: "has-key? d:dict key:any-key", Core: 1, Pure: true,
 			Doc:     "Whether d has the key.",
 			Example: `(has-key? (make-dict "a" nil) "a") => #t`,
 			Run: func(m machine, args []value) value {

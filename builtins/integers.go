@@ -10,7 +10,7 @@ import (
 )
 
 func integers() eval.Topic {
-	return eval.Topic{Name: "integers", Builtins: []eval.Builtin{
+	return eval.Topic{Name: "integers", Pure: true, Builtins: []eval.Builtin{
 		{
 			Usage:   "gcd n:int...",
 			Doc:     "The greatest common divisor.",

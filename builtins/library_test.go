@@ -12,6 +12,7 @@ import (
 
 	"github.com/lispy/lispy"
 	. "github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/internal/testrun"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
 )
@@ -147,6 +148,9 @@ func TestCheckIsSilentOnOurOwnPrograms(t *testing.T) {
 		options := []lispy.Option{lispy.WithSources(lispy.Dir(filepath.Dir(path)))}
 		if host, err := os.ReadFile(filepath.Join(filepath.Dir(path), "host.json")); err == nil {
 			options = append(options, lispy.WithManifest(Must(lispy.ParseManifest(host))))
+		}
+		if strings.HasSuffix(path, "_test.lisp") {
+			options = append(options, testrun.Names()...)
 		}
 		in := lispy.New(options...)
 		WantNoFindings(t, in, filepath.Base(path), string(Must(os.ReadFile(path))))

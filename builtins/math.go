@@ -11,7 +11,7 @@ import (
 )
 
 func mathematics() eval.Topic {
-	return eval.Topic{Name: "mathematics", Builtins: []eval.Builtin{
+	return eval.Topic{Name: "mathematics", Pure: true, Builtins: []eval.Builtin{
 		{
 			Usage: "expt,pow base:number exponent:number", Core: 2,
 			Doc:     "The base to the power of the exponent; exact for an integer and a natural number.",

@@ -11,7 +11,7 @@ import (
 )
 
 func numbers() eval.Topic {
-	return eval.Topic{Name: "numbers", Builtins: []eval.Builtin{
+	return eval.Topic{Name: "numbers", Pure: true, Builtins: []eval.Builtin{
 		{
 			Usage: "+ n:number...", Core: 1,
 			Doc:     "The sum, added from the left.",

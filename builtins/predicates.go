@@ -6,7 +6,7 @@ import (
 )
 
 func predicates() eval.Topic {
-	return eval.Topic{Name: "tests", Builtins: []eval.Builtin{
+	return eval.Topic{Name: "tests", Pure: true, Builtins: []eval.Builtin{
 		{
 			Usage: "=,equal? a b more...", Core: 2, CoreMax: 2,
 			Doc:     "Whether the values are the same data. Numbers compare exactly, whatever their kind.",

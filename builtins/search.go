@@ -48,7 +48,7 @@ func searches() eval.Topic {
 			Run:     count,
 		},
 		{
-			Usage:   "member x xs:list",
+			Usage: "member x xs:list", Pure: true,
 			Doc:     "The list from the first item equal to x, or #f.",
 			Example: "(member 2 '(1 2 3)) => (2 3)",
 			Run:     member,
@@ -63,13 +63,13 @@ func searches() eval.Topic {
 			},
 		},
 		{
-			Usage:   "member? x xs:list",
+			Usage: "member? x xs:list", Pure: true,
 			Doc:     "Whether some item equals x.",
 			Example: "(member? 2 '(1 2 3)) => #t",
 			Run:     asBool(member),
 		},
 		{
-			Usage:   "contains? collection:list|string|dict x",
+			Usage: "contains? collection:list|string|dict x", Pure: true,
 			Doc:     "Whether a list has the item, a string the substring, or a dict the key.",
 			Example: "(contains? '(1 2) 2) => #t",
 			Run:     contains,

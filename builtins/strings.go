@@ -30,7 +30,7 @@ func stringFunctions() eval.Topic {
 			Run:     func(m machine, args []value) value { return joinTexts(m, args, "") },
 		},
 		{
-			Usage: "string-length s:text|list|dict", Core: 1,
+			Usage: "string-length s:text|list|dict", Core: 1, Pure: true,
 			Doc:     "The number of code points.",
 			Example: `(string-length "héllo") => 5`,
 			Run:     func(m machine, args []value) value { return integer(unsymbol(m, args[0]).Len()) },
@@ -66,7 +66,7 @@ func stringFunctions() eval.Topic {
 			Run:     trim,
 		},
 		{
-			Usage: "string-contains? s:text|list|dict part", Core: 1,
+			Usage: "string-contains? s:text|list|dict part", Core: 1, Pure: true,
 			Doc:     "Whether part occurs in s.",
 			Example: `(string-contains? "abc" "bc") => #t`,
 			Run:     contains,
@@ -78,13 +78,13 @@ func stringFunctions() eval.Topic {
 			Run:     stringIndex,
 		},
 		{
-			Usage:   "string-prefix? prefix:string s:string",
+			Usage: "string-prefix? prefix:string s:string", Pure: true,
 			Doc:     "Whether s starts with prefix.",
 			Example: `(string-prefix? "ab" "abc") => #t`,
 			Run:     hasAffix(strings.HasPrefix, 1),
 		},
 		{
-			Usage:   "string-suffix? suffix:string s:string",
+			Usage: "string-suffix? suffix:string s:string", Pure: true,
 			Doc:     "Whether s ends with suffix.",
 			Example: `(string-suffix? "c" "abc") => #t`,
 			Run:     hasAffix(strings.HasSuffix, 1),

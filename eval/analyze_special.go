@@ -172,7 +172,7 @@ func (a *analyzer) cond(cx lexical, form value) node {
 	cx.certain = false
 	c := &conditional{otherwise: &constant{lisp.Nil()}}
 	if !identifierOf(form.Car()).library {
-		c.otherwise = &unmatched{cx.at}
+		c.otherwise = &unmatched{at: cx.at}
 	}
 	for rest := form.Cdr(); rest.IsPair(); rest = rest.Cdr() {
 		clause := rest.Car()

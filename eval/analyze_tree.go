@@ -43,7 +43,10 @@ type (
 	}
 
 	// An unmatched is the nil of a cond that has no else.
-	unmatched struct{ at lisp.Position }
+	unmatched struct {
+		at   lisp.Position
+		site *site // once it has code
+	}
 
 	logic struct {
 		isOr  bool
@@ -90,6 +93,9 @@ type (
 		form  value
 		cx    lexical
 		clock int
+		// Once it has code: its site, and where its arguments go.
+		site   *site
+		offset int
 	}
 
 	// A macroUse is an expansion that holds for as long as a global has that macro.

@@ -114,6 +114,7 @@ func (m *Machine) noteMacroChange(slot int) {
 	if env := m.env; env.called.has(slot) {
 		env.macroChanges++
 		m.watched = true
+		m.noteWatching()
 	}
 }
 

@@ -12,7 +12,7 @@ type generator struct {
 	layout *layout
 	next   int  // the first free slot
 	tail   bool // of the procedure, not merely of a loop
-	plain  bool // inline no builtins
+	plain  bool // inline no builtins, and leave the nodes as they are, since other runs may share them
 	made   *int // nodes so far, for code that the analyzer has not charged for
 
 	unit *unit
@@ -86,7 +86,8 @@ func (g generator) inner() generator {
 func generateProc(fn *function, u *unit, plain bool, made *int) *compiledProc {
 	t := fn.template
 	p := &compiledProc{cost: fn.cost() + len(fn.captures)/expressionsPerStep, params: len(t.params), template: t, home: u, captures: fn.captures}
-	g := generator{layout: &layout{}, tail: !t.toplevel, plain: plain, made: made, unit: u, host: fn, proc: p, name: t.name, scope: fn.scope}
+	p.fn, p.layout, p.bit = fn, &layout{}, attentionBit(t)
+	g := generator{layout: p.layout, tail: !t.toplevel, plain: plain, made: made, unit: u, host: fn, proc: p, name: t.name, scope: fn.scope}
 	var variables []*variable
 	if fn.scope != nil {
 		variables = fn.scope.variables
@@ -145,6 +146,9 @@ func (g generator) expression(n node) code {
 		return g.conditional(n)
 	case *unmatched:
 		at := g.site(n.at)
+		if !g.plain {
+			n.site = at
+		}
 		return func(m *Machine) value {
 			m.noteNil(at, noClause)
 			return lisp.Nil()

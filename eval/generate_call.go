@@ -40,6 +40,9 @@ func (g generator) callSite(c *call) *callSite {
 	g = g.reserving(callSlots)
 	s.offset, s.args = g.next, g.operands(c.args)
 	g.reserving(len(c.args))
+	if !g.plain {
+		c.site, c.offset = s.at, s.offset
+	}
 	return s
 }
 

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/lispy/lispy/internal/kernel"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -36,6 +37,8 @@ func init() {
 	add(inlining{argc: 2, value: arithmetic[opFloorDivide]}, "//")
 	add(inlining{argc: 2, value: arithmetic[opModulo]}, "%", "mod", "modulo", "remainder")
 	add(inlining{argc: 2, value: arithmetic[opQuotient]}, "quotient")
+	add(inlining{argc: 2, value: extreme[opLess]}, "min")
+	add(inlining{argc: 2, value: extreme[opGreater]}, "max")
 	add(inlining{argc: 2, test: comparison[opEqual]}, "=", "equal?")
 	add(inlining{argc: 2, test: comparison[opUnequal]}, "!=")
 	add(inlining{argc: 2, test: comparison[opLess]}, "<")
@@ -119,7 +122,9 @@ func (g generator) inlines(c *call) bool { return c.inline != nil && !g.plain }
 func (g generator) inlineSite(c *call) *inlineSite {
 	g = g.reserving(1) // its Go frame is twice the usual
 	g.reserving(c.inline.inline.argc + c.inline.inline.optional)
-	return &inlineSite{g.lateSite(c), c.inline}
+	s := &inlineSite{g.lateSite(c), c.inline}
+	c.site = s.at
+	return s
 }
 
 func (s *inlineSite) operand(i int) operand { return s.inner().operandOf(s.call.args[i]) }
@@ -266,25 +271,10 @@ func inlineEq(s *inlineSite) test {
 		x := left(m)
 		m.spill(spill, x)
 		y := right(m)
-		if isShort(x) {
+		if kernel.IsShort(x) {
 			return lisp.Identical(m, x, y)
 		}
 		return s.slowPath(m, x, y).IsTrue()
-	}
-}
-
-const longestFree = 31
-
-// isShort reports whether comparing or hashing v is free, and so cannot meet a
-// limit at a site that has not been recorded.
-func isShort(v value) bool {
-	switch w := word.Word(v); {
-	case w.IsNumber():
-		return true
-	case w.Tag() == word.ASCIIString:
-		return w.Size() <= longestFree
-	default:
-		return w.Tag() == word.Symbol && len(v.Name()) <= longestFree
 	}
 }
 
@@ -311,7 +301,7 @@ func inlineGet(s *inlineSite) code {
 	if len(s.call.args) == 3 {
 		fallback = s.operand(2)
 	}
-	isQuickKey := func(k value) bool { return isShort(k) && !word.Word(k).IsFloat() }
+	isQuickKey := func(k value) bool { return kernel.IsShort(k) && !word.Word(k).IsFloat() }
 	keyIsQuick := key.shape == len(literal{}) && isQuickKey(key.value)
 	return func(m *Machine) value {
 		if m.rebound {
@@ -333,7 +323,7 @@ func inlineGet(s *inlineSite) code {
 			m.spill(s.spillSlot()-1, k)
 			otherwise = fallback.fetch(m)
 		}
-		if !word.Word(d).Is(word.Dict) || !keyIsQuick && !isQuickKey(k) {
+		if !word.Word(d).IsKind(word.Dict) || !keyIsQuick && !isQuickKey(k) {
 			return s.slowPath(m, []value{d, k, otherwise}[:len(s.call.args)]...)
 		}
 		v, found := d.Get(m, k)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/lispy/lispy/internal/kernel"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -195,12 +196,37 @@ func comparisonOf[Op, Left, Right fixed](s *inlineSite, left, right operand) tes
 			return compare(len(op), p.Float(), q.Float())
 		case p.IsFloat() && q.IsInt() && q.Int() == int64(int32(q.Int())):
 			return compare(len(op), p.Float(), float64(q.Int()))
-		case len(op) <= len(opUnequal{}) && p.Is(word.ASCIIString) && p.Size() <= longestFree:
+		case len(op) <= len(opUnequal{}) && p.Is(word.ASCIIString) && p.Size() <= kernel.LongestFree:
 			return (p.Bits() == q.Bits() && !q.IsNumber() && p.Text() == q.Text()) == (len(op) == len(opEqual{}))
-		case len(op) <= len(opUnequal{}) && !p.IsNumber() && isShort(x):
+		case len(op) <= len(opUnequal{}) && !p.IsNumber() && kernel.IsShort(x):
 			return lisp.Identical(m, x, y) == (len(op) == len(opEqual{}))
 		}
 		return s.slowPath(m, x, y).IsTrue()
+	}
+}
+
+// extreme is min or max, whose second operand wins if it compares so with the first.
+//
+//go:noinline
+func extreme[Op fixed](s *inlineSite) code {
+	left, right, spill := s.operand(0), s.operand(1), s.spillSlot()
+	return func(m *Machine) value {
+		if m.rebound {
+			return s.deoptimize(m)
+		}
+		var op Op
+		x := left.fetch(m)
+		m.spill(spill, x)
+		y := right.fetch(m)
+		a, aIsExact := word.Word(x).ExactFloat()
+		b, bIsExact := word.Word(y).ExactFloat()
+		switch {
+		case !aIsExact || !bIsExact:
+			return s.slowPath(m, x, y)
+		case compare(len(op), b, a):
+			return y
+		}
+		return x
 	}
 }
 

@@ -23,6 +23,8 @@ func repeating(body code, again value) code {
 type restart struct {
 	at       *site
 	template *template // nil for a loop that a macro of the library's wrote
+	fn       *function
+	bit      uint64 // of Machine.attention
 	cost     int
 	first    int // the slot of the first variable
 	again    value
@@ -52,36 +54,44 @@ func (g generator) loop(l *loop) code {
 	body := repeating(g.scoped(&block{scope: l.fn.scope, body: l.fn.body, at: t.at}), enter.again)
 	return func(m *Machine) value {
 		m.evaluateInto(enter.first, inits)
-		m.beginRound(enter)
+		if m.isRoundNotable(enter) && m.attendRound(enter) != enter.again {
+			return afterOr(body(m))
+		}
 		return body(m)
 	}
 }
 
 func (g generator) restart(fn *function, at *site, first, level int) *restart {
-	r := &restart{at: at, template: fn.template, cost: fn.cost(), first: first, again: marker(loopMarker + level)}
+	r := &restart{at: at, template: fn.template, fn: fn, bit: attentionBit(fn.template), cost: fn.cost(), first: first, again: marker(loopMarker + level)}
 	if fn.loop != nil && fn.loop.self.library {
 		r.template = nil
 	}
 	return r
 }
 
-func (m *Machine) beginRound(r *restart) {
-	if m.fuel -= r.cost; m.fuel < 0 || m.watched {
-		m.observeRound(r)
-	}
+// isRoundNotable pays for a round, and reports whether attendRound must follow.
+func (m *Machine) isRoundNotable(r *restart) bool {
+	m.fuel -= r.cost
+	return m.fuel < 0 || m.attention&r.bit != 0
 }
 
-func (m *Machine) observeRound(r *restart) {
+// attendRound returns the loop's marker.
+func (m *Machine) attendRound(r *restart) value {
 	if m.fuel < 0 {
 		m.refillEntering(r.at, r.template)
+		m.noteHot(r.fn, r.at.unit, true)
 	}
 	switch {
 	case !m.watched:
+		if m.roundsAsKernel(r) {
+			return afterOr(r.again)
+		}
 	case r.template != nil:
 		m.watchEntry(r.at, r.template, m.fp+r.first)
 	case m.witness != nil && m.foldsValues && !r.at.owner.library:
 		m.witness.foldRound()
 	}
+	return r.again
 }
 
 func (g generator) restartLoop(c *call, fn *function) code {
@@ -101,8 +111,13 @@ func (g generator) mayCallItself(c *call) bool {
 	if ref, ok := c.callee.(*globalRef); ok {
 		return ref.name.Name() == g.host.template.name && len(g.host.captures) == 0
 	}
+	return callsItself(c, g.host)
+}
+
+// callsItself reports whether c certainly calls the closure of fn that is running.
+func callsItself(c *call, fn *function) bool {
 	v := c.calledVariable()
-	return v != nil && v.procedure == g.host && !v.assigned && !v.pinned
+	return v != nil && v.procedure == fn && !v.assigned && !v.pinned && fn.template.arity() == len(c.args)
 }
 
 func (g generator) restartProc(s *callSite) code {
@@ -157,7 +172,9 @@ func restartWith[Count fixed](r *restart) code {
 			for i, slot := range r.slots {
 				m.stack[m.fp+slot] = m.stack[base+i]
 			}
-			m.beginRound(r)
+			if m.isRoundNotable(r) {
+				return m.attendRound(r)
+			}
 			return r.again
 		}
 		x := a(m)
@@ -177,7 +194,9 @@ func restartWith[Count fixed](r *restart) code {
 			m.stack[m.fp+bSlot] = y
 		}
 		m.stack[m.fp+aSlot] = x
-		m.beginRound(r)
+		if m.isRoundNotable(r) {
+			return m.attendRound(r)
+		}
 		return r.again
 	}
 }

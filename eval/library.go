@@ -34,6 +34,8 @@ type Topic struct {
 	Name      string
 	Builtins  []Builtin
 	Constants []Constant
+	// Pure says of all its builtins what Builtin.Pure says of one.
+	Pure bool
 }
 
 // A Constant is a name for a value.
@@ -62,8 +64,8 @@ type libraryEntry struct {
 	text    string // of a constant
 	core    bool
 
-	isDialect bool
-	made      sync.Once // a builtin's value, when it is first needed
+	isDialect, isPure bool
+	made              sync.Once // a builtin's value, when it is first needed
 }
 
 // NewLibrary gathers the special forms, topics written in Go, and the .lisp
@@ -124,7 +126,10 @@ func (l *Library) addTopic(topic Topic) {
 		declared := &topic.Builtins[i]
 		names, _, _ := strings.Cut(declared.Usage, " ")
 		for i, name := range strings.Split(names, ",") {
-			l.add(name, &libraryEntry{builtin: declared, topic: topic.Name, core: i < declared.Core, isDialect: l.shadowed != nil})
+			l.add(name, &libraryEntry{
+				builtin: declared, topic: topic.Name, core: i < declared.Core,
+				isDialect: l.shadowed != nil, isPure: topic.Pure || declared.Pure,
+			})
 		}
 	}
 	for _, c := range topic.Constants {
@@ -202,7 +207,7 @@ func (entry *libraryEntry) means(name string, v value) bool {
 func (entry *libraryEntry) newPrimitive(name string) *primitive {
 	_, params, _ := strings.Cut(entry.builtin.Usage, " ")
 	b := newPrimitive(name, parseSignature(params, entry.builtin.CoreMax), entry.builtin.Run)
-	if b.vet = entry.builtin.Vet; !entry.isDialect {
+	if b.vet, b.isPure = entry.builtin.Vet, entry.isPure; !entry.isDialect {
 		b.suspectBy(suspicions[name])
 	}
 	if b.inline = inlinings[name]; b.inline.argc > 0 {

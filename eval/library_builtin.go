@@ -28,6 +28,8 @@ type Builtin struct {
 	// Privileged says that it acts on the globals or the gate. Taken from a source
 	// that eval runs, it acts on that source's, wherever it is called.
 	Privileged bool
+	// Pure says that it calls nothing, and that its arguments alone decide what it does. Hot code may call it twice for one call.
+	Pure bool
 	// Needs is the grant without which it fails, if there is one.
 	Needs lisp.Grant
 	// Run gets arguments that fit Usage, and must not keep the slice. It is nil
@@ -44,6 +46,7 @@ type primitive struct {
 	name    string
 	Run     func(m *Machine, args []value) value
 	cost    int
+	isPure  bool
 	inline  inlining
 	vet     func([]value) string
 	suspect suspicion

@@ -29,6 +29,10 @@ func pinned(checkout gate.Checkout) *gate.Target {
 	return Must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "test.lisp"}))
 }
 
+func formsOf(source string) []lisp.Value {
+	return Must(reader.Read(&lisp.Source{Name: "test.lisp", Text: source}, reader.Options{}))
+}
+
 func outcomeOf(result *lispy.Result, err error) Outcome {
 	got := Outcome{Value: result.Value.String(), Output: result.Output, Steps: result.Usage.Steps}
 	if c, failed := errors.AsType[*lispy.Condition](err); failed {
@@ -44,7 +48,7 @@ func wantPlainOutcome(t *testing.T, seed uint64, source string, countsSteps bool
 	target := pinned(checkoutOf(source, ""))
 	target.Witness = 1 + int(seed%2)
 	p := NewPlain(target.Witness, target.Digest(), "nonce")
-	want := p.Run(Must(reader.Read(&lisp.Source{Name: "test.lisp", Text: source}, reader.Options{})))
+	want := p.Run(formsOf(source))
 
 	result, err := Run(t, lispy.New(), source, nil)
 	got, ending := outcomeOf(result, err), []string{"success"}

@@ -18,7 +18,7 @@ func (m *Machine) call(at *site, f value, base, argc int) value {
 
 // enter runs a procedure whose arguments are in place, and then its tail calls.
 func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
-	if (m.depth >= m.peak || base+p.size > m.room || m.sites+1 >= len(m.calls)) && !m.prepareCall(at, base+p.size) {
+	if (m.depth >= m.peak || base+p.size > m.room || m.sites+spareSites >= len(m.calls)) && !m.prepareCall(at, base+p.size) {
 		return m.enterOnNewGoroutine(at, c, p, base)
 	}
 	sites, fp := m.sites, m.fp
@@ -26,6 +26,7 @@ func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
 	m.sites = sites + 1
 	if m.fuel -= p.cost; m.fuel < 0 {
 		m.refillEntering(nil, p.template)
+		m.noteHot(p.fn, p.home, false)
 	}
 	m.depth++
 	m.fp = base
@@ -33,8 +34,8 @@ func (m *Machine) enter(at *site, c *closure, p *compiledProc, base int) value {
 		m.stack[base+p.params+i] = v
 	}
 	body := p.body
-	if m.watched {
-		body = m.watchCall(at, p)
+	if m.attention&p.bit != 0 {
+		body = m.attendCall(at, p)
 	}
 	result := body(m)
 	if isMarker(result) {
@@ -128,21 +129,12 @@ func (m *Machine) pushSite(at *site, top int) {
 }
 
 func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
-	m.calls[m.sites] = at // pushSite, inlined by hand
-	if m.sites++; m.sites == len(m.calls) {
-		m.growCalls()
-	}
+	m.calls[m.sites] = at
+	m.sites++
 	m.top, m.builtin = base+argc+builtinSlots, b
 	m.Spend(b.cost, 0)
 	args := m.stack[base : base+argc : base+argc]
-	if argc < b.min || argc > b.coreMax {
-		m.checkArguments(args)
-	}
-	for i, arg := range args {
-		if b.kinds[min(i, len(b.kinds)-1)]&kindBit(arg) == 0 {
-			m.checkArguments(args)
-		}
-	}
+	m.checkKinds(b, args)
 	var result value
 	held := len(m.held)
 	if m.ownFrom = m.allocated(); m.hook == nil {
@@ -160,10 +152,22 @@ func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
 	return result
 }
 
+// checkKinds is a quick checkArguments.
+func (m *Machine) checkKinds(b *primitive, args []value) {
+	if len(args) < b.min || len(args) > b.coreMax {
+		m.checkArguments(args)
+	}
+	for i, arg := range args {
+		if b.kinds[min(i, len(b.kinds)-1)]&kindBit(arg) == 0 {
+			m.checkArguments(args)
+		}
+	}
+}
+
 // callNested counts a builtin called by a builtin as a call in progress, since
 // data can nest those without end.
 func (m *Machine) callNested(b *primitive, base, argc int) value {
-	if (m.depth >= m.peak || base+argc > m.room) && !m.prepareCall(fromBuiltin, base+argc) {
+	if (m.depth >= m.peak || base+argc > m.room || m.sites+spareSites >= len(m.calls)) && !m.prepareCall(fromBuiltin, base+argc) {
 		return m.onNewGoroutine(base+argc, func() value { return m.callNested(b, base, argc) })
 	}
 	if m.depth++; m.keepsLocals {

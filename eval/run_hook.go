@@ -66,8 +66,11 @@ func (m *Machine) watchEntry(at *site, t *template, base int) {
 	}
 }
 
-// watchCall tells the witness of a call, and returns the code to run for it.
-func (m *Machine) watchCall(at *site, p *compiledProc) code {
+// attendCall tells the witness of a call, and returns the code to run for it.
+func (m *Machine) attendCall(at *site, p *compiledProc) code {
+	if !m.watched {
+		return m.callAsKernel(p)
+	}
 	if m.witness != nil {
 		m.witnessEntry(at, p.template, m.fp)
 	}

@@ -22,12 +22,15 @@ type (
 // A Machine is the state of one run. It belongs to one goroutine at a time.
 type Machine struct {
 	stack []value // arguments, variables and operands
-	calls []*site // where each call in progress was made; one entry is always spare
+	calls []*site // where each call in progress was made
 	next  code    // the body that a tail call has chosen
 	registers
 	watched bool // by a witness or a hook, for locals, or for code whose macros have changed
-	room    int  // calls whose slots end below this need no stack check
-	peak    int
+	// attention has a bit for the calls and rounds that take the slow path: those with a kernel, or all if it is watched.
+	attention uint64
+	kernels   *kernels // nil until something is hot
+	room      int      // calls whose slots end below this need no stack check
+	peak      int
 
 	fuel, allowance int // steps and bytes that may be spent before the next refill
 	steps, bytes    int // spent so far, plus fuel and allowance
@@ -198,6 +201,7 @@ func (m *Machine) use(env *Env) {
 		m.logEnv(env)
 	}
 	m.watched = m.watched || env.macroChanges > 0
+	m.noteWatching()
 }
 
 // Env returns the globals of the code that is running.

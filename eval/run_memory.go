@@ -1,5 +1,7 @@
 package eval
 
+import "github.com/lispy/lispy/internal/heap"
+
 // Memory is charged before it is allocated. When the count reaches the limit, a
 // census finds what the run can still reach, and the count goes on from there.
 //
@@ -25,6 +27,7 @@ type memory struct {
 
 	held    []value // what Go's frames keep across a call
 	lasting []*unit // the program's code that this run has been charged for
+	shapes  heap.Shapes
 }
 
 // notOwning is the value of ownFrom while generated code runs.
@@ -43,6 +46,9 @@ func (m *Machine) SpendOverhead(bytes int) {
 
 // Owe adds steps that are charged only if the run comes to need a census. It is not for embedders.
 func (m *Machine) Owe(steps int) { m.owed += steps }
+
+// Shapes returns the run's cache of them. It is not for embedders.
+func (m *Machine) Shapes() *heap.Shapes { return &m.shapes }
 
 // owned returns what the running Go code has allocated, or a negative number if none is running.
 func (m *Machine) owned() int { return m.allocated() - m.ownFrom }
@@ -95,6 +101,8 @@ func (m *Machine) collect(requested int) bool {
 	if requested > limit || m.expander != nil {
 		return false
 	}
+	clear(m.shapes[:])
+	m.dropKernels()
 	reachable, objects := m.reachable(limit)
 	allocated := m.allocated()
 	kept := reachable + m.pinned + max(m.owned()-requested, 0) + valueBytes*len(m.held)

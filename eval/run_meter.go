@@ -42,7 +42,8 @@ func (m *Machine) refill(requested int) {
 		m.exceed(lisp.LimitSteps, "step", fmt.Sprint(m.limits.Steps))
 	}
 	m.Poll()
-	m.fuel, m.allowance = min(m.limits.Steps-steps, stepQuantum), min(m.MemoryRoom(), byteQuantum)
+	jitter := steps / stepQuantum % 251 // so that sampling for hot code does not keep step with a loop
+	m.fuel, m.allowance = min(m.limits.Steps-steps, stepQuantum-jitter), min(m.MemoryRoom(), byteQuantum)
 	if m.isProfiled() {
 		m.fuel = min(m.fuel, m.sample(steps))
 	}

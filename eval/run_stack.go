@@ -14,7 +14,9 @@ const (
 	freeSlots = 32
 	slotBytes = 96 // a value, and the Go frames of one level of nesting
 	siteBytes = 64 // an entry of calls, and the frame it may become
-	callSlots = 2  // the Go frames of a call
+	// Generated code has so many entries of calls free, so that calling a builtin in place of its inlined code grows nothing.
+	spareSites = 2
+	callSlots  = 2 // the Go frames of a call
 	// A builtin that calls back has larger frames.
 	builtinSlots = 6
 	// Go grows a stack by doubling it, and kills the process at a gigabyte. So a
@@ -50,7 +52,7 @@ func (m *Machine) clearAbove(top int) {
 
 func (m *Machine) push(at *site) {
 	m.calls[m.sites] = at
-	if m.sites++; m.sites == len(m.calls) {
+	if m.sites++; m.sites+spareSites > len(m.calls) {
 		m.growCalls()
 	}
 }

@@ -54,13 +54,16 @@ func (t *template) doc() string {
 // the captured variables, then locals and temporaries.
 type compiledProc struct {
 	body     code
-	cost     int // steps for each entry
-	size     int // slots
+	bit      uint64 // of Machine.attention
+	cost     int    // steps for each entry
+	size     int    // slots
 	params   int
 	template *template
 	unit     *unit // nil unless this proc was compiled on its own
 	home     *unit // that it is part of
 	captures []*variable
+	fn       *function
+	layout   *layout
 	whole    *lateSite // for compiling the body again; nil in the library and at top level
 }
 

@@ -16,7 +16,7 @@ const (
 	sourceBytes     = 64
 	bigIntBytes     = 32
 	historyBytes    = 176
-	indexEntryBytes = 16 // with the spare room of its bucket
+	indexEntryBytes = 16 // with the spare room around it
 )
 
 func count(c *heap.Census, w word.Word) bool {
@@ -34,7 +34,7 @@ func count(c *heap.Census, w word.Word) bool {
 	case KindInt:
 		heap.Count(c, v.BigInt(), bigIntBytes+8*cap(v.BigInt().Bits()))
 	case KindDict:
-		countDict(c, v.dict())
+		countDict(c, v)
 	default:
 		return false
 	}
@@ -83,16 +83,31 @@ func countString(c *heap.Census, v Value) {
 	}
 }
 
-func countDict(c *heap.Census, d *dict) {
-	if !heap.Count(c, d, dictBytes+entryBytes*cap(d.few)) {
-		return
-	}
-	countEntries(c, d.few)
-	if d.index != nil {
+func countDict(c *heap.Census, v Value) {
+	if !v.isLargeDict() {
+		countRecord(c, v.record())
+	} else if d := v.large(); heap.Count(c, d, dictBytes) {
 		// The shape of the index differs from process to process, so it is priced by formula:
 		// a path for each root, and a share for each entry.
 		heap.Count(c, d.index, nodeBytes*(1+bits.Len32(uint32(d.entries.slots))/fanBits))
 		countTree(c, d.entries.root, d.entries.height)
+		countTree(c, word.LinkTo(d.entries.last), 0)
+	}
+}
+
+func countRecord(c *heap.Census, r record) {
+	add := func(values []Value) {
+		c.Objects += len(values)
+		for _, v := range values {
+			c.Add(v.word())
+		}
+	}
+	if !heap.Count(c, &r[0], valueBytes*len(r)) {
+		return
+	}
+	add(r.values())
+	if s := r.shape(); heap.Count(c, s, shapeBytes+valueBytes*len(s.keys)) {
+		add(s.keys)
 	}
 }
 

@@ -2,248 +2,196 @@ package lisp
 
 import (
 	"iter"
-	"math/bits"
-	"sync/atomic"
 
-	"github.com/lispy/lispy/internal/heap"
 	"github.com/lispy/lispy/internal/word"
 )
 
-type entry struct{ key, value Value }
+// A dict of up to largestRecord entries is a record (dict_record.go), and
+// any other is a tree (dict_large.go). Both keep the order of insertion.
 
-// A dict of up to smallDict entries is a slice, searched in order. A larger one
-// is a tree of entries in insertion order, and an index from hash to slot.
-// Replacing a value copies one path of the tree and shares the index.
-type dict struct {
-	few     []entry
-	entries entryTree
-	index   *indexNode
-	removed int32          // slots of the tree whose key is nil
-	newest  *atomic.Uint32 // the latest version of all the dicts that share histories with this one
-}
-
-const (
-	smallDict  = 8
-	dictBytes  = 64
-	entryBytes = 32
-	nodeBytes  = 128
-)
-
-var emptyDict dict
-
-func (v Value) dict() *dict {
-	if v.word().Is(word.Dict) {
-		return word.Deref[dict](v.word())
-	}
-	return &emptyDict
-}
-
-// newSmallDict allocates a dict and the room for its entries in one piece.
-func newSmallDict(size int) *dict {
-	type withRoom[Room any] struct {
-		dict
-		room Room
-	}
-	switch {
-	case size <= 2:
-		d := new(withRoom[[2]entry])
-		d.few = d.room[:0]
-		return &d.dict
-	case size <= 4:
-		d := new(withRoom[[4]entry])
-		d.few = d.room[:0]
-		return &d.dict
-	}
-	d := new(withRoom[[smallDict]entry])
-	d.few = d.room[:0]
-	return &d.dict
-}
-
-func (d *dict) atVersion(version int) Value { return Value(word.Ref(word.Dict, version, d)) }
-
-func (v Value) version() int {
-	if v.word().Is(word.Dict) {
-		return v.word().Size()
-	}
-	return 0
-}
-
-func (d *dict) len() int { return len(d.few) + int(d.entries.slots-d.removed) }
+func (v Value) isLargeDict() bool { return v.word().Is(word.LargeDict) }
 
 // Get returns what a dict holds under key.
 func (v Value) Get(meter Meter, key Value) (Value, bool) {
-	d := v.dict()
-	if isShortText(key) {
-		// A literal key is usually the very string that the dict was made with.
-		for i := range d.few {
-			if d.few[i].key == key {
-				return d.few[i].value, true
-			}
+	if !isShortText(key) && !key.word().IsNumber() {
+		if key.IsPair() && !key.CanBeKey() {
+			meter.Spend(LargestKey/8, 0)
+			return Nil(), false
 		}
-	} else if key.IsPair() && !key.CanBeKey() {
-		meter.Spend(LargestKey/8, 0)
-		return Nil(), false
-	} else {
 		chargeLongKey(meter, key)
 	}
-	if _, found := d.find(key); found != nil {
-		return resolve(found.value, v.version()), true
+	if v.isLargeDict() {
+		return v.large().get(key, v.version())
+	}
+	r := v.record()
+	if slot := r.shape().find(key, tagOf(key)); slot >= 0 {
+		return r.values()[slot], true
 	}
 	return Nil(), false
-}
-
-func (d *dict) find(key Value) (slot int, found *entry) {
-	if d.index != nil {
-		return d.index.find(hashKey(key), key, d.entries)
-	}
-	hasLayouts := key.word().IsKind(word.String) && !isShortText(key) || key.IsPair()
-	for i := range d.few {
-		if e := &d.few[i]; (e.key.word().Bits() == key.word().Bits() || hasLayouts) && (e.key == key || sameKey(e.key, key)) {
-			return i, e
-		}
-	}
-	return len(d.few), nil
 }
 
 // Entries yields the keys and values of a dict in insertion order.
 func (v Value) Entries() iter.Seq2[Value, Value] {
 	return func(yield func(key, value Value) bool) {
-		d := v.dict()
-		for slot := range d.slots() {
-			if e := d.at(slot); e.key != Nil() && !yield(e.key, resolve(e.value, v.version())) {
+		for slot := range v.slots() {
+			if e := v.entryAt(slot); e.key != Nil() && !yield(e.key, e.value) {
 				return
 			}
 		}
 	}
 }
 
-func (d *dict) slots() int { return len(d.few) + int(d.entries.slots) }
-
-func (d *dict) at(slot int) *entry {
-	if d.index == nil {
-		return &d.few[slot]
+// slots counts the entries, with those that have been removed.
+func (v Value) slots() int {
+	if v.isLargeDict() {
+		return int(v.large().entries.slots)
 	}
-	return d.entries.at(slot)
+	return len(v.record().values())
 }
 
-// chargePath pays for copying one path of a tree. The price depends on the size
-// alone, because the shape of the index differs from process to process.
-func (d *dict) chargePath(meter Meter) {
-	levels := bits.Len32(uint32(d.entries.slots))/4 + 1
-	meter.Spend(levels, dictBytes+levels*nodeBytes)
+func (v Value) entryAt(slot int) entry {
+	if v.isLargeDict() {
+		e := v.large().entries.at(slot)
+		return entry{e.key, resolve(e.value, v.version())}
+	}
+	return entry{v.record().shape().keys[slot], v.record().values()[slot]}
 }
 
 // Set returns a dict like v with value under key, which must satisfy CanBeKey.
 func (v Value) Set(meter Meter, key, value Value) Value {
 	chargeKey(meter, key)
-	old, version := v.dict(), v.version()
-	slot, found := old.find(key)
-	switch {
-	case old.index == nil && slot < smallDict:
-		length := max(len(old.few), slot+1)
-		meter.Spend(1, dictBytes+length*entryBytes)
-		d := newSmallDict(length)
-		d.few = d.few[:length]
-		copy(d.few, old.few)
-		d.few[slot] = entry{key, value}
-		return d.atVersion(0)
-	case old.index == nil:
-		b := v.rebuild(meter, Nil())
-		b.Set(key, value)
-		return b.Dict()
+	if v.isLargeDict() {
+		return v.large().set(meter, v.version(), entry{key, value})
 	}
-	old.chargePath(meter)
-	if found != nil && old.replaceInPlace(found.value, version, value) {
-		return old.atVersion(version + 1)
+	old := v.record()
+	if slot := old.shape().find(key, tagOf(key)); slot >= 0 {
+		r := newRecord(meter, old.shape(), old.values())
+		r.values()[slot] = value
+		return r.value()
 	}
-	d := *old
-	if found != nil {
-		value = d.startHistory(version, value)
-	} else {
-		d.chargePath(meter)
-		if keeper, ok := meter.(heap.Keeper); ok { // a growing index is mostly out of the cache
-			keeper.Owe(2 * bits.Len32(uint32(d.entries.slots)))
-		}
-		slot = int(d.entries.slots)
-		d.index = d.index.with(indexEntry{hashKey(key), int32(slot)}, 0, copyNodes)
+	b := NewDictBuilder(meter, 0)
+	b.draft.startFrom(old)
+	b.draft.add(entry{key, value}, tagOf(key))
+	return b.Dict()
+}
+
+// WithValues returns a dict with the keys of v, and one of the values for each, in order.
+func (v Value) WithValues(meter Meter, values []Value) Value {
+	if !v.isLargeDict() {
+		meter.Spend(len(values), 0)
+		return newRecord(meter, v.record().shape(), values[:v.Len()]).value()
 	}
-	d.entries = d.entries.with(slot, entry{key, value}, copyNodes)
-	return d.atVersion(version)
+	b := NewDictBuilder(meter, len(values))
+	for key := range v.Entries() {
+		b.Set(key, values[0])
+		values = values[1:]
+	}
+	return b.Dict()
 }
 
 // Remove returns a dict like v without key.
 func (v Value) Remove(meter Meter, key Value) Value {
 	chargeKey(meter, key)
-	d := *v.dict()
-	slot, found := d.find(key)
-	switch {
+	if !v.isLargeDict() {
+		if slot := v.record().shape().find(key, tagOf(key)); slot >= 0 {
+			return v.without(meter, v.record().shape().keys[slot])
+		}
+		return v
+	}
+	d := v.large()
+	switch slot, found := d.find(hashKey(key), key); {
 	case found == nil:
 		return v
-	case d.index == nil || int(d.removed) > d.len():
-		b := v.rebuild(meter, found.key)
-		return b.Dict()
+	case int(d.removed) > d.len():
+		return v.without(meter, found.key)
+	default:
+		return d.remove(meter, slot).atVersion(v.version())
 	}
-	d.chargePath(meter)
-	d.chargePath(meter)
-	d.index = d.index.without(indexEntry{hashKey(key), int32(slot)}, 0)
-	d.entries = d.entries.with(slot, entry{}, copyNodes)
-	d.removed++
-	return d.atVersion(v.version())
 }
 
-func (v Value) rebuild(meter Meter, except Value) DictBuilder {
+// without copies all but one of v's own keys.
+func (v Value) without(meter Meter, except Value) Value {
 	b := NewDictBuilder(meter, v.Len())
 	for key, value := range v.Entries() {
 		if key != except {
 			b.Set(key, value)
 		}
 	}
-	return b
+	return b.Dict()
 }
 
 // A DictBuilder makes a dict in place, which is cheaper than a Set for each key.
-type DictBuilder struct {
-	meter Meter
-	dict  *dict
+type DictBuilder struct{ draft *draft }
+
+// A draft usually stays on the stack of whoever builds.
+type draft struct {
+	meter        Meter
+	count        int
+	tags         tagSet
+	keys, values [largestRecord]Value
+	large        *largeDict // in place of those, once they are too few
 }
 
-// NewDictBuilder starts a dict that is expected to get about size entries.
-func NewDictBuilder(meter Meter, size int) DictBuilder {
-	meter.Spend(1, dictBytes+entryBytes)
-	return DictBuilder{meter, newSmallDict(size)}
-}
+// NewDictBuilder starts a dict. The second argument is not used.
+func NewDictBuilder(meter Meter, _ int) DictBuilder { return DictBuilder{&draft{meter: meter}} }
 
 // Get returns what has been set under key.
-func (b DictBuilder) Get(key Value) (Value, bool) { return b.Dict().Get(b.meter, key) }
+func (b DictBuilder) Get(key Value) (Value, bool) {
+	d := b.draft
+	if d.large != nil {
+		return d.large.atVersion(0).Get(d.meter, key)
+	} else if !key.CanBeKey() {
+		return Nil(), false
+	}
+	chargeKey(d.meter, key)
+	if slot := d.tags.find(d.keys[:], key, tagOf(key)); slot >= 0 {
+		return d.values[slot], true
+	}
+	return Nil(), false
+}
 
 // Set puts value under key, which must satisfy CanBeKey, and reports whether the key is new.
 func (b DictBuilder) Set(key, value Value) bool {
-	chargeKey(b.meter, key)
-	d := b.dict
-	if _, found := d.find(key); found != nil {
-		b.meter.Spend(2, 0)
-		found.value = value
+	d, tag := b.draft, tagOf(key)
+	chargeKey(d.meter, key)
+	if d.large != nil {
+		return d.large.setInPlace(d.meter, entry{key, value})
+	}
+	if slot := d.tags.find(d.keys[:], key, tag); slot >= 0 {
+		d.meter.Spend(2, 0)
+		d.values[slot] = value
 		return false
 	}
-	if d.index == nil && len(d.few) < smallDict {
-		b.meter.Spend(1, entryBytes)
-		d.few = append(d.few, entry{key, value})
-		return true
-	}
-	for _, e := range d.few {
-		b.addToTree(e)
-	}
-	d.few = nil
-	b.addToTree(entry{key, value})
+	d.add(entry{key, value}, tag)
 	return true
 }
 
-func (b DictBuilder) addToTree(e entry) {
-	d := b.dict
-	b.meter.Spend(4, 3*entryBytes)
-	d.index = d.index.with(indexEntry{hashKey(e.key), d.entries.slots}, 0, inPlace)
-	d.entries = d.entries.with(int(d.entries.slots), e, inPlace)
+func (d *draft) startFrom(r record) {
+	d.count, d.tags = copy(d.keys[:], r.shape().keys), r.shape().tags
+	copy(d.values[:], r.values())
+}
+
+// add takes a key that is new.
+func (d *draft) add(e entry, tag uint8) {
+	if d.count < largestRecord {
+		d.meter.Spend(1, 0)
+		d.keys[d.count], d.values[d.count] = e.key, e.value
+		d.tags.put(d.count, tag)
+		d.count++
+		return
+	}
+	d.large = newLargeDict(d.meter)
+	for i := range d.keys {
+		d.large.setInPlace(d.meter, entry{d.keys[i], d.values[i]})
+	}
+	d.large.setInPlace(d.meter, e)
 }
 
 // Dict returns the dict. After that, Set must not be called.
-func (b DictBuilder) Dict() Value { return b.dict.atVersion(0) }
+func (b DictBuilder) Dict() Value {
+	d := b.draft
+	if d.large != nil {
+		return d.large.atVersion(0)
+	}
+	return newRecord(d.meter, shapeOf(d.meter, d.tags, d.keys[:d.count]), d.values[:d.count]).value()
+}

@@ -7,8 +7,7 @@ import (
 )
 
 // Most programs replace a value in the newest version of a dict, and never look
-// at the old one again. Copying a path of the tree each time made them slower
-// than the peers' mutable maps.
+// at the old one again. Copying a path of the tree each time would be most of their work.
 //
 // So a reference to a large dict carries a version, and an entry that has been
 // replaced holds a history: its next few values, each with the version that set
@@ -28,17 +27,17 @@ const historyLength = 8
 
 func isSmallAtom(v Value) bool { return v.word().IsNumber() || isShortText(v) || v.Kind() <= KindEmpty }
 
-// isFlat reports whether v is a small atom, or a small dict of them.
+// isFlat reports whether v is a small atom, or a record of them.
 func isFlat(v Value) bool {
-	if !v.word().Is(word.Dict) {
+	if !v.word().Is(word.Record) {
 		return isSmallAtom(v)
 	}
-	for _, e := range v.dict().few {
-		if !isSmallAtom(e.key) || !isSmallAtom(e.value) {
+	for _, item := range v.record().values() {
+		if !isSmallAtom(item) {
 			return false
 		}
 	}
-	return v.dict().index == nil
+	return v.record().shape().isSmall
 }
 
 // resolve returns what an entry's value is at a version.
@@ -55,7 +54,7 @@ func resolve(v Value, version int) Value {
 }
 
 // replaceInPlace reports whether it could make version+1 by adding value to old.
-func (d *dict) replaceInPlace(old Value, version int, value Value) bool {
+func (d *largeDict) replaceInPlace(old Value, version int, value Value) bool {
 	if !old.word().Is(word.History) || !isFlat(value) {
 		return false
 	}
@@ -70,7 +69,7 @@ func (d *dict) replaceInPlace(old Value, version int, value Value) bool {
 }
 
 // startHistory returns what to store for value in a copied path of d.
-func (d *dict) startHistory(version int, value Value) Value {
+func (d *largeDict) startHistory(version int, value Value) Value {
 	if !isFlat(value) {
 		return value
 	}

@@ -48,6 +48,9 @@ func chargeLongKey(meter Meter, key Value) {
 }
 
 func sameKey(a, b Value) bool {
+	if a.word().Is(word.ASCIIString) && b.word().Is(word.ASCIIString) {
+		return a.word().Text() == b.word().Text()
+	}
 	for ; a.IsPair() && b.IsPair(); a, b = a.Cdr(), b.Cdr() {
 		if !sameKey(a.Car(), b.Car()) {
 			return false

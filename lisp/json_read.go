@@ -121,8 +121,7 @@ func (p *jsonParser) array(depth int) (Value, error) {
 }
 
 func (p *jsonParser) object(depth int) (Value, error) {
-	object := NewDictBuilder(p.meter, smallDict/2)
-	p.meter.Spend(0, smallDict/2*entryBytes)
+	object := NewDictBuilder(p.meter, 0)
 	err := p.items(depth, "}", func() error {
 		keyAt := p.skipSpace()
 		if !p.accept(`"`) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"unicode/utf8"
 
@@ -131,6 +132,33 @@ func TestDictsAgainstAModel(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The versions of a growing dict share an index, to which each goroutine tries to add.
+func TestBranchesOfADictDoNotSeeEachOthersKeys(t *testing.T) {
+	grown := func(d lisp.Value, from, to int) lisp.Value {
+		for n := from; n < to; n++ {
+			d = d.Set(free, lisp.Int(int64(n)), lisp.Int(int64(-n)))
+		}
+		return d
+	}
+	for _, size := range []int{0, 15, 16, 17, 24, 700} {
+		trunk := grown(lisp.NewDictBuilder(free, 0).Dict(), 0, size)
+		var branches [4]lisp.Value
+		var group sync.WaitGroup
+		for i := range branches {
+			group.Go(func() { branches[i] = grown(trunk, 1000*(i+1), 1000*(i+2)) })
+		}
+		group.Wait()
+		for i, d := range append(branches[:], trunk) {
+			for n := range 5000 {
+				got, found := d.Get(free, lisp.Int(int64(n)))
+				if want := n < size || n/1000 == i+1; found != want || found && got != lisp.Int(int64(-n)) {
+					t.Fatalf("from %d keys, branch %d has %v, %t at %d", size, i, got, found, n)
+				}
+			}
+		}
+	}
 }
 
 func TestSubstringsAgainstRunes(t *testing.T) {

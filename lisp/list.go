@@ -77,7 +77,10 @@ func (v Value) Len() int {
 		}
 		return v.word().Size()
 	case KindDict:
-		return v.dict().len()
+		if v.isLargeDict() {
+			return v.large().len()
+		}
+		return v.slots()
 	default:
 		return 0
 	}

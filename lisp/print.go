@@ -186,8 +186,8 @@ func (p *printer) continueList(list *openValue) {
 }
 
 func (p *printer) continueDict(open *openValue) {
-	d := open.rest.dict()
-	for open.slot < d.slots() && d.at(open.slot).key == Nil() {
+	d := open.rest
+	for open.slot < d.slots() && d.entryAt(open.slot).key == Nil() {
 		p.meter.Spend(1, 0)
 		// Where nothing is charged, the limit on the text bounds these too.
 		if open.slot, p.skipped = open.slot+1, p.skipped+1; p.meter == Meter(Unmetered{}) && p.skipped/8 > p.limit {
@@ -206,10 +206,10 @@ func (p *printer) continueDict(open *openValue) {
 	if open.begun {
 		p.write(" ")
 	}
-	e := d.at(open.slot)
+	e := d.entryAt(open.slot)
 	open.slot, open.begun = open.slot+1, true
 	p.write("(")
 	p.begin(e.key)
 	p.write(" . ")
-	p.begin(resolve(e.value, open.rest.version()))
+	p.begin(e.value)
 }

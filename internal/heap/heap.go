@@ -92,7 +92,14 @@ type Keeper interface {
 	SpendOverhead(bytes int)
 	// Owe adds steps that are charged only if the run comes to need a census.
 	Owe(steps int)
+	Shapes() *Shapes
 }
+
+// Shapes remembers the keys of the latest small dicts. A census empties it, so that it keeps nothing alive.
+type Shapes [32]word.Link
+
+// For returns the place for the keys that have a hash.
+func (s *Shapes) For(hash uint64) *word.Link { return &s[hash*0x9e3779b97f4a7c15>>59] }
 
 // SpendOverhead charges for a copy or a header that is made only so that the census is true.
 func SpendOverhead(meter Meter, bytes int) {

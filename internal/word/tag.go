@@ -22,7 +22,7 @@ const (
 	Procedure
 	Macro
 	Condition
-	Private // markers, boxes, histories and globals, which no program sees
+	Private // markers, boxes, histories, shapes and globals, which no program sees
 	Handle
 )
 
@@ -31,11 +31,14 @@ const (
 	ASCIIString = String
 	WideString  = String | layout
 	PlacedPair  = Pair | layout
+	Record      = Dict
+	LargeDict   = Dict | layout
 	Closure     = Procedure
 	Builtin     = Procedure | layout
 	Box         = Private | layout
 	History     = Private | 2*layout
 	Globals     = Private | 3*layout
+	Shape       = Private | 4*layout
 )
 
 // Pairs are allocated in runs of up to LongestRun. The tag of a pair that is not

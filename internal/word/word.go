@@ -27,6 +27,9 @@ func Int(n int64) Word { return Word{unsafe.Pointer(&anchors.integer), uint64(n)
 // Float returns an unboxed float.
 func Float(f float64) Word { return Word{unsafe.Pointer(&anchors.float), math.Float64bits(f)} }
 
+// FloatOfBits is Float for the bits of one.
+func FloatOfBits(bits uint64) Word { return Word{unsafe.Pointer(&anchors.float), bits} }
+
 // Falsy returns a value that is its tag and size alone, and counts as false.
 func Falsy(tag Tag, size int) Word { return Word{nil, uint64(tag) | uint64(size)<<tagBits} }
 
@@ -40,6 +43,12 @@ func Ref[T any](tag Tag, size int, p *T) Word {
 
 // Deref returns what Ref was given. The caller has checked the tag.
 func Deref[T any](w Word) *T { return (*T)(w.pointer) }
+
+// Slice returns a value that holds items, which must not be empty, without copying them.
+func Slice[T any](tag Tag, items []T) Word { return Ref(tag, len(items), &items[0]) }
+
+// AsSlice returns what Slice was given. The caller has checked the tag.
+func AsSlice[T any](w Word) []T { return unsafe.Slice((*T)(w.pointer), w.bits>>tagBits) }
 
 // Text returns a value that holds the bytes of s without copying them.
 func Text(tag Tag, s string) Word {
@@ -107,6 +116,14 @@ func (w Word) Int() int64 { return int64(w.bits) }
 
 // Float returns the payload of a float.
 func (w Word) Float() float64 { return math.Float64frombits(w.bits) }
+
+// ExactFloat returns a number as a float, and whether it is one or is an integer of at most 53 bits.
+func (w Word) ExactFloat() (_ float64, isExact bool) {
+	if w.IsFloat() {
+		return w.Float(), true
+	}
+	return float64(w.Int()), w.IsInt() && w.bits+1<<53 <= 1<<54
+}
 
 // Link is a one-word pointer to a node of a tree whose level tells its type.
 type Link struct{ pointer unsafe.Pointer }

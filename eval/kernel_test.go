@@ -1,0 +1,92 @@
+package eval_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/eval"
+	. "github.com/lispy/lispy/internal/evaltest"
+)
+
+// wantSameWithoutKernels holds a run against one that is observed, and so has none.
+func wantSameWithoutKernels(t *testing.T, source string, limits lispy.Limits) (*lispy.Result, error) {
+	t.Helper()
+	program, inputs := Must(lispy.New(lispy.WithLimits(limits)).Compile("test.lisp", source)), lispy.Inputs{"has-kernel?": eval.HasKernel}
+	got, gotErr := program.Run(t.Context(), inputs)
+	want, wantErr := program.Run(t.Context(), inputs, lispy.Observed(func(lispy.Event) {}))
+	describe := func(r *lispy.Result, err error) string {
+		g, _ := r.Session.Get("g")
+		return fmt.Sprintf("%+v\n%v\n%+v\ng is %v", outcomeOf(r, err), err, r.Usage, g)
+	}
+	if got, want := describe(got, gotErr), describe(want, wantErr); got != want {
+		t.Fatalf("within %+v, got\n%s\nwant\n%s\n%s", limits, got, want, source)
+	}
+	return got, gotErr
+}
+
+const noteKernel = "\n(define had-kernel (has-kernel?))\n0"
+
+func hadKernel(r *lispy.Result) bool {
+	had, _ := r.Session.Get("had-kernel")
+	return had.IsTrue()
+}
+
+func TestKernelsChangeNothingThatARunShows(t *testing.T) {
+	withKernel := uint64(0)
+	for seed := range *programs / 2 {
+		source := GenerateHot(seed, 5000)
+		result, _ := wantSameWithoutKernels(t, source+"\n(display (list g h))"+noteKernel, lispy.Limits{Steps: 200_000})
+		if hadKernel(result) {
+			withKernel++
+		}
+		wantSameWithoutKernels(t, source, lispy.Limits{Steps: result.Usage.Steps - int(seed)%result.Usage.Steps})
+	}
+	if withKernel < *programs/10 {
+		t.Errorf("only %d of %d programs ended with a kernel", withKernel, *programs/2)
+	}
+}
+
+func TestKernelsAgreeWithThePlainEvaluator(t *testing.T) {
+	in := lispy.New(lispy.WithLimits(lispy.Limits{Steps: 12_000}))
+	for seed, compared := uint64(0), uint64(0); compared < *programs/25; seed++ {
+		source := GenerateHot(seed, 600)
+		if result, err := Run(t, in, source+noteKernel, lispy.Inputs{"has-kernel?": eval.HasKernel}); err != nil || !hadKernel(result) {
+			continue
+		}
+		compared++
+		if got, want := outcomeOf(Run(t, in, source, nil)), NewPlain(2, "", "").Run(formsOf(source)); !reflect.DeepEqual(got, want) {
+			t.Fatalf("seed %d: got %+v\nwant %+v\n%s", seed, got, want, source)
+		}
+	}
+}
+
+func TestHotCodeRunsAsAKernelAndLeavesIt(t *testing.T) {
+	for _, c := range []struct{ name, source, want string }{
+		{"overflow", "(define g 1) (dotimes (i 20000) (set! g (+ g (if (= i 19000) 9223372036854775807 1))))", "9223372036854795807"},
+		{"a float among integers", "(define g 0) (dotimes (i 20000) (set! g (+ g (if (= i 19000) 0.5 1))))", "19999.5"},
+		{"a rebound procedure", "(define (f) 1) (define (two) 2) (define g 0) (dotimes (i 40000) (when (= i 10000) (set! f two)) (set! g (+ g (f))))", "70000"},
+		{"recursion", "(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2))))) (define g (fib 22))", "17711"},
+		{"a variable that two closures share", `(define n 0) (define (pair) (let ((n 0)) (list (lambda () (set! n (+ n 1))) (lambda () (set! n (+ n 2))))))
+			(define (run a b) (dotimes (i 10000) (a) (b)) (a)) (define p (pair)) (run (car (pair)) (cadr (pair))) (define g (run (car p) (cadr p)))`, "30001"},
+		{"records", `(define r (dict "a" 2 "s" "on")) (define g 0) (dotimes (i 20000) (when (equal? (get r "s") "on") (set! g (+ g (get r "a")))))`, "40000"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			result, err := wantSameWithoutKernels(t, c.source+noteKernel, lispy.Limits{})
+			if g, _ := result.Session.Get("g"); err != nil || g.String() != c.want || !hadKernel(result) {
+				t.Errorf("got %v, %v, kernel %v; want %s from a kernel", g, err, hadKernel(result), c.want)
+			}
+		})
+	}
+}
+
+func TestAKernelMeetsALimitWhereTheGeneralCodeDoes(t *testing.T) {
+	const source = "(define (down n) (if (= n 0) 0 (+ 1 (down (- n 1))))) (define g 0) (dotimes (i 100000) (set! g (down i)))"
+	for part, limits := range map[string]lispy.Limits{"call depth": {CallDepth: 700}, "memory": {Memory: 400_000}, "step": {Steps: 123_456}} {
+		if _, err := wantSameWithoutKernels(t, source, limits); !strings.Contains(fmt.Sprint(err), part+" limit") {
+			t.Errorf("got %v, want the %s limit", err, part)
+		}
+	}
+}
