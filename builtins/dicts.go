@@ -231,11 +231,15 @@ func dictSetIn(m machine, args []value) value {
 }
 
 func dictSet(m machine, args []value) value {
-	d := args[0]
 	for i := 1; i < len(args); i += 2 {
-		d = d.Set(m, keyOfPair(m, args, i), args[i+1])
+		if !args[i].IsKey() || i == len(args)-1 {
+			keyOfPair(m, args, i)
+		}
 	}
-	return d
+	if len(args) == 3 {
+		return args[0].Set(m, args[1], args[2])
+	}
+	return args[0].SetEach(m, args[1:])
 }
 
 func dictUpdate(m machine, args []value) value {

@@ -66,7 +66,7 @@ func sortBy(m machine, args []value) value {
 
 func orderBy(m machine, less value, keys []value) func(a, b value) bool {
 	if less.IsTrue() {
-		return func(a, b value) bool { return m.Invoke(less, a, b).IsTrue() }
+		return m.Comparing(less)
 	}
 	for _, key := range keys {
 		m.Spend(1, 0)

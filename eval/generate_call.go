@@ -101,11 +101,20 @@ func (s *callSite) specialized() code {
 	return s.slowPath
 }
 
+// slotOfArgument returns -1 unless the argument is a mere load.
+func (s *callSite) slotOfArgument(i int) int {
+	if slot, isPlain := s.plainSlot(s.call.args[i]); isPlain {
+		return slot
+	}
+	return -1
+}
+
 // callWith is a call of a fixed number of arguments, with no loop over them.
 //
 //go:noinline
 func callWith[Count fixed](s *callSite) code {
 	first, middle, last := s.args[0], s.args[len(s.args)/2], s.args[len(s.args)-1]
+	firstSlot, middleSlot, lastSlot := s.slotOfArgument(0), s.slotOfArgument(len(s.args)/2), s.slotOfArgument(len(s.args)-1)
 	argsMayCall := s.mayCall(s.call.args, 3)
 	return func(m *Machine) value {
 		var count Count
@@ -116,16 +125,29 @@ func callWith[Count fixed](s *callSite) code {
 		if argsMayCall || m.rebound {
 			m.stack[m.fp+s.offset-1] = f // for the census
 		}
-		x := first(m)
+		var x value
+		if firstSlot >= 0 {
+			x = m.stack[m.fp+firstSlot]
+		} else {
+			x = first(m)
+		}
 		base := m.fp + s.offset
 		m.stack[base] = x
 		if len(count) == 3 {
-			y := middle(m)
-			m.stack[base+1] = y
+			if middleSlot >= 0 {
+				x = m.stack[m.fp+middleSlot]
+			} else {
+				x = middle(m)
+			}
+			m.stack[base+1] = x
 		}
 		if len(count) > 1 {
-			z := last(m)
-			m.stack[base+len(count)-1] = z
+			if lastSlot >= 0 {
+				x = m.stack[m.fp+lastSlot]
+			} else {
+				x = last(m)
+			}
+			m.stack[base+len(count)-1] = x
 		}
 		if c := asClosure(f); c != nil && c.arity == len(count) && c.env == m.env {
 			if s.tail {
@@ -134,7 +156,9 @@ func callWith[Count fixed](s *callSite) code {
 			return m.enter(s.at, c, c.proc, base)
 		}
 		if b := asPrimitive(f); b != nil && b.Run != nil {
-			return m.callBuiltin(s.at, b, base, len(count))
+			fits := b.min <= len(count) && len(count) <= b.coreMax && b.kinds[len(count)-1]&kindBit(x) != 0 &&
+				(len(count) < 2 || b.kinds[0]&kindBit(m.stack[base]) != 0) && (len(count) < 3 || b.kinds[1]&kindBit(m.stack[base+1]) != 0)
+			return m.runBuiltin(s.at, b, base, len(count), fits)
 		}
 		return m.callGeneric(s.at, f, base, len(count))
 	}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"github.com/lispy/lispy/internal/kernel"
+	"github.com/lispy/lispy/internal/record"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -302,39 +303,80 @@ func inlineGet(s *inlineSite) code {
 		fallback = s.operand(2)
 	}
 	isQuickKey := func(k value) bool { return kernel.IsShort(k) && !word.Word(k).IsFloat() }
-	keyIsQuick := key.shape == len(literal{}) && isQuickKey(key.value)
+	if isFieldName(key.value) && fallback.shape == len(literal{}) {
+		return inlineField(s, collection, key.value, fallback.value)
+	}
+	return func(m *Machine) value {
+		if m.rebound {
+			return s.deoptimize(m)
+		}
+		d := collection.fetch(m)
+		m.spill(s.spillSlot(), d)
+		k, otherwise := key.fetch(m), fallback.value
+		if fallback.shape != len(literal{}) {
+			m.spill(s.spillSlot()-1, k)
+			otherwise = fallback.fetch(m)
+		}
+		if !word.Word(d).IsKind(word.Dict) || !isQuickKey(k) {
+			return s.slowPath(m, []value{d, k, otherwise}[:len(s.call.args)]...)
+		}
+		v, found := d.Get(m, k)
+		if v.IsTrue() {
+			return v
+		}
+		return s.absentOrFalse(m, v, found, otherwise)
+	}
+}
+
+func isFieldName(key value) bool { return word.Word(key).Is(word.ASCIIString) && kernel.IsShort(key) }
+
+// inlineField is a get whose key is a short string, and whose default is a constant too.
+//
+//go:noinline
+func inlineField(s *inlineSite, collection operand, key, otherwise value) code {
+	slot, compute, field := collection.slot, collection.asCode(), &record.Field{Key: word.Word(key)}
 	return func(m *Machine) value {
 		if m.rebound {
 			return s.deoptimize(m)
 		}
 		var d value
-		k, otherwise := key.value, fallback.value
-		if collection.shape == len(inSlot{}) {
-			d = m.stack[m.fp+collection.slot]
+		if compute == nil {
+			d = m.stack[m.fp+slot]
 		} else {
-			d = collection.fetch(m)
+			d = compute(m)
 		}
-		if !keyIsQuick {
-			m.spill(s.spillSlot(), d)
-			k = key.fetch(m)
+		if w := word.Word(d); w.Is(word.Record) {
+			found := field.Guess(w)
+			if found == nil {
+				found = field.Find(w)
+			}
+			if found != nil && found.IsTrue() {
+				return value(*found)
+			}
+		} else if !w.IsKind(word.Dict) {
+			return s.slowPath(m, []value{d, key, otherwise}[:len(s.call.args)]...)
 		}
-		if fallback.shape != len(literal{}) {
-			m.spill(s.spillSlot(), d)
-			m.spill(s.spillSlot()-1, k)
-			otherwise = fallback.fetch(m)
-		}
-		if !word.Word(d).IsKind(word.Dict) || !keyIsQuick && !isQuickKey(k) {
-			return s.slowPath(m, []value{d, k, otherwise}[:len(s.call.args)]...)
-		}
-		v, found := d.Get(m, k)
-		if !found {
-			v = otherwise
-		}
-		if !v.IsTrue() && v == lisp.Nil() && len(s.call.args) == 2 && s.at.frames > 0 {
-			m.noteNil(s.at, missingKey)
-		}
-		return v
+		v, has := d.Get(m, key)
+		return s.absentOrFalse(m, v, has, otherwise)
 	}
+}
+
+func (s *inlineSite) absentOrFalse(m *Machine, v value, found bool, otherwise value) value {
+	if !found {
+		v = otherwise
+	}
+	if v == lisp.Nil() && len(s.call.args) == 2 && s.at.frames > 0 {
+		m.noteNil(s.at, missingKey)
+	}
+	return v
+}
+
+// asCode returns nil for an operand that is in a slot.
+func (o operand) asCode() code {
+	if v := o.value; o.shape == len(literal{}) {
+		return func(*Machine) value { return v }
+	}
+	return o.code
 }
 
 func (o *operand) fetch(m *Machine) value {

@@ -226,10 +226,10 @@ func (m *Machine) roomLeft() kernel.Room {
 }
 
 // Refuel implements kernel.Host. The general code is left to meet a limit or a cancellation, at a place that it knows.
-func (k *compiledKernel) Refuel(s *kernel.State) bool {
+func (k *compiledKernel) Refuel(s *kernel.State, need int) bool {
 	left := k.m.limits.Steps - k.m.spent()
-	s.Allowed, k.isCancelled = min(s.Spent+stepQuantum, left), k.m.ctx.Err() != nil
-	return s.Spent <= left && !k.isCancelled
+	s.Allowed, k.isCancelled = min(need+stepQuantum, left), k.m.ctx.Err() != nil
+	return need <= left && !k.isCancelled
 }
 
 // MakeRoom implements kernel.Host. Should the kernel bail, the general code will come this far too.
@@ -260,7 +260,7 @@ func (k *compiledKernel) Apply(s *kernel.State, builtin uint64, args []lisp.Valu
 	m.checkKinds(b, args)
 	result := b.Run(m, args)
 	m.builtin = nil
-	if s.Spent += stepQuantum - m.fuel; s.Spent > s.Allowed && !k.Refuel(s) {
+	if s.Spent += stepQuantum - m.fuel; s.Spent > s.Allowed && !k.Refuel(s, s.Spent) {
 		m.builtin = b
 		m.exceedMemory()
 	}

@@ -244,12 +244,16 @@ func (c *kernelCompiler) callRoutine(s kernelScope, n *call, callee kernelFrame,
 	}
 	r, first := c.routines[i], c.next
 	c.evaluateAll(s, r.frame, callee.proc.fn.scope.variables, n.args)
+	live := first
+	if to.use == stored && to.to.reg == first-1 { // which has no value yet
+		live--
+	}
 	c.branch(kernel.Instruction{
-		Op: kernel.Call, A: uint8(first), B: uint8(len(n.args)), Cost: int32(callee.proc.cost),
+		Op: kernel.Call, A: uint8(first), B: uint8(len(n.args)), C: uint8(live), D: uint8(first), Cost: int32(callee.proc.cost),
 		K: callee.need(), Frame: kernel.NewRoom(callee.depth, callee.base, callee.sites),
 	}, r.start)
 	c.next = first
-	if result := (term{reg: c.temporary(), kind: *c.kindFor(r.frame, nil)}); result.kind == noKind {
+	if result := (term{reg: c.temporary(), kind: *c.kindFor(r.frame, nil), producer: len(c.code)}); result.kind == noKind {
 		c.bail()
 	} else {
 		c.deliver(to, result)

@@ -225,6 +225,11 @@ func (e *emitter) link(s *kernel.State) []kernel.Instruction {
 		if in := &e.code[i]; hasTarget(in.Op) {
 			in.To = int32(e.labels[in.To])
 			in.When = in.When || in.Op == kernel.Call && e.usesRefs
+			if kept := s.NumsToKeep; in.Op == kernel.Commit {
+				var few [4]uint8
+				in.When = copy(few[:], kept) < len(kept) || len(s.RefsToKeep) > 0
+				in.A, in.B, in.C, in.D = few[0], few[1], few[2], few[3]
+			}
 		}
 	}
 	for i := len(e.code) - 1; i >= 0; i-- { // a plain jump goes only forward

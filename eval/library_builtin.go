@@ -159,12 +159,8 @@ func asPrimitive(v value) *primitive {
 func (s *signature) param(i int) *parameter { return &s.params[min(i, len(s.params)-1)] }
 
 func kindBit(v value) uint16 {
-	if w := word.Word(v); w.IsInt() {
-		return 1 << lisp.KindInt
-	} else if w.IsFloat() {
-		return 1 << lisp.KindFloat
-	} else if bits := w.Bits(); uint8(bits) != uint8(word.Pair) || w.Size() > 0 {
-		return 1 << (bits & 15)
+	if w := word.Word(v); w.Bits()&^0xff00 != uint64(word.Pair) || w.IsNumber() {
+		return w.KindBit()
 	}
 	return improperPairs // a pair with no length
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -129,12 +130,19 @@ func (m *Machine) pushSite(at *site, top int) {
 }
 
 func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
+	return m.runBuiltin(at, b, base, argc, false)
+}
+
+// runBuiltin may be told that the arguments fit.
+func (m *Machine) runBuiltin(at *site, b *primitive, base, argc int, isChecked bool) value {
 	m.calls[m.sites] = at
 	m.sites++
 	m.top, m.builtin = base+argc+builtinSlots, b
 	m.Spend(b.cost, 0)
 	args := m.stack[base : base+argc : base+argc]
-	m.checkKinds(b, args)
+	if !isChecked {
+		m.checkKinds(b, args)
+	}
 	var result value
 	held := len(m.held)
 	if m.ownFrom = m.allocated(); m.hook == nil {
@@ -154,7 +162,7 @@ func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
 
 // checkKinds is a quick checkArguments.
 func (m *Machine) checkKinds(b *primitive, args []value) {
-	if len(args) < b.min || len(args) > b.coreMax {
+	if len(args) < b.min || len(args) > b.coreMax && (len(args) > b.max || m.env.library.core) {
 		m.checkArguments(args)
 	}
 	for i, arg := range args {
@@ -281,6 +289,27 @@ func (m *Machine) Invoke(f lisp.Value, args ...lisp.Value) lisp.Value {
 	m.resume(owned)
 	m.top, m.builtin = base, builtin
 	return result
+}
+
+// Comparing returns a function that invokes less. It spares numbers the call of < or >, which costs nothing.
+func (m *Machine) Comparing(less lisp.Value) func(a, b lisp.Value) bool {
+	invoke := func(a, b value) bool { return m.Invoke(less, a, b).IsTrue() }
+	builtin := asPrimitive(less)
+	if builtin == nil || builtin.inline.argc == 0 || builtin.name != "<" && builtin.name != ">" {
+		return invoke
+	}
+	isLess, hasBeenCalled := builtin.name == "<", false
+	return func(a, b value) bool {
+		x, xIsExact := word.Word(a).ExactFloat()
+		y, yIsExact := word.Word(b).ExactFloat()
+		if !xIsExact || !yIsExact || !hasBeenCalled { // the first call meets the limit on depth
+			hasBeenCalled = true
+			return invoke(a, b)
+		} else if isLess {
+			return x < y
+		}
+		return x > y
+	}
 }
 
 // ApplyForHost is Apply from inside a host function, whose Go frames are large. It is not for embedders.

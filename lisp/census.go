@@ -85,7 +85,7 @@ func countString(c *heap.Census, v Value) {
 
 func countDict(c *heap.Census, v Value) {
 	if !v.isLargeDict() {
-		countRecord(c, v.record())
+		countSmallDict(c, v.small())
 	} else if d := v.large(); heap.Count(c, d, dictBytes) {
 		// The shape of the index differs from process to process, so it is priced by formula:
 		// a path for each root, and a share for each entry.
@@ -95,19 +95,19 @@ func countDict(c *heap.Census, v Value) {
 	}
 }
 
-func countRecord(c *heap.Census, r record) {
-	add := func(values []Value) {
-		c.Objects += len(values)
-		for _, v := range values {
-			c.Add(v.word())
-		}
-	}
-	if !heap.Count(c, &r[0], valueBytes*len(r)) {
+func countSmallDict(c *heap.Census, d smallDict) {
+	if !heap.Count(c, &d[0], valueBytes*len(d)) {
 		return
 	}
-	add(r.values())
-	if s := r.shape(); heap.Count(c, s, shapeBytes+valueBytes*len(s.keys)) {
-		add(s.keys)
+	c.Objects += len(d.values())
+	for _, v := range d.values() {
+		c.Add(v.word())
+	}
+	if s := d.shape(); heap.Count(c, s, shapeBytes+valueBytes*len(s.Keys)) {
+		c.Objects += len(s.Keys)
+		for _, key := range s.Keys {
+			c.Add(key)
+		}
 	}
 }
 

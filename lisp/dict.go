@@ -3,10 +3,11 @@ package lisp
 import (
 	"iter"
 
+	"github.com/lispy/lispy/internal/record"
 	"github.com/lispy/lispy/internal/word"
 )
 
-// A dict of up to largestRecord entries is a record (dict_record.go), and
+// A dict of up to record.MostKeys entries is small (dict_small.go), and
 // any other is a tree (dict_large.go). Both keep the order of insertion.
 
 func (v Value) isLargeDict() bool { return v.word().Is(word.LargeDict) }
@@ -23,8 +24,8 @@ func (v Value) Get(meter Meter, key Value) (Value, bool) {
 	if v.isLargeDict() {
 		return v.large().get(key, v.version())
 	}
-	r := v.record()
-	if slot := r.shape().find(key, tagOf(key)); slot >= 0 {
+	r := v.small()
+	if slot := r.find(key); slot >= 0 {
 		return r.values()[slot], true
 	}
 	return Nil(), false
@@ -46,7 +47,7 @@ func (v Value) slots() int {
 	if v.isLargeDict() {
 		return int(v.large().entries.slots)
 	}
-	return len(v.record().values())
+	return len(v.small().values())
 }
 
 func (v Value) entryAt(slot int) entry {
@@ -54,7 +55,7 @@ func (v Value) entryAt(slot int) entry {
 		e := v.large().entries.at(slot)
 		return entry{e.key, resolve(e.value, v.version())}
 	}
-	return entry{v.record().shape().keys[slot], v.record().values()[slot]}
+	return entry{Value(v.small().shape().Keys[slot]), v.small().values()[slot]}
 }
 
 // Set returns a dict like v with value under key, which must satisfy CanBeKey.
@@ -63,11 +64,9 @@ func (v Value) Set(meter Meter, key, value Value) Value {
 	if v.isLargeDict() {
 		return v.large().set(meter, v.version(), entry{key, value})
 	}
-	old := v.record()
-	if slot := old.shape().find(key, tagOf(key)); slot >= 0 {
-		r := newRecord(meter, old.shape(), old.values())
-		r.values()[slot] = value
-		return r.value()
+	old := v.small()
+	if slot := old.find(key); slot >= 0 {
+		return old.with(meter, slot, value)
 	}
 	b := NewDictBuilder(meter, 0)
 	b.draft.startFrom(old)
@@ -75,11 +74,29 @@ func (v Value) Set(meter Meter, key, value Value) Value {
 	return b.Dict()
 }
 
+// SetEach is Set for each of the keys and values, which alternate.
+func (v Value) SetEach(meter Meter, keysAndValues []Value) Value {
+	var own smallDict // once v is a copy that no one else has seen
+	for ; len(keysAndValues) > 0; keysAndValues = keysAndValues[2:] {
+		key, value := keysAndValues[0], keysAndValues[1]
+		if own != nil && isShortText(key) {
+			if slot := own.find(key); slot >= 0 {
+				meter.Spend(1, 0)
+				own.values()[slot] = value
+				continue
+			}
+		}
+		v = v.Set(meter, key, value)
+		own = v.small()
+	}
+	return v
+}
+
 // WithValues returns a dict with the keys of v, and one of the values for each, in order.
 func (v Value) WithValues(meter Meter, values []Value) Value {
 	if !v.isLargeDict() {
 		meter.Spend(len(values), 0)
-		return newRecord(meter, v.record().shape(), values[:v.Len()]).value()
+		return newSmallDict(meter, v.small().shape(), values[:v.Len()]).value()
 	}
 	b := NewDictBuilder(meter, len(values))
 	for key := range v.Entries() {
@@ -93,8 +110,8 @@ func (v Value) WithValues(meter Meter, values []Value) Value {
 func (v Value) Remove(meter Meter, key Value) Value {
 	chargeKey(meter, key)
 	if !v.isLargeDict() {
-		if slot := v.record().shape().find(key, tagOf(key)); slot >= 0 {
-			return v.without(meter, v.record().shape().keys[slot])
+		if slot := v.small().find(key); slot >= 0 {
+			return v.without(meter, Value(v.small().shape().Keys[slot]))
 		}
 		return v
 	}
@@ -125,11 +142,12 @@ type DictBuilder struct{ draft *draft }
 
 // A draft usually stays on the stack of whoever builds.
 type draft struct {
-	meter        Meter
-	count        int
-	tags         tagSet
-	keys, values [largestRecord]Value
-	large        *largeDict // in place of those, once they are too few
+	meter  Meter
+	count  int
+	tags   record.Tags
+	keys   [record.MostKeys]word.Word
+	values [record.MostKeys]Value
+	large  *largeDict // in place of those, once they are too few
 }
 
 // NewDictBuilder starts a dict. The second argument is not used.
@@ -144,7 +162,7 @@ func (b DictBuilder) Get(key Value) (Value, bool) {
 		return Nil(), false
 	}
 	chargeKey(d.meter, key)
-	if slot := d.tags.find(d.keys[:], key, tagOf(key)); slot >= 0 {
+	if slot := findKey(&d.tags, d.keys[:], key, tagOf(key)); slot >= 0 {
 		return d.values[slot], true
 	}
 	return Nil(), false
@@ -157,7 +175,7 @@ func (b DictBuilder) Set(key, value Value) bool {
 	if d.large != nil {
 		return d.large.setInPlace(d.meter, entry{key, value})
 	}
-	if slot := d.tags.find(d.keys[:], key, tag); slot >= 0 {
+	if slot := findKey(&d.tags, d.keys[:], key, tag); slot >= 0 {
 		d.meter.Spend(2, 0)
 		d.values[slot] = value
 		return false
@@ -166,23 +184,23 @@ func (b DictBuilder) Set(key, value Value) bool {
 	return true
 }
 
-func (d *draft) startFrom(r record) {
-	d.count, d.tags = copy(d.keys[:], r.shape().keys), r.shape().tags
+func (d *draft) startFrom(r smallDict) {
+	d.count, d.tags = copy(d.keys[:], r.shape().Keys), r.shape().Tags
 	copy(d.values[:], r.values())
 }
 
 // add takes a key that is new.
 func (d *draft) add(e entry, tag uint8) {
-	if d.count < largestRecord {
+	if d.count < record.MostKeys {
 		d.meter.Spend(1, 0)
-		d.keys[d.count], d.values[d.count] = e.key, e.value
-		d.tags.put(d.count, tag)
+		d.keys[d.count], d.values[d.count] = e.key.word(), e.value
+		d.tags.Put(d.count, tag)
 		d.count++
 		return
 	}
 	d.large = newLargeDict(d.meter)
 	for i := range d.keys {
-		d.large.setInPlace(d.meter, entry{d.keys[i], d.values[i]})
+		d.large.setInPlace(d.meter, entry{Value(d.keys[i]), d.values[i]})
 	}
 	d.large.setInPlace(d.meter, e)
 }
@@ -193,5 +211,5 @@ func (b DictBuilder) Dict() Value {
 	if d.large != nil {
 		return d.large.atVersion(0)
 	}
-	return newRecord(d.meter, shapeOf(d.meter, d.tags, d.keys[:d.count]), d.values[:d.count]).value()
+	return newSmallDict(d.meter, shapeOf(d.meter, d.tags, d.keys[:d.count]), d.values[:d.count]).value()
 }

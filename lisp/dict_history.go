@@ -32,12 +32,12 @@ func isFlat(v Value) bool {
 	if !v.word().Is(word.Record) {
 		return isSmallAtom(v)
 	}
-	for _, item := range v.record().values() {
+	for _, item := range v.small().values() {
 		if !isSmallAtom(item) {
 			return false
 		}
 	}
-	return v.record().shape().isSmall
+	return v.small().shape().IsSmall
 }
 
 // resolve returns what an entry's value is at a version.

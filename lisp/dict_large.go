@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lispy/lispy/internal/heap"
+	"github.com/lispy/lispy/internal/record"
 	"github.com/lispy/lispy/internal/word"
 )
 
@@ -27,7 +28,7 @@ const (
 
 func newLargeDict(meter Meter) *largeDict {
 	meter.Spend(1, dictBytes+2*nodeBytes)
-	return &largeDict{index: &index{table: newTable(2 * largestRecord)}}
+	return &largeDict{index: &index{table: newTable(2 * record.MostKeys)}}
 }
 
 func (v Value) large() *largeDict { return word.Deref[largeDict](v.word()) }

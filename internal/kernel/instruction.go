@@ -4,7 +4,7 @@
 // A register has two halves: Nums holds an integer or a float without its tag, and
 // Refs any value. The compiler knows which half each operand is in, so most
 // instructions check nothing but their result. One that meets anything unusual,
-// such as an overflow, ends the run with Bailed, and changes nothing outside the State.
+// such as an overflow, ends the run, which is called bailing, and changes nothing outside the State.
 //
 // Constants, globals and variables all have fixed registers, so no instruction
 // loads them. A call therefore saves its caller's registers, which start at 0.
@@ -37,9 +37,9 @@ const (
 	Finish
 	Jump
 	Round  // pays Cost, and jumps
-	Commit // a Round that also makes a checkpoint
+	Commit // a Round that also makes a checkpoint: of the Nums A to D alone, unless When is set
 	Enter  // pays Cost for an inlined call, which needs the Room K
-	Call   // an Enter that saves the A lowest registers, moves the next B down, and jumps
+	Call   // an Enter that saves the C lowest registers, moves B down from D, and jumps
 	Return // gives B to register A of the Call
 
 	MoveNum

@@ -3,8 +3,6 @@ package kernel
 import (
 	"math"
 	"math/bits"
-
-	"github.com/lispy/lispy/internal/word"
 )
 
 const signBit = 1 << 63
@@ -35,29 +33,20 @@ func multiply(a, b uint64) (product uint64, fits bool) {
 	return low, int64(high)-x>>63&y-y>>63&x == int64(low)>>63
 }
 
-// arithmetic is Add, Subtract or Multiply.
-func arithmetic(op Op, x, y word.Word) (_ word.Word, fits bool) {
-	if x.IsInt() && y.IsInt() {
-		var result uint64
-		switch op {
-		case Add:
-			result, fits = add(x.Bits(), y.Bits())
-		case Subtract:
-			result, fits = subtract(x.Bits(), y.Bits())
-		default:
-			result, fits = multiply(x.Bits(), y.Bits())
-		}
-		return word.Int(int64(result)), fits
-	}
-	a, aIsExact := x.ExactFloat()
-	b, bIsExact := y.ExactFloat()
+// operate is Add, Subtract or Multiply.
+func operate(op Op, a, b float64) float64 {
 	switch op {
 	case Add:
-		a = a + b + 0
+		return a + b + 0
 	case Subtract:
-		a -= b
+		return a - b
 	default:
-		a *= b
+		return a * b
 	}
-	return word.Float(a), aIsExact && bIsExact && isFinite(a)
+}
+
+func floorDivideBy(dividend uint64, in *Instruction) uint64 {
+	sign := uint64(int64(dividend) >> 63)
+	high, _ := bits.Mul64(dividend^sign, in.K)
+	return high>>(in.D&63) ^ sign
 }

@@ -97,6 +97,19 @@ func (w Word) Is(tag Tag) bool { return Tag(w.bits) == tag && !w.IsNumber() }
 // IsKind reports whether w has any tag of this kind.
 func (w Word) IsKind(kind Tag) bool { return uint8(w.bits) == uint8(kind) && !w.IsNumber() }
 
+// IsASCII reports whether w has the text of an ASCII string.
+func (w Word) IsASCII(text Word) bool {
+	return w.bits == text.bits && (w.pointer == text.pointer || !w.IsNumber() && w.Text() == text.Text())
+}
+
+// KindBit returns 1 shifted by the kind of w, which for a float is the one after BigInt.
+func (w Word) KindBit() uint16 {
+	if offset := uintptr(w.pointer) - uintptr(unsafe.Pointer(&anchors)); offset < 2 {
+		return uint16(offset+1) << BigInt
+	}
+	return 1 << (w.bits & 15)
+}
+
 // Tag returns the tag of a value that is no unboxed number.
 func (w Word) Tag() Tag { return Tag(w.bits) }
 
