@@ -57,8 +57,13 @@ type Effect struct {
 // Run evaluates the program in fresh globals, with a fresh budget. The result is
 // never nil. The error is a *Condition, also when the last value is one.
 func (p *Program) Run(ctx context.Context, inputs Inputs, options ...RunOption) (*Result, error) {
-	s := &Session{in: p.in, world: builtins.NewWorld(&p.in.grants)}
-	s.env = p.compiled.NewEnv(&s.world)
+	fresh := new(struct { // in one allocation
+		session Session
+		env     eval.Env
+	})
+	s := &fresh.session
+	s.in, s.world, s.env = p.in, builtins.NewWorld(&p.in.grants), &fresh.env
+	p.compiled.InitEnv(s.env, &s.world)
 	return s.Run(ctx, p, inputs, options...)
 }
 

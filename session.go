@@ -108,12 +108,19 @@ var errBusy = errors.New("lispy: the session is running already; a host function
 // outcome holds what one run allocates for its caller, in one piece.
 type outcome struct {
 	Result
-	printed strings.Builder
+	printed *strings.Builder
+}
+
+func (o *outcome) Write(text []byte) (int, error) {
+	if o.printed == nil {
+		o.printed = new(strings.Builder)
+	}
+	return o.printed.Write(text)
 }
 
 func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.Machine) lisp.Value) (*Result, error) {
-	o := &outcome{Result: Result{Session: s}}
-	if s.in.err != nil {
+	o := new(outcome)
+	if o.Session = s; s.in.err != nil {
 		return &o.Result, s.in.err
 	}
 	if s.busy.Swap(true) {
@@ -128,7 +135,7 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 		Atomic: option.atomic, Locals: option.locals, Probes: option.probes,
 	}
 	if settings.Output == nil {
-		settings.Output = &o.printed
+		settings.Output = o
 	}
 	var last lisp.Value
 	var failure *Condition
@@ -141,7 +148,9 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 			panic(eval.AsCondition(last)) // which fails the run, and was reported when it was raised
 		}
 	})
-	o.Output = o.printed.String()
+	if o.printed != nil {
+		o.Output = o.printed.String()
+	}
 	effects := s.world.EndRun()
 	if failure != nil {
 		return &o.Result, failure

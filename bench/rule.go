@@ -56,7 +56,7 @@ func (r rule) runBatches(ctx context.Context, goroutines int) error {
 }
 
 func measureRule(ctx context.Context, w io.Writer, o options) error {
-	const lispyOnTwo = "lispy on two goroutines"
+	const onTwo = " on two goroutines"
 	chosen, err := choose(embeddedEngines(), o.engines)
 	if err != nil {
 		return err
@@ -71,8 +71,8 @@ func measureRule(ctx context.Context, w io.Writer, o options) error {
 			return fmt.Errorf("%s: %w", e.name, err)
 		}
 		entrants = append(entrants, entrant{e.name, func() error { return compiled.runBatches(ctx, 1) }})
-		if e.name == lispyName {
-			entrants = append(entrants, entrant{lispyOnTwo, func() error { return compiled.runBatches(ctx, 2) }})
+		if e.name == lispyName || e.name == "expr" {
+			entrants = append(entrants, entrant{e.name + onTwo, func() error { return compiled.runBatches(ctx, 2) }})
 		}
 	}
 	costs, err := race(o.runs, entrants)
@@ -87,9 +87,11 @@ func measureRule(ctx context.Context, w io.Writer, o options) error {
 	if times, known := lead(costs); known {
 		fmt.Fprintf(w, "\nFastest Go peer / lispy: %s\n", ratio(times))
 	}
-	if onTwo, ran := costs[lispyOnTwo]; ran {
-		one, two := ruleBatch/costs[lispyName].seconds, 2*ruleBatch/onTwo.seconds
-		fmt.Fprintf(w, "\nRuns of lispy per second: %s on one goroutine, %s on two (%s times)\n", whole(one), whole(two), ratio(two/one))
+	for _, e := range chosen {
+		if together, ran := costs[e.name+onTwo]; ran {
+			one, two := ruleBatch/costs[e.name].seconds, 2*ruleBatch/together.seconds
+			fmt.Fprintf(w, "\nRuns of %s per second: %s on one goroutine, %s on two (%s times)\n", e.name, whole(one), whole(two), ratio(two/one))
+		}
 	}
 	return nil
 }

@@ -231,8 +231,8 @@ func joinShort(m machine, items []value) (value, bool) {
 		}
 	}
 	m.Spend(steps, len(out))
-	w, hasWorld := m.Env().Host.(*World)
-	if !hasWorld { // as when one of the library's macros runs
+	w, hasWorld := worldIfAny(m)
+	if !hasWorld {
 		return lisp.String(string(out)), true
 	}
 	scratch := &w.scratch
@@ -262,7 +262,7 @@ func joinTexts(m machine, items []value, separator string) value {
 		size += len(texts[i])
 	}
 	if len(items) > 0 && items[0].Kind() == lisp.KindString && separator == "" && len(texts[0]) >= lisp.ShortestAppendedInPlace {
-		if w, hasWorld := m.Env().Host.(*World); hasWorld {
+		if w, hasWorld := worldIfAny(m); hasWorld {
 			return w.appender.Append(m, items[0], slices.Clone(texts[1:]), m.MemoryRoom())
 		}
 	}

@@ -16,7 +16,11 @@ import (
 // A World is what the builtins keep for one set of globals: its eval.Env's Host points at one.
 // It is not for embedders.
 type World struct {
-	grants   *Grants
+	grants      *Grants
+	*worldState // nil until a builtin needs it, since most rules never do
+}
+
+type worldState struct {
 	judge    *World // whose eval made these globals; nil for the host's own
 	source   rand.PCG
 	random   *rand.Rand       // draws from source; nil until that is seeded
@@ -37,6 +41,9 @@ func NewWorld(grants *Grants) World { return World{grants: grants} }
 
 // EndRun returns the effects that the run proposed, and forgets what it read.
 func (w *World) EndRun() []lisp.Value {
+	if w.worldState == nil {
+		return nil
+	}
 	var effects []value
 	for _, e := range w.effects {
 		effects = append(effects, e.value)
@@ -45,8 +52,23 @@ func (w *World) EndRun() []lisp.Value {
 	return effects
 }
 
+func (w *World) withState() *World {
+	if w.worldState == nil {
+		w.worldState = new(worldState)
+	}
+	return w
+}
+
+// worldIfAny finds none while one of the library's macros runs.
+func worldIfAny(m machine) (_ *World, hasWorld bool) {
+	if w, hasWorld := m.Env().Host.(*World); hasWorld {
+		return w.withState(), true
+	}
+	return nil, false
+}
+
 func worldOf(m machine) *World {
-	w, hasWorld := m.Env().Host.(*World)
+	w, hasWorld := worldIfAny(m)
 	if !hasWorld {
 		m.Fail(lisp.Capability, "it needs a run, so a library's constant or macro cannot use it")
 	}
@@ -61,11 +83,13 @@ func runOf(m machine) *World {
 }
 
 // ForSource returns the state for the globals of a source that w's program evaluates.
-func (w *World) ForSource() *World { return &World{grants: w.grants, judge: w} }
+func (w *World) ForSource() *World {
+	return &World{grants: w.grants, worldState: &worldState{judge: w.withState()}}
+}
 
 // Seed restarts random.
 func (w *World) Seed(seed uint64) {
-	w.source.Seed(seed, 0)
+	w.withState().source.Seed(seed, 0)
 	w.random, w.seed, w.twister = rand.New(&w.source), seed, nil
 }
 
@@ -87,7 +111,7 @@ func Propose(m machine, kind string, payload lisp.Value, bytes int) lisp.Value {
 
 // Count adds what w keeps alive to a census. It drops the patterns, which can be compiled again.
 func (w *World) Count(c *heap.Census) {
-	w.patterns = nil
+	w.withState().patterns = nil
 	for _, e := range w.effects {
 		c.Add(word.Word(e.value))
 		c.Bytes += e.bytes
@@ -110,7 +134,7 @@ const (
 
 // MarshalBinary returns what lasts from one run to the next: the state of random, and the last refusal.
 func (w *World) MarshalBinary() ([]byte, error) {
-	saved, err := w.source.AppendBinary(make([]byte, 1, 1+sourceBytes+8))
+	saved, err := w.withState().source.AppendBinary(make([]byte, 1, 1+sourceBytes+8))
 	if w.random != nil {
 		saved[0] |= isSeeded | hasSeed
 		saved = binary.LittleEndian.AppendUint64(saved, w.seed)
@@ -128,6 +152,7 @@ func (w *World) UnmarshalBinary(saved []byte) error {
 	if len(saved) <= sourceBytes {
 		return errShort
 	}
+	w.withState()
 	flags, rest := saved[0], saved[1+sourceBytes:]
 	if w.random, w.twister = nil, nil; flags&isSeeded != 0 {
 		w.random = rand.New(&w.source)

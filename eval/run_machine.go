@@ -172,8 +172,10 @@ func (m *Machine) release() {
 	if m.halted != nil || max(len(m.stack), len(m.calls), cap(m.held), cap(m.lasting)) > largestKept {
 		return // abandoned work may still read the stack, and a large one is not worth its memory
 	}
-	clear(m.stack)
-	clear(m.calls)
+	clearValues(m.stack)
+	for i := 0; i < len(m.calls) && m.calls[i] != nil; i++ {
+		m.calls[i] = nil
+	}
 	clear(m.held)
 	clear(m.lasting)
 	*m = Machine{stack: m.stack[:freeSlots], calls: m.calls[:freeSlots], memory: memory{held: m.held[:0], lasting: m.lasting[:0]}}

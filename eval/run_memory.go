@@ -25,9 +25,9 @@ type memory struct {
 	billed   int // of the rest, the bytes that a census has charged steps for
 	owed     int // steps that the next census charges, for work that otherwise costs memory alone
 
-	held    []value // what Go's frames keep across a call
-	lasting []*unit // the program's code that this run has been charged for
-	shapes  heap.Shapes
+	held    []value      // what Go's frames keep across a call
+	lasting []*unit      // the program's code that this run has been charged for
+	shapes  *heap.Shapes // nil until a dict is made
 }
 
 // notOwning is the value of ownFrom while generated code runs.
@@ -48,7 +48,12 @@ func (m *Machine) SpendOverhead(bytes int) {
 func (m *Machine) Owe(steps int) { m.owed += steps }
 
 // Shapes returns the run's cache of them. It is not for embedders.
-func (m *Machine) Shapes() *heap.Shapes { return &m.shapes }
+func (m *Machine) Shapes() *heap.Shapes {
+	if m.shapes == nil {
+		m.shapes = new(heap.Shapes)
+	}
+	return m.shapes
+}
 
 // owned returns what the running Go code has allocated, or a negative number if none is running.
 func (m *Machine) owned() int { return m.allocated() - m.ownFrom }
@@ -101,7 +106,7 @@ func (m *Machine) collect(requested int) bool {
 	if requested > limit || m.expander != nil {
 		return false
 	}
-	clear(m.shapes[:])
+	m.shapes = nil
 	m.dropKernels()
 	reachable, objects := m.reachable(limit)
 	allocated := m.allocated()

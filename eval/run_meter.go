@@ -72,9 +72,10 @@ func (m *Machine) Poll() {
 		panic(m.halted)
 	}
 	switch err := m.ctx.Err(); {
+	case err == nil:
 	case errors.Is(err, context.DeadlineExceeded):
 		m.halt(lisp.Cancelled, "time limit exceeded", errors.Join(err, &lisp.LimitError{Limit: lisp.LimitTime}))
-	case err != nil:
+	default:
 		m.halt(lisp.Cancelled, "cancelled", errors.Join(err, context.Cause(m.ctx)))
 	}
 }

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"maps"
-	"slices"
 	"sync/atomic"
 
 	"github.com/lispy/lispy/internal/files"
@@ -157,9 +156,16 @@ func (p *Program) OnlyDefines() (procedures []string) {
 
 // NewEnv returns fresh globals, laid out for p.
 func (p *Program) NewEnv(host any) *Env {
-	env := NewEnv(p.library, host)
-	env.program, env.values = p, slices.Clone(p.initial)
+	env := new(Env)
+	p.InitEnv(env, host)
 	return env
+}
+
+// InitEnv is NewEnv for a zero Env that the caller has allocated.
+func (p *Program) InitEnv(env *Env, host any) {
+	values := make([]value, len(p.initial))
+	copy(values, p.initial)
+	env.Host, env.library, env.family, env.program, env.values = host, p.library, env, p, values
 }
 
 // Run evaluates p in the machine's globals, and returns its last value.

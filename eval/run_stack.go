@@ -47,7 +47,16 @@ func grow[T any](m *Machine, old []T, need, bytesEach int) []T {
 // clearAbove drops what finished calls have left in the nearer slots from top on.
 func (m *Machine) clearAbove(top int) {
 	const mostCleared = 4096
-	clear(m.stack[min(top, len(m.stack)):min(top+mostCleared, len(m.stack))])
+	clearValues(m.stack[min(top, len(m.stack)):min(top+mostCleared, len(m.stack))])
+}
+
+// clearValues drops the pointers of slots that are mostly empty. While Go collects, clear would be several times slower.
+func clearValues(slots []value) {
+	for i := range slots {
+		if slots[i].IsTrue() {
+			slots[i] = value{}
+		}
+	}
 }
 
 func (m *Machine) push(at *site) {

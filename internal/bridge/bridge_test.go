@@ -210,19 +210,61 @@ func TestFieldsAndTextsAsJSONHasThem(t *testing.T) {
 
 func TestDirectCallsBehaveAsReflectedOnes(t *testing.T) {
 	type name string // not a string to the direct path
+	type amount float64
 	karma := func(member string) (int, error) {
 		if member == "" {
 			return 0, fs.ErrNotExist
 		}
 		return 10 / (len(member) - 1), nil
 	}
-	direct := lispy.New(lispy.WithFunc("karma", karma))
-	reflected := lispy.New(lispy.WithFunc("karma", func(member name) (int, error) { return karma(string(member)) }))
-	for _, source := range []string{`(karma "ada")`, `(karma 'ada)`, `(karma "")`, `(karma "x")`, `(karma 5)`, `(karma)`} {
+	share := func(total float64, parts int) float64 { return total / float64(parts) }
+	cut := func(a, b, c string) string { return (a + b + c)[:1] }
+	direct := lispy.New(lispy.WithFunc("karma", karma), lispy.WithFunc("share", share), lispy.WithFunc("cut", cut), lispy.WithFunc("open?", func() bool { return false }))
+	reflected := lispy.New(
+		lispy.WithFunc("karma", func(member name) (int, error) { return karma(string(member)) }),
+		lispy.WithFunc("share", func(total amount, parts int) float64 { return share(float64(total), parts) }),
+		lispy.WithFunc("cut", func(a name, b, c string) string { return cut(string(a), b, c) }),
+		lispy.WithFunc("open?", func(context.Context) bool { return false }),
+	)
+	for _, source := range []string{
+		`(karma "ada")`, `(karma 'ada)`, `(karma "")`, `(karma "x")`, `(karma 5)`, `(karma)`, `(open?)`, `(open? 1)`,
+		`(share 3 2)`, `(share 1.5 0)`, `(share 1 2.0)`, `(share (expt 10 30) 2)`, `(share (expt 10 400) 2)`, `(share 1 (expt 10 30))`,
+		`(cut "" "a" "b")`, `(cut "é" "" "")`, `(cut "" "" "")`, `(cut "a" "b" 3)`,
+	} {
 		got, err := Run(t, direct, source, nil)
 		want, wantErr := Run(t, reflected, source, nil)
 		if got.Value.String() != want.Value.String() || fmt.Sprint(err) != fmt.Sprint(wantErr) || errors.Is(err, fs.ErrNotExist) != errors.Is(wantErr, fs.ErrNotExist) {
 			t.Errorf("%s: got %v, %v; want %v, %v", source, got.Value, err, want.Value, wantErr)
+		}
+	}
+}
+
+func TestAPlannedStructConvertsAsAnyOther(t *testing.T) {
+	type planned struct {
+		Name  string
+		Votes int
+		Karma points
+		Next  *planned
+	}
+	type unplanned struct {
+		Name  string
+		Votes int
+		Karma points
+		Next  *unplanned
+		Extra string `json:",omitempty"`
+	}
+	for _, name := range []string{"ada", "\xff"} {
+		for depth := range 14 {
+			a, b := &planned{Name: name}, &unplanned{Name: name}
+			for i := range depth {
+				a, b = &planned{"é", i, 7, a}, &unplanned{"é", i, 7, b, ""}
+			}
+			in := lispy.New(lispy.WithLimits(lispy.Limits{ReaderDepth: 20}))
+			got, err := Run(t, in, "post", lispy.Inputs{"post": a})
+			want, wantErr := Run(t, in, "post", lispy.Inputs{"post": b})
+			if got.Value.String() != want.Value.String() || fmt.Sprint(err) != fmt.Sprint(wantErr) || err == nil && got.Usage.Steps != want.Usage.Steps {
+				t.Errorf("got %v, %v, %+v; want %v, %v, %+v", got.Value, err, got.Usage, want.Value, wantErr, want.Usage)
+			}
 		}
 	}
 }

@@ -1,54 +1,134 @@
 package bridge
 
-import "github.com/lispy/lispy/lisp"
+import (
+	"cmp"
 
-// Most host functions look one thing up. Calling those without reflection takes a quarter off the run of a small rule.
+	"github.com/lispy/lispy/lisp"
+)
 
-// A directCall calls a host function of one argument. If the argument is not
-// plainly of the right type it declines, and leaves the call to reflection.
-// A string comes back as text, with a result of nil.
-type directCall func(arg lisp.Value) (result lisp.Value, text string, declined bool, err error)
+// Most host functions take a few strings or numbers. Each such signature has a
+// call that is made without reflection, which would take as long as the rest of a small rule.
 
-// directCallOf returns nil unless fn takes a string or an int, and returns a string, an int or a bool.
-func directCallOf(fn any) directCall {
-	asString := func(v lisp.Value) (string, bool) { return v.Text(), v.Kind() == lisp.KindString }
-	asInt := func(v lisp.Value) (int, bool) {
-		n, fits := v.Int()
-		return int(n), fits
-	}
-	ofString := func(s string) (lisp.Value, string) { return lisp.Nil(), s }
-	ofInt := func(n int) (lisp.Value, string) { return lisp.Int(int64(n)), "" }
-	ofBool := func(b bool) (lisp.Value, string) { return lisp.Bool(b), "" }
-	for _, call := range []directCall{
-		direct(fn, asString, ofString), direct(fn, asString, ofInt), direct(fn, asString, ofBool),
-		direct(fn, asInt, ofString), direct(fn, asInt, ofInt), direct(fn, asInt, ofBool),
-	} {
-		if call != nil {
-			return call
-		}
-	}
-	return nil
+// A directCall declines if an argument is not plainly of the right type, and leaves the call to reflection.
+type directCall struct {
+	call func(args []lisp.Value) (result directResult, err error)
 }
 
-func direct[Arg, Result any](fn any, from func(lisp.Value) (Arg, bool), to func(Result) (lisp.Value, string)) directCall {
-	infallible, _ := fn.(func(Arg) Result)
-	fallible, _ := fn.(func(Arg) (Result, error))
-	if infallible == nil && fallible == nil {
+// A directResult is text if the function returns a string, and else a value.
+type directResult struct {
+	value      lisp.Value
+	text       string
+	isDeclined bool
+}
+
+type (
+	directArg interface{ string | int | float64 }
+	directOut interface{ directArg | bool }
+)
+
+// directCallOf returns nil unless fn takes up to two directArgs, or three of one type, and returns a directOut and perhaps an error.
+func directCallOf(fn any) *directCall {
+	return cmp.Or(returning[string](fn), returning[int](fn), returning[float64](fn), returning[bool](fn))
+}
+
+func returning[R directOut](fn any) *directCall {
+	return cmp.Or(ofNone[R](fn), startingWith[string, R](fn), startingWith[int, R](fn), startingWith[float64, R](fn))
+}
+
+func startingWith[A directArg, R directOut](fn any) *directCall {
+	return cmp.Or(ofOne[A, R](fn), ofTwo[A, string, R](fn), ofTwo[A, int, R](fn), ofTwo[A, float64, R](fn), ofThree[A, R](fn))
+}
+
+func ofNone[R directOut](fn any) *directCall {
+	f, isFallible := fn.(func() (R, error))
+	if infallible, is := fn.(func() R); is {
+		f = func() (R, error) { return infallible(), nil }
+	} else if !isFallible {
 		return nil
 	}
-	return func(v lisp.Value) (result lisp.Value, text string, declined bool, err error) {
-		arg, fits := from(v)
-		if !fits {
-			return result, "", true, nil
-		}
-		defer returnPanic(&err)
-		var goResult Result
-		if infallible != nil {
-			goResult = infallible(arg)
-		} else {
-			goResult, err = fallible(arg)
-		}
-		result, text = to(goResult)
-		return result, text, false, err
+	return &directCall{func([]lisp.Value) (directResult, error) { return resultOf(f()) }}
+}
+
+func ofOne[A directArg, R directOut](fn any) *directCall {
+	f, isFallible := fn.(func(A) (R, error))
+	if infallible, is := fn.(func(A) R); is {
+		f = func(a A) (R, error) { return infallible(a), nil }
+	} else if !isFallible {
+		return nil
 	}
+	return &directCall{func(args []lisp.Value) (directResult, error) {
+		var a A
+		if !take(&a, args[0]) {
+			return directResult{isDeclined: true}, nil
+		}
+		return resultOf(f(a))
+	}}
+}
+
+func ofTwo[A, B directArg, R directOut](fn any) *directCall {
+	f, isFallible := fn.(func(A, B) (R, error))
+	if infallible, is := fn.(func(A, B) R); is {
+		f = func(a A, b B) (R, error) { return infallible(a, b), nil }
+	} else if !isFallible {
+		return nil
+	}
+	return &directCall{func(args []lisp.Value) (directResult, error) {
+		var a A
+		var b B
+		if !take(&a, args[0]) || !take(&b, args[1]) {
+			return directResult{isDeclined: true}, nil
+		}
+		return resultOf(f(a, b))
+	}}
+}
+
+func ofThree[A directArg, R directOut](fn any) *directCall {
+	f, isFallible := fn.(func(A, A, A) (R, error))
+	if infallible, is := fn.(func(A, A, A) R); is {
+		f = func(a, b, c A) (R, error) { return infallible(a, b, c), nil }
+	} else if !isFallible {
+		return nil
+	}
+	return &directCall{func(args []lisp.Value) (directResult, error) {
+		var a, b, c A
+		if !take(&a, args[0]) || !take(&b, args[1]) || !take(&c, args[2]) {
+			return directResult{isDeclined: true}, nil
+		}
+		return resultOf(f(a, b, c))
+	}}
+}
+
+// take reports whether v is plainly of the type that into points at.
+func take(into any, v lisp.Value) (fits bool) {
+	n, isInt := v.Int()
+	switch into := into.(type) {
+	case *string:
+		*into, fits = v.Text(), v.Kind() == lisp.KindString
+	case *int:
+		*into, fits = int(n), isInt && int64(int(n)) == n
+	case *float64:
+		*into, fits = v.Float()
+	}
+	return fits
+}
+
+func resultOf[R directOut](r R, err error) (directResult, error) { return converted(&r), err }
+
+func converted(from any) (result directResult) {
+	switch from := from.(type) {
+	case *string:
+		result.text = *from
+	case *int:
+		result.value = lisp.Int(int64(*from))
+	case *float64:
+		result.value = lisp.Float(*from)
+	case *bool:
+		result.value = lisp.Bool(*from)
+	}
+	return result
+}
+
+func (d *directCall) safely(args []lisp.Value) (result directResult, err error) {
+	defer returnPanic(&err)
+	return d.call(args)
 }

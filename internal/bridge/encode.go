@@ -40,6 +40,9 @@ func Encode(m *eval.Machine, name string, v any) lisp.Value {
 
 // Define gives each input's name its value, in order of name.
 func Define(m *eval.Machine, inputs map[string]any) {
+	if len(inputs) == 0 {
+		return
+	}
 	var few [4]namedValue
 	for _, input := range sortedByName(few[:0], inputs) {
 		m.Owning(func() { m.Define(input.name, Encode(m, input.name, input.value)) })
@@ -180,7 +183,9 @@ type namedValue struct {
 // sortedByName keeps Go's map order from showing, in a dict or in where a limit is met.
 func sortedByName(sorted []namedValue, fields map[string]any) []namedValue {
 	for name, value := range fields {
-		sorted = append(sorted, namedValue{name, value})
+		if sorted = append(sorted, namedValue{name, value}); len(fields) == 1 {
+			return sorted
+		}
 	}
 	slices.SortFunc(sorted, func(a, b namedValue) int { return strings.Compare(a.name, b.name) })
 	return sorted
@@ -192,8 +197,11 @@ func (e *encoder) reflected(v reflect.Value, depth int) (lisp.Value, *conversion
 		return lisp.Int(v.Int()), nil
 	case v.CanUint():
 		return lisp.BigInt(new(big.Int).SetUint64(v.Uint())), nil
+	case v.Kind() == reflect.Float32: // whose author wrote 0.1, not 0.10000000149011612
+		f, _ := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'g', -1, 32), 64)
+		return encodeFloat(f)
 	case v.CanFloat():
-		return encodeFloat(v)
+		return encodeFloat(v.Float())
 	}
 	switch v.Kind() {
 	case reflect.Bool:
@@ -228,18 +236,19 @@ func (e *encoder) compound(v reflect.Value, depth int) (lisp.Value, *conversionE
 		return e.handle(v.Interface()), nil
 	case !isPointer && (t.writesJSON || t.writesText):
 		return e.marshalled(v, t.writesJSON)
+	case t.plan != nil && depth+2 <= min(untrackedDepth, e.m.Limits().ReaderDepth):
+		if isPointer {
+			e.m.Spend(1, 0)
+			depth++
+		}
+		return e.planned(t.plan, pointee, depth+1)
 	}
 	return e.container(v, depth+1)
 }
 
-func encodeFloat(v reflect.Value) (lisp.Value, *conversionError) {
-	f := v.Float()
+func encodeFloat(f float64) (lisp.Value, *conversionError) {
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return lisp.Nil(), cannotConvert("the float %v is not finite", f)
-	}
-	if v.Kind() == reflect.Float32 {
-		// Its author wrote 0.1, not 0.10000000149011612.
-		f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'g', -1, 32), 64)
 	}
 	return lisp.Float(f), nil
 }
@@ -327,26 +336,6 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *conversionError
 		if !d.Set(entry.key, item) {
 			return item, sameKey(entry.key)
 		}
-	}
-	return d.Dict(), nil
-}
-
-func (e *encoder) record(v reflect.Value, depth int) (lisp.Value, *conversionError) {
-	fields := fieldsOf(v.Type())
-	d := lisp.NewDictBuilder(e.m, len(fields))
-	for _, f := range fields {
-		goItem, behindNil := v.FieldByIndexErr(f.index)
-		if behindNil != nil || f.omits(goItem) {
-			continue
-		}
-		item, err := e.item(goItem, depth)
-		if err == nil && f.isQuoted && item != lisp.Nil() {
-			item, err = e.quoted(item)
-		}
-		if err != nil {
-			return item, err.from("." + f.key.Text())
-		}
-		d.Set(f.key, item)
 	}
 	return d.Dict(), nil
 }

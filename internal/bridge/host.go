@@ -21,7 +21,7 @@ var (
 type hostFunc struct {
 	name               string
 	fn                 reflect.Value
-	direct             directCall // may be nil
+	direct             *directCall // may be nil
 	takesContext       bool
 	reenters           bool           // it can reach the run, through a context or a func in its arguments
 	params             []reflect.Type // those that a program gives
@@ -95,20 +95,12 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	m.Commit()
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
-	d := decoder{m: m, isStrict: h.isStrict}
 	if h.direct != nil {
-		d.chargeText(args[0])
-		if result, text, declined, err := h.direct(args[0]); !declined {
-			if m.Poll(); err != nil {
-				h.fail(m, err)
-			}
-			if result != lisp.Nil() {
-				return result
-			}
-			result, unfit := (&encoder{m: m, copies: true}).text(text)
-			return checkedResult(m, result, unfit)
+		if result, isDone := h.runDirectly(m, args); isDone {
+			return result
 		}
 	}
+	d := decoder{m: m, isStrict: h.isStrict}
 	if h.reenters {
 		d.call = &hostCall{Context: m.Context(), m: m}
 	}
@@ -132,6 +124,25 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 		return checkedResult(m, result, err)
 	}
 	return lisp.Nil()
+}
+
+func (h *hostFunc) runDirectly(m *eval.Machine, args []lisp.Value) (_ lisp.Value, isDone bool) {
+	for _, arg := range args {
+		(&decoder{m: m}).chargeText(arg)
+	}
+	out, err := h.direct.safely(args)
+	if out.isDeclined {
+		return lisp.Nil(), false
+	} else if m.Poll(); err != nil {
+		h.fail(m, err)
+	}
+	result, unfit := out.value, (*conversionError)(nil)
+	if f, _ := result.Float(); result.Kind() == lisp.KindFloat {
+		result, unfit = encodeFloat(f)
+	} else if result == lisp.Nil() {
+		result, unfit = (&encoder{m: m, copies: true}).text(out.text)
+	}
+	return checkedResult(m, result, unfit), true
 }
 
 // isFailure takes an empty list of errors for none.

@@ -23,13 +23,14 @@ type traits struct {
 	// These hold whichever receiver the method has.
 	writesJSON, writesText, readsJSON, readsText, isError bool
 	isOpaque                                              bool // it shows nothing of itself, and so is no data
+	plan                                                  *structPlan
 }
 
 var traitsByType sync.Map
 
-func traitsOf(t reflect.Type) traits {
+func traitsOf(t reflect.Type) *traits {
 	if known, ok := traitsByType.Load(t); ok {
-		return known.(traits)
+		return known.(*traits)
 	}
 	found := methodsOf(t)
 	switch t {
@@ -45,9 +46,12 @@ func traitsOf(t reflect.Type) traits {
 			found.readsJSON = found.readsJSON && !isPromoted(t, "UnmarshalJSON")
 		}
 		found.isOpaque = t.Kind() == reflect.Chan || !found.writesJSON && !found.writesText && hasOnlyPrivateFields(t)
+		if t.Kind() == reflect.Struct && !found.writesJSON && !found.writesText {
+			found.plan = planFor(t)
+		}
 	}
-	traitsByType.Store(t, found)
-	return found
+	traitsByType.Store(t, &found)
+	return &found
 }
 
 func methodsOf(t reflect.Type) traits {
