@@ -28,22 +28,21 @@ type Program struct {
 // NewProgram prepares a source whose Form is (begin form...).
 func NewProgram(library *Library, source *lisp.Source) *Program {
 	p := &Program{library: library, source: source, loading: loading{name: source.Name}, slots: map[string]int{}}
+	p.forms = make([]value, 0, source.Form.Len())
+	names := &nameSurvey{program: p}
 	for form := range source.Form.Cdr().Items() {
 		eachToplevel(lisp.Unmetered{}, form, func(form value) {
 			p.forms = append(p.forms, form)
-			if head := form.Car(); head.IsSymbol("define") || head.IsSymbol("defun") || head.IsSymbol("set!") {
+			if head := form.Car().Name(); head == "define" || head == "defun" || head == "set!" {
 				p.rebinds |= inlinings[definedName(form).Name()].bit
 			}
 		})
-		p.macroNames = noteMacroNames(form, p.macroNames)
-		eachSymbol(form, func(symbol value) {
-			if _, seen := p.slots[symbol.Name()]; !seen && keywords[symbol.Name()] == nil {
-				p.slots[symbol.Name()] = len(p.initial)
-				p.initial = append(p.initial, library.initial(symbol.Name()))
-			}
-		})
+		names.visit(form)
 	}
-	p.bindings = countBindings(source.Form, func(name string) bool { return p.macroNames[name] || asMacro(library.initial(name)) != nil }, nil)
+	if names.mayBindMacro {
+		p.macroNames = noteMacroNames(source.Form.Cdr(), nil)
+		p.bindings = countBindings(source.Form, func(name string) bool { return p.macroNames[name] || asMacro(library.initial(name)) != nil }, nil)
+	}
 	p.templates = make([]atomic.Pointer[template], len(p.forms))
 	return p
 }
@@ -57,65 +56,14 @@ func (p *Program) template(i int) *template {
 	return p.templates[i].Load()
 }
 
-// eachSymbol visits the symbols of a form that came from the reader, and so is of bounded depth.
-func eachSymbol(form value, visit func(value)) {
-	for ; form.IsPair(); form = form.Cdr() {
-		eachSymbol(form.Car(), visit)
-	}
-	if form.Kind() == lisp.KindSymbol {
-		visit(form)
-	}
-}
-
-// noteMacroNames adds the macros that a form from the reader looks like defining.
-func noteMacroNames(form value, names map[string]bool) map[string]bool {
-	if form.Car().IsSymbol("define-macro") || form.Car().IsSymbol("defmacro") {
-		if names == nil {
-			names = map[string]bool{}
-		}
-		names[definedName(form).Name()] = true
-	}
-	for item := range form.Items() {
-		names = noteMacroNames(item, names)
-	}
-	return names
-}
-
-// countBindings adds up the forms that look like defining or setting each macro, in a form from the reader.
-func countBindings(form value, isMacro func(name string) bool, counts map[string]int) map[string]int {
-	if isDefinition(form) || form.Car().IsSymbol("set!") {
-		if name := definedName(form).Name(); isMacro(name) {
-			if counts == nil {
-				counts = map[string]int{}
-			}
-			counts[name]++
-		}
-	}
-	for item := range form.Items() {
-		if item.IsPair() {
-			counts = countBindings(item, isMacro, counts)
-		}
-	}
-	return counts
-}
-
-func isDefinition(form value) bool {
-	head := form.Car().Name()
-	return head == "define" || head == "defun" || head == "define-macro" || head == "defmacro"
-}
-
-// definedName returns the f of (define f ...) and of (define (f ...) ...).
-func definedName(form value) value {
-	target := form.Cdr().Car()
-	if target.IsPair() {
-		return target.Car()
-	}
-	return target
-}
-
 // eachToplevel visits the forms inside top-level begins one by one, so that each
 // is compiled knowing what those before it defined.
 func eachToplevel(meter lisp.Meter, form value, visit func(value)) {
+	if !form.Car().IsSymbol("begin") {
+		meter.Spend(0, nodeBytes)
+		visit(form)
+		return
+	}
 	for open := []value{lisp.List(form)}; len(open) > 0; {
 		rest := &open[len(open)-1]
 		form := rest.Car()

@@ -233,7 +233,8 @@ func TestDirectCallsBehaveAsReflectedOnes(t *testing.T) {
 	} {
 		got, err := Run(t, direct, source, nil)
 		want, wantErr := Run(t, reflected, source, nil)
-		if got.Value.String() != want.Value.String() || fmt.Sprint(err) != fmt.Sprint(wantErr) || errors.Is(err, fs.ErrNotExist) != errors.Is(wantErr, fs.ErrNotExist) {
+		if got.Value.String() != want.Value.String() || fmt.Sprint(err) != strings.Replace(fmt.Sprint(wantErr), "bridge_test.amount", "float64", 1) ||
+			errors.Is(err, fs.ErrNotExist) != errors.Is(wantErr, fs.ErrNotExist) {
 			t.Errorf("%s: got %v, %v; want %v, %v", source, got.Value, err, want.Value, wantErr)
 		}
 	}

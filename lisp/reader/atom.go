@@ -15,14 +15,19 @@ func (s *scanner) atom() (lisp.Value, error) {
 	switch r, _ := utf8.DecodeRuneInString(s.rest); {
 	case r == '"':
 		return s.string()
-	case s.startsWith(`#\`):
+	case r == '#' && s.startsWith(`#\`):
 		return s.character()
+	case r < utf8.RuneSelf:
 	case strings.ContainsRune("“”„", r):
 		return lisp.Nil(), syntaxError(start, `%c is a typographic quote; strings need the straight quote "`, r)
 	case strings.ContainsRune("‘’", r):
 		return lisp.Nil(), syntaxError(start, "%c is a typographic quote; quoting needs the straight apostrophe '", r)
 	}
-	name := s.takeUntil(syntax.IsDelimiter)
+	name := s.takeName()
+	if known := s.symbols[hashOf(name)]; known.Name() == name {
+		s.spend(len(name)/4, 0)
+		return known, nil
+	}
 	switch name {
 	case "#t", "#f":
 		return lisp.Bool(name == "#t"), nil
@@ -43,18 +48,38 @@ func (s *scanner) atom() (lisp.Value, error) {
 	return s.symbol(name), nil
 }
 
-// symbol copies a name once, so that a symbol does not keep the text alive.
-func (s *scanner) symbol(name string) lisp.Value {
-	symbol, seen := s.symbols[name]
-	if !seen {
-		if s.symbols == nil {
-			s.symbols = map[string]lisp.Value{}
+// takeName consumes up to a delimiter.
+func (s *scanner) takeName() string {
+	const longestPlain = 64
+	rest := s.rest[:min(len(s.rest), longestPlain)]
+	for size := 0; size < len(rest) && rest[size] < utf8.RuneSelf; size++ {
+		if endsName[rest[size]] {
+			s.takePlain(size)
+			return rest[:size]
 		}
-		heap.SpendOverhead(s.Meter, len(name))
-		symbol = lisp.Symbol(strings.Clone(name))
-		s.symbols[name] = symbol
 	}
-	return symbol
+	return s.takeUntil(syntax.IsDelimiter)
+}
+
+var endsName = func() (table [utf8.RuneSelf]bool) {
+	for c := range table {
+		table[c] = syntax.IsDelimiter(rune(c))
+	}
+	return table
+}()
+
+func hashOf(name string) uint8 {
+	return uint8(len(name))*83 + name[0]*11 + name[len(name)/2]*3 + name[len(name)-1]
+}
+
+// symbol copies a name, so that a symbol does not keep the text alive. Most that are equal share one copy.
+func (s *scanner) symbol(name string) lisp.Value {
+	known := &s.symbols[hashOf(name)]
+	if known.Name() != name {
+		heap.SpendOverhead(s.Meter, len(name))
+		*known = lisp.Symbol(strings.Clone(name))
+	}
+	return *known
 }
 
 func isNonFinite(name string) bool {
@@ -99,11 +124,15 @@ var characterNames = map[string]string{"space": " ", "newline": "\n", "tab": "\t
 
 func (s *scanner) string() (lisp.Value, error) {
 	start := s.here
-	s.take(1)
+	s.takePlain(1)
 	var decoded strings.Builder
 	for {
 		plain := s.takeUntil(func(r rune) bool { return r == '"' || r == '\\' })
 		s.Meter.Spend(0, 3*(len(plain)+2))
+		if known, seen := s.strings[plain]; seen && decoded.Len() == 0 && strings.HasPrefix(s.rest, `"`) {
+			s.takePlain(1)
+			return known, nil
+		}
 		decoded.WriteString(plain)
 		switch {
 		case strings.HasPrefix(s.rest, `"`):

@@ -7,54 +7,59 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// datum is the grammar. It matches the types of tokens, never their text, which
-// a string could imitate. The lexer has paired the brackets and bounded the depth.
-type datum struct {
+// data is the grammar: neighbouring atoms or lists, of which the first may be quoted. It matches the types of
+// tokens, never their text, which a string could imitate. The lexer has paired the brackets and bounded the depth.
+type data struct {
 	Pos    lexer.Position
 	Atoms  bool   `parser:"  @Atoms"`
-	List   *list  `parser:"| @@"`
-	Quoted *datum `parser:"| Prefix @@"`
+	Lists  *lists `parser:"| @@"`
+	Quoted *data  `parser:"| Prefix @@"`
 }
 
-var grammar = sync.OnceValue(func() *participle.Parser[datum] {
-	return participle.MustBuild[datum](participle.Lexer(definition{}))
+var grammar = sync.OnceValue(func() *participle.Parser[data] {
+	return participle.MustBuild[data](participle.Lexer(definition{}))
 })
 
-// list is the production Open datum* Close. It is written by hand, because one
+// lists is the production (Open data* Close)+. It is written by hand, because one
 // that participle derives allocates over a kilobyte for each token.
-type list struct {
+type lists struct {
 	nodes []node // the syntax tree, in postorder
 }
 
-// A node is a run of atoms, a quoted datum or a list.
+// A node is a run of atoms, quoted data or a list.
 type node struct {
 	token int32 // the index of its first token
-	items int32 // of a list
+	items int32 // the forms in it
 }
 
 // Parse implements participle.Parseable.
-func (l *list) Parse(tokens *lexer.PeekingLexer) error {
+func (l *lists) Parse(tokens *lexer.PeekingLexer) error {
 	if tokens.Peek().Type != openToken {
 		return participle.NextMatch
 	}
-	l.parseDatum(tokens)
+	for tokens.Peek().Type == openToken {
+		l.parseData(tokens)
+	}
 	return nil
 }
 
-// parseDatum returns how many forms it has consumed, which is more than one for a run of atoms.
-func (l *list) parseDatum(tokens *lexer.PeekingLexer) int32 {
+// parseData returns how many forms it has consumed.
+func (l *lists) parseData(tokens *lexer.PeekingLexer) (forms int32) {
 	first := tokens.Next()
-	n, forms := node{token: int32(first.Pos.Offset)}, int32(1)
+	n := node{token: int32(first.Pos.Offset)}
 	switch first.Type {
 	case atomToken:
-		forms = int32(first.Pos.Column)
+		n.items = int32(first.Pos.Column)
+		forms = n.items
 	case prefixToken:
-		l.parseDatum(tokens)
+		n.items = l.parseData(tokens)
+		forms = n.items
 	default:
 		for tokens.Peek().Type != closeToken {
-			n.items += l.parseDatum(tokens)
+			n.items += l.parseData(tokens)
 		}
 		tokens.Next()
+		forms = 1
 	}
 	l.nodes = append(l.nodes, n)
 	return forms

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -17,29 +16,46 @@ import (
 // participle has no depth limit and cannot say where a bracket opened.
 type scanner struct {
 	Options
+	isFree  bool          // the meter charges nothing
 	here    lisp.Position // Start is the offset of the next character
 	rest    string
-	tokens  []token
+	tokens  []token // that have not become forms
 	nesting nesting
 	strings map[string]lisp.Value // equal literals share their bytes, which makes dict keys quick to match
-	symbols map[string]lisp.Value
-	built   int // as in an opener, for the top level
+	symbols [256]lisp.Value       // the latest, by a hash of their names
+
+	window window
+	placer *lisp.Placer // nil unless the forms may share allocations
+	forms  []lisp.Value // those of the top level, and then the items of the lists being built
 }
 
-func scan(source *lisp.Source, options Options) ([]token, error) {
-	s := scanner{Options: options, here: lisp.Position{Source: source, Line: 1, Column: 1}, rest: source.Text}
+func (s *scanner) scan() error {
 	if len(s.rest) > math.MaxInt32 {
-		return nil, &lisp.Error{Category: lisp.ResourceLimit, Message: "a source cannot be larger than 2 GiB", At: s.here}
+		return &lisp.Error{Category: lisp.ResourceLimit, Message: "a source cannot be larger than 2 GiB", At: s.here}
 	}
 	if !s.Core && strings.HasPrefix(s.rest, "#!") {
 		s.skipLine()
 	}
-	for s.rest != "" && (!s.FirstOnly || len(s.tokens) == 0 || len(s.nesting.open) > 0) {
-		if err := cmp.Or(s.next(), s.reduce()); err != nil {
-			return nil, err
+	s.tokens = make([]token, 0, min(len(s.rest)/2, 2*batchSize))
+	for s.rest != "" && (!s.FirstOnly || len(s.tokens)+len(s.forms) == 0 || len(s.nesting.open) > 0) {
+		err := s.next()
+		if err == nil && len(s.tokens) >= batchSize {
+			err = s.reduce()
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return s.tokens, s.nesting.unfinished()
+	if err := s.nesting.unfinished(); err != nil {
+		return err
+	}
+	return s.reduceToplevel()
+}
+
+func (s *scanner) spend(steps, bytes int) {
+	if !s.isFree {
+		s.Meter.Spend(steps, bytes)
+	}
 }
 
 func syntaxError(at lisp.Position, format string, args ...any) *lisp.Error {
@@ -67,6 +83,14 @@ func (s *scanner) take(size int) string {
 	return taken
 }
 
+// takePlain is take for ASCII without a line break.
+func (s *scanner) takePlain(size int) {
+	s.spend(1+size/8, 0)
+	s.rest = s.rest[size:]
+	s.here.Start += int32(size)
+	s.here.Column += int32(size)
+}
+
 // takeUntil consumes up to the first character for which stop is true.
 func (s *scanner) takeUntil(stop func(rune) bool) string {
 	for size, r := range s.rest {
@@ -85,8 +109,15 @@ func (s *scanner) skipLine() { s.takeUntil(func(r rune) bool { return r == '\n' 
 func (s *scanner) startsWith(added string) bool { return !s.Core && strings.HasPrefix(s.rest, added) }
 
 func (s *scanner) next() error {
-	start := s.here
 	switch r, _ := utf8.DecodeRuneInString(s.rest); {
+	case r == ' ' && len(s.rest) > 1 && s.rest[1] > ' ':
+		s.takePlain(1)
+		return nil
+	case r == '(' || r == '[':
+		return s.open(s.rest[:1], 1, lisp.Nil())
+	case r == ')' || r == ']':
+		return s.close()
+	case r > ',' && r < utf8.RuneSelf && r != ';' && r != '`':
 	case syntax.IsSpace(r):
 		s.takeUntil(func(r rune) bool { return !syntax.IsSpace(r) })
 		return nil
@@ -97,10 +128,6 @@ func (s *scanner) next() error {
 		return s.skipBlockComment()
 	case s.startsWith("#;"):
 		return s.open(skipMark, 2, lisp.Nil())
-	case r == '(' || r == '[':
-		return s.open(s.rest[:1], 1, lisp.Nil())
-	case r == ')' || r == ']':
-		return s.close()
 	case r == '\'':
 		return s.open("'", 1, s.symbol("quote"))
 	case r == '`':
@@ -110,24 +137,33 @@ func (s *scanner) next() error {
 	case r == ',':
 		return s.open(",", 1, s.symbol("unquote"))
 	}
+	at := s.span()
 	value, err := s.atom()
 	if err != nil {
 		return err
 	}
-	s.emit(atomToken, value, start)
+	if at.end = s.here.Start; value.Kind() == lisp.KindSymbol && s.placer != nil {
+		value = s.placer.Symbol(value.Name(), at.in(s.here.Source))
+	} else if !s.Unplaced {
+		value = value.At(at.in(s.here.Source))
+	}
+	s.emit(atomToken, value, at)
 	s.finishDatum()
 	return nil
 }
 
-func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at lisp.Position) {
-	if n := len(s.tokens); kind == atomToken && n > 1 && s.tokens[n-1].kind == atomToken && s.tokens[n-2].kind != prefixToken {
-		s.Meter.Spend(0, bytesPerFurtherAtom)
+func (s *scanner) span() span {
+	return span{line: s.here.Line, column: s.here.Column, start: s.here.Start}
+}
+
+func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at span) {
+	if n := len(s.tokens); !s.isFree && kind == atomToken && n > 1 && s.tokens[n-1].is(atomToken) && !s.tokens[n-2].is(prefixToken) {
+		s.spend(0, bytesPerFurtherAtom)
 	} else {
-		s.Meter.Spend(0, bytesPerToken)
+		s.spend(0, bytesPerToken)
 	}
-	at.End = s.here.Start
-	s.nesting.noteIndentation(at, kind == closeToken, s.here.Line)
-	s.tokens = append(s.tokens, token{kind: kind, value: value, at: at})
+	s.nesting.noteToken(at, kind == closeToken, s.here.Line)
+	s.tokens = append(s.tokens, token{kind: uint8(kind), value: value, span: at})
 }
 
 func (s *scanner) skipBlockComment() error {
@@ -155,24 +191,26 @@ func (s *scanner) open(mark string, size int, stands lisp.Value) error {
 		message := fmt.Sprintf("forms nest more than %d deep", s.MaxDepth)
 		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at, Err: &lisp.LimitError{Limit: lisp.LimitReaderDepth}}
 	}
-	s.take(size)
+	at := s.span()
+	s.takePlain(size)
 	if o.isBracket() {
-		s.emit(openToken, stands, o.at)
+		s.emit(openToken, stands, at)
 	} else {
-		s.emit(prefixToken, stands, o.at)
+		s.emit(prefixToken, stands, at)
 	}
 	s.nesting.open = append(s.nesting.open, o)
 	return nil
 }
 
 func (s *scanner) close() error {
-	start := s.here
-	o, err := s.nesting.close(s.take(1), start)
+	at := s.span()
+	opened, err := s.nesting.close(s.rest[0], s.here)
 	if err != nil {
 		return err
 	}
-	s.emit(closeToken, lisp.Nil(), start)
-	s.tokens[o.token].at.End = s.here.Start
+	s.takePlain(1)
+	s.emit(closeToken, lisp.Nil(), at)
+	s.tokens[opened].end = s.here.Start
 	s.finishDatum()
 	return nil
 }
@@ -186,6 +224,6 @@ func (s *scanner) finishDatum() {
 			s.tokens = s.tokens[:o.token]
 			return
 		}
-		s.tokens[o.token].at.End = s.here.Start
+		s.tokens[o.token].end = s.here.Start
 	}
 }
