@@ -22,10 +22,10 @@ type analyzer struct {
 	recalled        map[value]value // (macro expansion) by form, from before the code was lifted
 	keepsExpansions bool            // as in a template
 
-	assumed  map[int]bool    // slots that unit has an assumption about
-	redefine map[string]bool // globals that this unit has defined or set so far
-	lateHost *function       // for a late expansion, the compiled function that it joins
-	checker  *checker        // for lispy check, which runs nothing
+	assumed  table[int, bool]    // slots that unit has an assumption about
+	redefine table[string, bool] // globals that this unit has defined or set so far
+	lateHost *function           // for a late expansion, the compiled function that it joins
+	checker  *checker            // for lispy check, which runs nothing
 }
 
 // lexical is the lexical context of a form: its scope, its function and its position.
@@ -75,7 +75,7 @@ func (a *analyzer) operand(cx lexical, form value) node {
 }
 
 func (a *analyzer) operands(cx lexical, forms value) []node {
-	var nodes []node
+	nodes := make([]node, 0, min(forms.Len(), 16))
 	for form := range forms.Items() {
 		nodes = append(nodes, a.operand(cx, form))
 	}
@@ -167,7 +167,7 @@ func (a *analyzer) meaning(callee node) (meaning value, late bool) {
 		if v := a.m.globals[ref.slot]; asMacro(v) != nil && a.m.env.expectsNewMeaning(name, v) {
 			return lisp.Nil(), true
 		}
-		if !a.redefine[name] {
+		if !a.redefine.get(name) {
 			meaning = a.assume(ref, false).meaning
 		}
 		if m := asMacro(meaning); m != nil && (a.checker == nil || !a.m.env.expectsMacro(name)) {
@@ -184,11 +184,8 @@ func (a *analyzer) meaning(callee node) (meaning value, late bool) {
 func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
 	v, name := a.m.globals[ref.slot], ref.name.Name()
 	fact := assumption{ref.slot, name, meaningOf(name, v), asked, asked && a.m.env.library.isOperator(name, v)}
-	if a.assumed == nil {
-		a.assumed = map[int]bool{}
-	}
-	if asked || !a.assumed[ref.slot] {
-		a.assumed[ref.slot] = true
+	if asked || !a.assumed.get(ref.slot) {
+		a.assumed.set(ref.slot, true)
 		a.unit.assumptions = append(a.unit.assumptions, fact)
 	}
 	return fact

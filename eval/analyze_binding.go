@@ -112,19 +112,14 @@ func (a *analyzer) witnesses(symbol value) bool {
 	return a.unit.witnessed && !identifierOf(symbol).library
 }
 
-func (a *analyzer) noteRedefinition(name value) {
-	if a.redefine == nil {
-		a.redefine = map[string]bool{}
-	}
-	a.redefine[name.Name()] = true
-}
+func (a *analyzer) noteRedefinition(name value) { a.redefine.set(name.Name(), true) }
 
 // definable returns the variable that a define of id in s gives a new value, if there is one.
 func (s *scope) definable(id identifier) *variable {
-	for s.byName[id] == nil && s.extends {
+	for s.byName.get(id) == nil && s.extends {
 		s = s.parent
 	}
-	return s.byName[id]
+	return s.byName.get(id)
 }
 
 func (a *analyzer) set(cx lexical, form value) node {
@@ -189,7 +184,7 @@ func (a *analyzer) let(cx lexical, form value) node {
 	b := &block{scope: a.newScope(&inner), at: cx.at, witnessed: a.witnesses(form.Car())}
 	cx.siblings = b.scope
 	for binding := range second(form).Items() {
-		if b.scope.byName[identifierOf(binding.Car())] != nil {
+		if b.scope.byName.get(identifierOf(binding.Car())) != nil {
 			return a.errorNode(cx, "let: the name %s is bound twice", Describe(binding.Car()))
 		}
 		b.inits = append(b.inits, used(a.operand(cx, second(binding))))

@@ -176,7 +176,7 @@ func (e *expansion) meaning(name value) string {
 			return "variable"
 		}
 		a.assume(a.globalRef(e.cx, name), true)
-		if a.redefine[name.Name()] || a.checker.defines(name.Name()) {
+		if a.redefine.get(name.Name()) || a.checker.defines(name.Name()) {
 			return "variable"
 		}
 	}

@@ -27,7 +27,7 @@ type scope struct {
 	depth     int
 	fn        *function
 	variables []*variable
-	byName    map[identifier]*variable
+	byName    table[identifier, *variable]
 	// definitions counts the defines so far.
 	definitions int
 	// extends marks the scope of a late expansion, whose defines belong to the parent if it has the name.
@@ -46,7 +46,7 @@ func (s *scope) names(yield func(string) bool) {
 
 func (s *scope) defines(id identifier) bool {
 	for ; s != nil; s = s.parent {
-		if v := s.byName[id]; v != nil && v.isDeclared {
+		if v := s.byName.get(id); v != nil && v.isDeclared {
 			return true
 		}
 	}
@@ -128,10 +128,7 @@ func (a *analyzer) declare(s *scope, name value) *variable {
 func (a *analyzer) declareIdentifier(s *scope, id identifier) *variable {
 	a.m.Spend(0, nodeBytes+len(id.name))
 	v := &variable{identifier: id, scope: s, unit: a.unit}
-	if s.byName == nil {
-		s.byName = map[identifier]*variable{}
-	}
-	s.byName[v.identifier] = v
+	s.byName.set(v.identifier, v)
 	s.variables = append(s.variables, v)
 	return v
 }
@@ -148,7 +145,7 @@ func (a *analyzer) find(s *scope, name value) *variable {
 	for ; s != nil; s = s.parent {
 		a.m.owed++
 		a.m.Spend(0, 1+len(id.name)/8)
-		if v := s.byName[id]; v != nil {
+		if v := s.byName.get(id); v != nil {
 			return v
 		}
 	}
@@ -236,7 +233,7 @@ func (a *analyzer) globalRef(cx lexical, name value) *globalRef {
 	ref := &globalRef{name: name, slot: a.m.slot(name.Name()), at: cx.moveTo(name).at, scope: cx.scope}
 	cx.at = ref.at
 	a.checker.note(cx, nil)
-	ref.sibling = cx.siblings != nil && cx.siblings.byName[identifierOf(name)] != nil
+	ref.sibling = cx.siblings != nil && cx.siblings.byName.get(identifierOf(name)) != nil
 	if program := a.m.env.program; program == nil || ref.slot >= len(program.initial) {
 		a.unit.private = true
 	}

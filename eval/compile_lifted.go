@@ -88,7 +88,7 @@ func (m *Machine) compileLifted(t *template) *compiledProc {
 		cx := lexical{place: t.place, fn: &function{template: t}}
 		var variables []*variable
 		for _, free := range t.free {
-			if cx.scope == nil || cx.scope.byName[free.identifier] != nil {
+			if cx.scope == nil || cx.scope.byName.get(free.identifier) != nil {
 				a.newScope(&cx)
 			}
 			v := a.declareIdentifier(cx.scope, free.identifier)

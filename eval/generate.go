@@ -27,7 +27,7 @@ type generator struct {
 
 // A layout numbers the slots of one procedure.
 type layout struct {
-	slots   map[*variable]int
+	slots   table[*variable, int]
 	size    int
 	repeats bool    // the procedure tail-calls itself
 	outer   *layout // for late code, that of the procedure it joins
@@ -35,7 +35,7 @@ type layout struct {
 
 func (l *layout) find(v *variable) (slot int, found bool) {
 	for ; l != nil && !found; l = l.outer {
-		slot, found = l.slots[v]
+		slot, found = l.slots.find(v)
 	}
 	return slot, found
 }
@@ -50,11 +50,8 @@ func (l *layout) slot(v *variable) int {
 
 // allocateSlots gives each variable the next free slot.
 func (g *generator) allocateSlots(variables []*variable) {
-	if g.layout.slots == nil {
-		g.layout.slots = map[*variable]int{}
-	}
 	for i, v := range variables {
-		g.layout.slots[v] = g.next + i
+		g.layout.slots.set(v, g.next+i)
 	}
 	*g = g.reserving(len(variables))
 }

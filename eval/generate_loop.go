@@ -46,8 +46,7 @@ func (g generator) loop(l *loop) code {
 	}
 	inits, enter := g.operands(l.inits), g.restart(l.fn, g.site(t.at), g.next, g.loops+1)
 	g.loops++
-	g.allocateSlots(nil)
-	g.layout.slots[l.self] = g.loops // it needs no slot, so this holds its level
+	g.layout.slots.set(l.self, g.loops) // it needs no slot, so this holds its level
 	if !l.self.library {
 		g.name, g.outer = t.name, enter.at
 	}
