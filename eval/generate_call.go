@@ -86,7 +86,11 @@ func (s *callSite) slowPath(m *Machine) value {
 		return s.callNonProcedure(m, f)
 	}
 	m.stack[m.fp+s.offset-1] = f // for the census
-	return m.call(s.at, f, m.evaluateInto(s.offset, s.args), len(s.args))
+	base := m.evaluateInto(s.offset, s.args)
+	if b := asPrimitive(f); b != nil && b.Run != nil {
+		return m.callBuiltin(s.at, b, base, len(s.args))
+	}
+	return m.call(s.at, f, base, len(s.args))
 }
 
 func (s *callSite) specialized() code {
