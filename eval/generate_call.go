@@ -94,6 +94,9 @@ func (s *callSite) slowPath(m *Machine) value {
 }
 
 func (s *callSite) specialized() code {
+	if fields := updatedFields(s.call); fields != nil {
+		return updating(s, fields)
+	}
 	switch len(s.args) {
 	case 1:
 		return callWith[one](s)

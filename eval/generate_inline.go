@@ -2,7 +2,6 @@ package eval
 
 import (
 	"github.com/lispy/lispy/internal/kernel"
-	"github.com/lispy/lispy/internal/record"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -325,39 +324,6 @@ func inlineGet(s *inlineSite) code {
 			return v
 		}
 		return s.absentOrFalse(m, v, found, otherwise)
-	}
-}
-
-func isFieldName(key value) bool { return word.Word(key).Is(word.ASCIIString) && kernel.IsShort(key) }
-
-// inlineField is a get whose key is a short string, and whose default is a constant too.
-//
-//go:noinline
-func inlineField(s *inlineSite, collection operand, key, otherwise value) code {
-	slot, compute, field := collection.slot, collection.asCode(), &record.Field{Key: word.Word(key)}
-	return func(m *Machine) value {
-		if m.rebound {
-			return s.deoptimize(m)
-		}
-		var d value
-		if compute == nil {
-			d = m.stack[m.fp+slot]
-		} else {
-			d = compute(m)
-		}
-		if w := word.Word(d); w.Is(word.Record) {
-			found := field.Guess(w)
-			if found == nil {
-				found = field.Find(w)
-			}
-			if found != nil && found.IsTrue() {
-				return value(*found)
-			}
-		} else if !w.IsKind(word.Dict) {
-			return s.slowPath(m, []value{d, key, otherwise}[:len(s.call.args)]...)
-		}
-		v, has := d.Get(m, key)
-		return s.absentOrFalse(m, v, has, otherwise)
 	}
 }
 

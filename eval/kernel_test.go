@@ -82,6 +82,26 @@ func TestHotCodeRunsAsAKernelAndLeavesIt(t *testing.T) {
 	}
 }
 
+func TestFieldsAreReadAndSetAsTheBuiltinsDo(t *testing.T) {
+	const source = `
+		(define shapes (list (dict "a" 1 "b" #f) (dict "b" 2 "a" nil) (dict 'a 3 "ab" 4) (dict) (json-parse "{\"c\":5,\"b\":6,\"a\":7}")
+		                     (fold-left (lambda (d i) (dict-set d i i)) (dict "a" 8) (range 20))))
+		(define (touch d i) (list (get d "a") (get d "b" 0) (dict-set d "a" i) (dict-set d "b" i "a" (display i) "b" 9)))
+		(define g (map (lambda (i) (touch (nth shapes (mod i 6)) i)) (range 60)))
+		(define dict-set list)
+		(display (touch (dict) 1))
+		(touch 5 0)`
+	result, err := wantSameWithoutKernels(t, source, lispy.Limits{})
+	const first = `((1 #f (dict ("a" . 0) ("b" . #f)) (dict ("a" . ()) ("b" . 9))) (() 2 (dict ("b" . 2) ("a" . 1))`
+	if g, _ := result.Session.Get("g"); err != nil || !strings.HasPrefix(g.String(), first) {
+		t.Errorf("got %.200v, %v", g, err)
+	}
+	for i := range 100 {
+		wantSameWithoutKernels(t, source, lispy.Limits{Steps: 100 + 7*i})
+		wantSameWithoutKernels(t, source, lispy.Limits{Memory: result.Usage.Bytes - 333*i})
+	}
+}
+
 func TestAKernelMeetsALimitWhereTheGeneralCodeDoes(t *testing.T) {
 	const source = "(define (down n) (if (= n 0) 0 (+ 1 (down (- n 1))))) (define g 0) (dotimes (i 100000) (set! g (down i)))"
 	for part, limits := range map[string]lispy.Limits{"call depth": {CallDepth: 700}, "memory": {Memory: 400_000}, "step": {Steps: 123_456}} {

@@ -208,6 +208,7 @@ func (entry *libraryEntry) newPrimitive(name string) *primitive {
 	_, params, _ := strings.Cut(entry.builtin.Usage, " ")
 	b := newPrimitive(name, parseSignature(params, entry.builtin.CoreMax), entry.builtin.Run)
 	if b.vet, b.isPure = entry.builtin.Vet, entry.isPure; !entry.isDialect {
+		b.setsKeys = name == "dict-set"
 		b.suspectBy(suspicions[name])
 	}
 	if b.inline = inlinings[name]; b.inline.argc > 0 {

@@ -42,15 +42,16 @@ type Builtin struct {
 
 // A primitive is the procedure value for one name of a Builtin.
 type primitive struct {
-	object  word.Object
-	name    string
-	Run     func(m *Machine, args []value) value
-	cost    int
-	isPure  bool
-	inline  inlining
-	vet     func([]value) string
-	suspect suspicion
-	env     *Env // that a privileged builtin is tied to
+	object   word.Object
+	name     string
+	Run      func(m *Machine, args []value) value
+	cost     int
+	isPure   bool
+	setsKeys bool // it is the library's dict-set
+	inline   inlining
+	vet      func([]value) string
+	suspect  suspicion
+	env      *Env // that a privileged builtin is tied to
 	// Only a host's function has these.
 	isHosts, isUnchecked bool
 	doc, example         string

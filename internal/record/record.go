@@ -63,28 +63,24 @@ type Field struct {
 
 const mostMoves = 8
 
-// Guess returns the key's value in a record that plainly has it in the usual slot, or else nil.
-func (f *Field) Guess(d word.Word) *word.Word {
-	r, slot := word.AsSlice[word.Word](d), f.slot.Load()
-	if keys := word.Deref[Shape](r[0]).Keys; int(slot) < len(keys) && keys[slot] == f.Key {
-		return &r[1+slot]
+// Guess returns the usual slot if a record plainly has the key there, or else -1.
+func (f *Field) Guess(d word.Word) int {
+	slot := int(f.slot.Load())
+	if keys := word.Deref[Shape](*word.Deref[word.Word](d)).Keys; slot < len(keys) && keys[slot] == f.Key {
+		return slot
 	}
-	return nil
+	return -1
 }
 
-// Find returns the key's value in a record, or nil.
-func (f *Field) Find(d word.Word) *word.Word {
-	r := word.AsSlice[word.Word](d)
-	s, slot := word.Deref[Shape](r[0]), int(f.slot.Load())
+// Find returns the key's slot in a record, or -1.
+func (f *Field) Find(d word.Word) int {
+	s, slot := word.Deref[Shape](*word.Deref[word.Word](d)), int(f.slot.Load())
 	if slot < len(s.Keys) && s.Keys[slot].IsASCII(f.Key) {
-		return &r[1+slot]
+		return slot
 	}
-	if slot = s.Find(f.Key); slot < 0 {
-		return nil
-	}
-	if f.moves.Load() < mostMoves {
+	if slot = s.Find(f.Key); slot >= 0 && f.moves.Load() < mostMoves {
 		f.moves.Add(1)
 		f.slot.Store(uint32(slot))
 	}
-	return &r[1+slot]
+	return slot
 }
