@@ -42,7 +42,7 @@ func TestKernelsChangeNothingThatARunShows(t *testing.T) {
 		if hadKernel(result) {
 			withKernel++
 		}
-		wantSameWithoutKernels(t, source, lispy.Limits{Steps: result.Usage.Steps - int(seed)%result.Usage.Steps})
+		_, _ = wantSameWithoutKernels(t, source, lispy.Limits{Steps: result.Usage.Steps - int(seed)%result.Usage.Steps})
 	}
 	if withKernel < *programs/10 {
 		t.Errorf("only %d of %d programs ended with a kernel", withKernel, *programs/2)
@@ -97,8 +97,8 @@ func TestFieldsAreReadAndSetAsTheBuiltinsDo(t *testing.T) {
 		t.Errorf("got %.200v, %v", g, err)
 	}
 	for i := range 100 {
-		wantSameWithoutKernels(t, source, lispy.Limits{Steps: 100 + 7*i})
-		wantSameWithoutKernels(t, source, lispy.Limits{Memory: result.Usage.Bytes - 333*i})
+		_, _ = wantSameWithoutKernels(t, source, lispy.Limits{Steps: 100 + 7*i})
+		_, _ = wantSameWithoutKernels(t, source, lispy.Limits{Memory: result.Usage.Bytes - 333*i})
 	}
 }
 

@@ -40,36 +40,40 @@ func startingWith[A directArg, R directOut](fn any) *directCall {
 }
 
 func ofNone[R directOut](fn any) *directCall {
-	f, isFallible := fn.(func() (R, error))
-	if infallible, is := fn.(func() R); is {
-		f = func() (R, error) { return infallible(), nil }
-	} else if !isFallible {
+	infallible, _ := fn.(func() R)
+	fallible, _ := fn.(func() (R, error))
+	if infallible == nil && fallible == nil {
 		return nil
 	}
-	return &directCall{func([]lisp.Value) (directResult, error) { return resultOf(f()) }}
+	return &directCall{func([]lisp.Value) (directResult, error) {
+		if infallible != nil {
+			return resultOf(infallible(), nil)
+		}
+		return resultOf(fallible())
+	}}
 }
 
 func ofOne[A directArg, R directOut](fn any) *directCall {
-	f, isFallible := fn.(func(A) (R, error))
-	if infallible, is := fn.(func(A) R); is {
-		f = func(a A) (R, error) { return infallible(a), nil }
-	} else if !isFallible {
+	infallible, _ := fn.(func(A) R)
+	fallible, _ := fn.(func(A) (R, error))
+	if infallible == nil && fallible == nil {
 		return nil
 	}
 	return &directCall{func(args []lisp.Value) (directResult, error) {
 		var a A
 		if !take(&a, args[0]) {
 			return directResult{isDeclined: true}, nil
+		} else if infallible != nil {
+			return resultOf(infallible(a), nil)
 		}
-		return resultOf(f(a))
+		return resultOf(fallible(a))
 	}}
 }
 
 func ofTwo[A, B directArg, R directOut](fn any) *directCall {
-	f, isFallible := fn.(func(A, B) (R, error))
-	if infallible, is := fn.(func(A, B) R); is {
-		f = func(a A, b B) (R, error) { return infallible(a, b), nil }
-	} else if !isFallible {
+	infallible, _ := fn.(func(A, B) R)
+	fallible, _ := fn.(func(A, B) (R, error))
+	if infallible == nil && fallible == nil {
 		return nil
 	}
 	return &directCall{func(args []lisp.Value) (directResult, error) {
@@ -77,24 +81,27 @@ func ofTwo[A, B directArg, R directOut](fn any) *directCall {
 		var b B
 		if !take(&a, args[0]) || !take(&b, args[1]) {
 			return directResult{isDeclined: true}, nil
+		} else if infallible != nil {
+			return resultOf(infallible(a, b), nil)
 		}
-		return resultOf(f(a, b))
+		return resultOf(fallible(a, b))
 	}}
 }
 
 func ofThree[A directArg, R directOut](fn any) *directCall {
-	f, isFallible := fn.(func(A, A, A) (R, error))
-	if infallible, is := fn.(func(A, A, A) R); is {
-		f = func(a, b, c A) (R, error) { return infallible(a, b, c), nil }
-	} else if !isFallible {
+	infallible, _ := fn.(func(A, A, A) R)
+	fallible, _ := fn.(func(A, A, A) (R, error))
+	if infallible == nil && fallible == nil {
 		return nil
 	}
 	return &directCall{func(args []lisp.Value) (directResult, error) {
 		var a, b, c A
 		if !take(&a, args[0]) || !take(&b, args[1]) || !take(&c, args[2]) {
 			return directResult{isDeclined: true}, nil
+		} else if infallible != nil {
+			return resultOf(infallible(a, b, c), nil)
 		}
-		return resultOf(f(a, b, c))
+		return resultOf(fallible(a, b, c))
 	}}
 }
 
