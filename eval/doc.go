@@ -23,6 +23,9 @@
 // Common builtins are inlined, and specialised by the shape of their operands.
 // Inlined code checks one flag, which is set when a program rebinds such a name.
 //
+// Code that turns out to be hot, and has no effects, is compiled once more, as a
+// kernel (kernel*.go): typed register code for internal/kernel. kernel.go says how.
+//
 // Running (run*.go) happens on a [Machine]. A call pushes a pointer to its site,
 // from which frames are made only when someone asks. A tail call returns a marker
 // to a trampoline. Steps and bytes are counted down in quanta, and the limits and
@@ -61,13 +64,15 @@
 //
 // A site is a place that can call or fail. A marker is a value that no program
 // sees: an unbound variable, a tail call, or a jump to the top of a loop. An [Env]
-// is one set of globals, and its family is the Env that the host made.
+// is one set of globals, and its family is the Env that the host made. The general
+// code is the tree of closures, as against a kernel.
 //
 // # Adding a special form
 //
 // Add an entry to the table in analyze_special.go, with a method of analyzer that
 // returns a node. If no existing node will do, declare one in analyze_tree.go, list
 // its tail positions in eachTail there, and add a case to generator.expression.
+// A kernel leaves a node that it does not know to the general code.
 // Teach internal/evaltest the form, so that the property tests cover it. Most new
 // syntax needs none of this, and is better written as a macro in stdlib.
 package eval
