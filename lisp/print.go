@@ -76,8 +76,9 @@ type openValue struct {
 }
 
 func (p *printer) print(v Value) {
+	outer := len(p.open)
 	p.begin(v)
-	for len(p.open) > 0 && len(p.out) <= p.limit {
+	for len(p.open) > outer && len(p.out) <= p.limit {
 		if top := &p.open[len(p.open)-1]; top.isDict {
 			p.continueDict(top)
 		} else {
@@ -209,7 +210,7 @@ func (p *printer) continueDict(open *openValue) {
 	e := d.entryAt(open.slot)
 	open.slot, open.begun = open.slot+1, true
 	p.write("(")
-	p.begin(e.key)
+	p.print(e.key) // which has no dict in it
 	p.write(" . ")
 	p.begin(e.value)
 }
