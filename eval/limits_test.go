@@ -177,9 +177,21 @@ func TestCallsAndArithmeticDoNotAllocate(t *testing.T) {
 	allocations := func(n int) float64 {
 		return testing.AllocsPerRun(5, func() { Must(program.Run(t.Context(), lispy.Inputs{"n": n})) })
 	}
-	// The race detector makes pools forget, which costs a few allocations a run.
-	if few, many := allocations(1000), allocations(10_000); many > few+10 {
-		t.Errorf("%v allocations for 1,000 rounds and %v for 10,000", few, many)
+	// Both runs are long enough to compile their kernels. The race detector makes pools forget, which costs a few allocations.
+	if few, many := allocations(10_000), allocations(50_000); many > few+10 {
+		t.Errorf("%v allocations for 10,000 rounds and %v for 50,000", few, many)
+	}
+}
+
+func TestADictThatOutgrowsItsShapePaysForHashingItsKeys(t *testing.T) {
+	steps := func(keyLength int) int {
+		const source = `(define d (frequencies (map (lambda (i) (range i (+ i n))) (range 16))))`
+		in := lispy.New()
+		session := WantValue(t, in, source+" 1", lispy.Inputs{"n": keyLength}, "1").Session
+		return Must(session.Run(t.Context(), Must(in.Compile("test.lisp", `(length (dict-set d "x" 1))`)), nil)).Usage.Steps
+	}
+	if short, long := steps(1), steps(200); long < short+16*200 {
+		t.Errorf("%d steps with keys of one item, and %d with keys of 200", short, long)
 	}
 }
 

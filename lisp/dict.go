@@ -92,7 +92,7 @@ func (v Value) SetEach(meter Meter, keysAndValues []Value) Value {
 	return v
 }
 
-// WithValues returns a dict with the keys of v, and one of the values for each, in order.
+// WithValues returns a dict with the keys of v, and the values in their order. There must be one for each.
 func (v Value) WithValues(meter Meter, values []Value) Value {
 	if !v.isLargeDict() {
 		meter.Spend(len(values), 0)
@@ -200,6 +200,7 @@ func (d *draft) add(e entry, tag uint8) {
 	}
 	d.large = newLargeDict(d.meter)
 	for i := range d.keys {
+		chargeKey(d.meter, Value(d.keys[i]))
 		d.large.setInPlace(d.meter, entry{Value(d.keys[i]), d.values[i]})
 	}
 	d.large.setInPlace(d.meter, e)

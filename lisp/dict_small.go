@@ -55,7 +55,7 @@ func (d smallDict) with(meter Meter, slot int, value Value) Value {
 // find returns the slot of key, or -1.
 func (d smallDict) find(key Value) int {
 	s := d.shape()
-	if key.word().Is(word.ASCIIString) {
+	if isShortText(key) { // which has only one layout
 		return s.Find(key.word())
 	}
 	return findKey(&s.Tags, s.Keys, key, tagOf(key))
@@ -101,7 +101,7 @@ func shapeOf(meter Meter, tags record.Tags, keys []word.Word) *record.Shape {
 	return s
 }
 
-// isAlike takes a short string for any that is equal. Other keys would cost steps to compare, or have positions.
+// isAlike reports whether own can stand for key: it is the very same, or both are one short string.
 func isAlike(own, key word.Word) bool {
 	return own == key || isShortText(Value(key)) && own.IsASCII(key)
 }

@@ -44,7 +44,7 @@ func (t *Tags) Candidates(tag uint8) uint {
 	return uint((a-low)&^a&high*gather>>56 | (b-low)&^b&high*gather>>56<<8)
 }
 
-// Find returns the slot of a key that is an ASCII string, or -1.
+// Find returns the slot of a key that is a short ASCII string, or -1.
 func (s *Shape) Find(key word.Word) int {
 	for slots := s.Tags.Candidates(TagOf(key.Text())); slots != 0; slots &= slots - 1 {
 		if slot := bits.TrailingZeros(slots); s.Keys[slot].IsASCII(key) {
@@ -54,7 +54,7 @@ func (s *Shape) Find(key word.Word) int {
 	return -1
 }
 
-// A Field reads one key, which is an ASCII string. Goroutines may share it.
+// A Field reads one key, which is a short ASCII string. Goroutines may share it.
 type Field struct {
 	Key word.Word
 	// After a few moves the slot stays, since writing it would slow the other goroutines.

@@ -12,6 +12,7 @@
 (define d (json-parse "{\"a\": [{\"b\": null}], \"n\": 1}"))
 (list (get-in d '("a" 0 "b") 'none) (get-in d '("a" 1) 'none) (get-in d '("n" "x")) (eq? d (get-in d '()))) ; => (() none () #t)
 (dict-set-in d '("n" "x") 1) ; error: evaluation: expected a dict under the key "n", got 1
+(list (dict '(1 (2 "b")) '(v) '() 0 #f 1) 2) ; => ((dict ((1 (2 "b")) . (v)) (() . 0) (#f . 1)) 2)
 (entries->dict '((a . 1) (b 2) (a 3))) ; => (dict (a . 3) (b . 2))
 (entries->dict '((a 1 2))) ; error: evaluation: expected a list of (key value), but it has (a 1 2)
 (list-set '(1) 1 0) ; error: evaluation: list-set: expected a list of at least 2 items
@@ -53,3 +54,7 @@
 (let ((seen '())) (dotimes (square 2) (set! seen (cons square seen))) seen) ; => (1 0)
 (let ((=> 0)) (cond (1 => 2))) ; => 2
 (define => 0) (cond (1 => 2)) ; => 2
+
+;; A long key is the same key, whether or not it shares its bytes.
+(let ((part (substring (string-repeat "a" 100) 0 70)) (whole (string-repeat "a" 70)))
+  (list (get (dict part 1) whole) (get (dict whole 2) part) (length (dict-set (dict part 1) whole 3)))) ; => (1 2 1)
