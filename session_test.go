@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -141,6 +142,25 @@ func TestASessionCanBeCappedAndMeasured(t *testing.T) {
 	want(t, evaluate(t, in, session, "(set! kept '()) (hoard #f)"), "1")
 	_, err = session.Call(t.Context(), "hoard", lisp.String(strings.Repeat("x", 3<<20)))
 	WantFailure(t, err, lisp.ResourceLimit, "[limit: session memory]")
+}
+
+func TestASessionKeepsNoFormThatWasCommentedOut(t *testing.T) {
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	in := lispy.New()
+	session := WantValue(t, in, "(define kept '()) 1", nil, "1").Session
+	source := "(set! kept (cons '(" + strings.Repeat("a #;("+strings.Repeat("b ", 80)+") ", 200) + ") kept)) 1"
+	before := heap()
+	for range 50 {
+		want(t, evaluate(t, in, session, source), "1")
+	}
+	if grown, counted := heap()-before, Must(session.Memory()); grown > 3*counted {
+		t.Errorf("the heap grew by %d bytes, and the census counts %d", grown, counted)
+	}
 }
 
 func TestACopyOfAFullSessionStillRuns(t *testing.T) {

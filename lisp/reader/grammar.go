@@ -7,8 +7,9 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 )
 
-// data is the grammar: neighbouring atoms or lists, of which the first may be quoted. It matches the types of
-// tokens, never their text, which a string could imitate. The lexer has paired the brackets and bounded the depth.
+// data is the grammar: a run of atoms or of lists. A prefix quotes only the first form of its run.
+// It matches the types of tokens, never their text, which a string could imitate.
+// The lexer has paired the brackets and bounded the depth.
 type data struct {
 	Pos    lexer.Position
 	Atoms  bool   `parser:"  @Atoms"`

@@ -127,6 +127,7 @@ func (s *scanner) next() error {
 	case s.startsWith("#|"):
 		return s.skipBlockComment()
 	case s.startsWith("#;"):
+		s.placer = nil // or live forms would keep the dropped ones alive, where no census sees them
 		return s.open(skipMark, 2, lisp.Nil())
 	case r == '\'':
 		return s.open("'", 1, s.symbol("quote"))
