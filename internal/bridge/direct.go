@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"reflect"
 
 	"github.com/lispy/lispy/lisp"
 )
@@ -9,16 +10,15 @@ import (
 // Most host functions take a few strings or numbers. Each such signature has a
 // call that is made without reflection, which would take as long as the rest of a small rule.
 
-// A directCall declines if an argument is not plainly of the right type, and leaves the call to reflection.
+// A directCall takes arguments that arePlain. It is a struct, so that a pointer to one can be compared.
 type directCall struct {
-	call func(args []lisp.Value) (result directResult, err error)
+	call func(args []lisp.Value) (directResult, error)
 }
 
 // A directResult is text if the function returns a string, and else a value.
 type directResult struct {
-	value      lisp.Value
-	text       string
-	isDeclined bool
+	value lisp.Value
+	text  string
 }
 
 type (
@@ -60,10 +60,8 @@ func ofOne[A directArg, R directOut](fn any) *directCall {
 		return nil
 	}
 	return &directCall{func(args []lisp.Value) (directResult, error) {
-		var a A
-		if !take(&a, args[0]) {
-			return directResult{isDeclined: true}, nil
-		} else if infallible != nil {
+		a := argument[A](args[0])
+		if infallible != nil {
 			return resultOf(infallible(a), nil)
 		}
 		return resultOf(fallible(a))
@@ -77,11 +75,8 @@ func ofTwo[A, B directArg, R directOut](fn any) *directCall {
 		return nil
 	}
 	return &directCall{func(args []lisp.Value) (directResult, error) {
-		var a A
-		var b B
-		if !take(&a, args[0]) || !take(&b, args[1]) {
-			return directResult{isDeclined: true}, nil
-		} else if infallible != nil {
+		a, b := argument[A](args[0]), argument[B](args[1])
+		if infallible != nil {
 			return resultOf(infallible(a, b), nil)
 		}
 		return resultOf(fallible(a, b))
@@ -95,34 +90,45 @@ func ofThree[A directArg, R directOut](fn any) *directCall {
 		return nil
 	}
 	return &directCall{func(args []lisp.Value) (directResult, error) {
-		var a, b, c A
-		if !take(&a, args[0]) || !take(&b, args[1]) || !take(&c, args[2]) {
-			return directResult{isDeclined: true}, nil
-		} else if infallible != nil {
+		a, b, c := argument[A](args[0]), argument[A](args[1]), argument[A](args[2])
+		if infallible != nil {
 			return resultOf(infallible(a, b, c), nil)
 		}
 		return resultOf(fallible(a, b, c))
 	}}
 }
 
-// take reports whether v is plainly of the type that into points at.
-func take(into any, v lisp.Value) (fits bool) {
-	n, isInt := v.Int()
-	switch into := into.(type) {
-	case *string:
-		*into, fits = v.Text(), v.Kind() == lisp.KindString
-	case *int:
-		*into, fits = int(n), isInt && int64(int(n)) == n
-	case *float64:
-		*into, fits = v.Float()
+// arePlain reports whether each argument is of the very kind of its parameter. Reflection converts or refuses any other.
+func arePlain(args []lisp.Value, params []reflect.Type) bool {
+	for i, arg := range args {
+		fits := arg.Kind() == lisp.KindString
+		if kind := params[i].Kind(); kind == reflect.Int {
+			_, fits = arg.Int()
+		} else if kind == reflect.Float64 {
+			_, fits = arg.Float()
+		}
+		if !fits {
+			return false
+		}
 	}
-	return fits
+	return true
 }
 
-func resultOf[R directOut](r R, err error) (directResult, error) { return converted(&r), err }
+func argument[A directArg](v lisp.Value) (a A) {
+	switch into := any(&a).(type) {
+	case *string:
+		*into = v.Text()
+	case *int:
+		n, _ := v.Int()
+		*into = int(n)
+	case *float64:
+		*into, _ = v.Float()
+	}
+	return a
+}
 
-func converted(from any) (result directResult) {
-	switch from := from.(type) {
+func resultOf[R directOut](r R, err error) (result directResult, _ error) {
+	switch from := any(&r).(type) {
 	case *string:
 		result.text = *from
 	case *int:
@@ -132,7 +138,7 @@ func converted(from any) (result directResult) {
 	case *bool:
 		result.value = lisp.Bool(*from)
 	}
-	return result
+	return result, err
 }
 
 func (d *directCall) safely(args []lisp.Value) (result directResult, err error) {

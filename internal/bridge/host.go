@@ -95,10 +95,8 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	m.Commit()
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
-	if h.direct != nil {
-		if result, isDone := h.runDirectly(m, args); isDone {
-			return result
-		}
+	if h.direct != nil && arePlain(args, h.params) {
+		return h.runDirectly(m, args)
 	}
 	d := decoder{m: m, isStrict: h.isStrict}
 	if h.reenters {
@@ -126,14 +124,12 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	return lisp.Nil()
 }
 
-func (h *hostFunc) runDirectly(m *eval.Machine, args []lisp.Value) (_ lisp.Value, isDone bool) {
+func (h *hostFunc) runDirectly(m *eval.Machine, args []lisp.Value) lisp.Value {
 	for _, arg := range args {
 		(&decoder{m: m}).chargeText(arg)
 	}
 	out, err := h.direct.safely(args)
-	if out.isDeclined {
-		return lisp.Nil(), false
-	} else if m.Poll(); err != nil {
+	if m.Poll(); err != nil {
 		h.fail(m, err)
 	}
 	result, unfit := out.value, (*conversionError)(nil)
@@ -142,7 +138,7 @@ func (h *hostFunc) runDirectly(m *eval.Machine, args []lisp.Value) (_ lisp.Value
 	} else if result == lisp.Nil() {
 		result, unfit = (&encoder{m: m, copies: true}).text(out.text)
 	}
-	return checkedResult(m, result, unfit), true
+	return checkedResult(m, result, unfit)
 }
 
 // isFailure takes an empty list of errors for none.
