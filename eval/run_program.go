@@ -29,7 +29,7 @@ type Program struct {
 func NewProgram(library *Library, source *lisp.Source) *Program {
 	p := &Program{library: library, source: source, loading: loading{name: source.Name}, slots: map[string]int{}}
 	p.forms = make([]value, 0, source.Form.Len())
-	names := &nameSurvey{program: p}
+	names := &slotAssigner{program: p}
 	for form := range source.Form.Cdr().Items() {
 		eachToplevel(lisp.Unmetered{}, form, func(form value) {
 			p.forms = append(p.forms, form)
@@ -40,7 +40,7 @@ func NewProgram(library *Library, source *lisp.Source) *Program {
 		names.visit(form)
 	}
 	if names.mayBindMacro {
-		p.macroNames = noteMacroNames(source.Form.Cdr(), nil)
+		p.macroNames = noteMacroNames(source.Form, nil)
 		p.bindings = countBindings(source.Form, func(name string) bool { return p.macroNames[name] || asMacro(library.initial(name)) != nil }, nil)
 	}
 	p.templates = make([]atomic.Pointer[template], len(p.forms))
