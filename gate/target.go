@@ -67,6 +67,9 @@ func (t *Target) Language() string { return t.language.Name() }
 // Names returns the pinned files in order, without the state.
 func (t *Target) Names() []string { return slices.Sorted(maps.Keys(t.files)) }
 
+// StateNames returns the pinned files of state in order, by their names in the state's folder.
+func (t *Target) StateNames() []string { return slices.Sorted(maps.Keys(t.state)) }
+
 // File returns a pinned file, which the caller must not change.
 func (t *Target) File(name string) (data []byte, found bool) {
 	data, found = t.files[name]

@@ -116,10 +116,14 @@ func (a *app) showPin(pin service.PinResponse, err error) error {
 		shown.Warnings = append(shown.Warnings, describeWarning(warning))
 		a.Note("warning: " + describeWarning(warning))
 	}
-	c := pin.Coverage
+	list := func(names []string) string { return text.SafeLine(text.Cut(strings.Join(names, ", "), 600)) }
+	c, files := pin.Coverage, "Files: "+list(pin.Files)
+	if len(pin.State) > 0 {
+		files += "\nState: " + list(pin.State)
+	}
 	return a.result(strings.Join([]string{
 		fmt.Sprintf("Pinned %s (%s) in %s", pin.Entry, text.Count(len(pin.Files), "file"), pin.Gate),
-		"Files: " + text.SafeLine(text.Cut(strings.Join(pin.Files, ", "), 600)),
+		files,
 		"Digest: " + pin.Digest,
 		describePolicy(pin.Require, pin.Accept) + describeSource(pin.Source),
 		describeSignature(pin.Signature),

@@ -141,6 +141,7 @@ type PinResponse struct {
 	Gate      string          `json:"gate"`
 	Entry     string          `json:"entry"`
 	Files     []string        `json:"files"`
+	State     []string        `json:"state,omitempty"`
 	Digest    string          `json:"digest"`
 	Require   gate.Evidence   `json:"require"`
 	Accept    gate.Outcome    `json:"accept"`
@@ -198,7 +199,7 @@ func (s *Service) describe(ctx context.Context, g *gate.Gate) (PinResponse, erro
 	assessment, err := g.Assess(ctx)
 	policy := g.Policy()
 	return PinResponse{
-		Status: succeeded, Gate: s.gateDir(), Entry: target.Entry, Files: target.Names(), Digest: target.Digest(),
+		Status: succeeded, Gate: s.gateDir(), Entry: target.Entry, Files: target.Names(), State: target.StateNames(), Digest: target.Digest(),
 		Require: policy.Require, Accept: policy.Accept, Source: policy.Source, Signature: signature,
 		Witness: assessment.Witness, Coverage: assessment.Coverage, Warnings: assessment.Warnings,
 	}, err
