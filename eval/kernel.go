@@ -21,6 +21,8 @@ import (
 // It pays the steps that the general code would, and grows the stacks as that would. Kernels belong to
 // one run, and steps decide when they are tried, so a program takes the same path every time. One that saves less
 // than it costs is retired for ever longer. A run that is watched has none.
+//
+// One difference can show: a kernel does not overwrite the dead slots of the stack, which a census counts.
 
 // A region is a loop or a procedure that has been hot.
 type region struct {
@@ -40,7 +42,9 @@ type kernels struct {
 	// wasted is the steps' worth of all compiling and of all dropped work, and worst that of the largest piece.
 	wasted, worst int
 	untilPoll     int
+	bytes         int      // of all that have been compiled since they were last dropped
 	scratch       *Machine // that builtins run on
+	stack         kernel.Stack
 }
 
 const (
@@ -48,6 +52,8 @@ const (
 	entrySteps    = 2 // about what entering a kernel takes, without its cells
 	mostCredit    = 4096
 	mostDebt      = 128
+	// Kernels are not charged to the run, so all are dropped once they take this much.
+	mostKernelBytes = 8 << 20
 )
 
 func attentionBit(t *template) uint64 { return 1 << (t.id % 64) }
@@ -74,6 +80,8 @@ func (m *Machine) noteHot(fn *function, u *unit, isLoop bool) {
 	}
 	if m.kernels == nil {
 		m.kernels = new(kernels)
+	} else if m.kernels.bytes > mostKernelBytes {
+		m.dropKernels()
 	}
 	r := m.kernels.find(fn, isLoop, m.env)
 	if r == nil {
@@ -93,7 +101,7 @@ var uncompiled = new(compiledKernel)
 func (m *Machine) dropKernels() {
 	if m.kernels != nil {
 		clear(m.kernels.regions[:])
-		m.kernels.scratch, m.attention = nil, 0
+		m.kernels.scratch, m.kernels.stack, m.kernels.bytes, m.attention = nil, kernel.Stack{}, 0, 0
 		m.noteWatching()
 	}
 }
@@ -131,6 +139,7 @@ func (m *Machine) runKernel(r *region, root kernelRoot) *compiledKernel {
 			return nil
 		}
 		r.kernel = k
+		m.kernels.bytes += k.bytes()
 	}
 	k.run(m)
 	committed, dropped := k.Committed, k.Spent-k.Committed
@@ -209,12 +218,17 @@ type nilNote struct {
 	cause nilCause
 }
 
+func (k *compiledKernel) bytes() int {
+	const registerFileBytes, instructionBytes = kernel.Registers * (8 + valueBytes), 32
+	return 2*registerFileBytes + instructionBytes*cap(k.program)
+}
+
 func (k *compiledKernel) run(m *Machine) {
 	k.m, k.isFinished, k.isCancelled = m, false, false
 	k.Spent, k.Committed, k.Allowed, k.Room = 0, 0, min(m.kernels.untilPoll, m.limits.Steps-m.spent()), m.roomLeft()
 	defer func() {
 		m.kernels.untilPoll = max(k.Allowed-k.Spent, 0)
-		if scratch := m.kernels.scratch; scratch != nil && scratch.builtin != nil { // it has failed, or allocated
+		if scratch := m.kernels.scratch; scratch != nil && scratch.builtin != nil { // the general code will call it again
 			_, m.kernels.scratch = recover(), nil
 		}
 	}()
@@ -249,7 +263,8 @@ func (k *compiledKernel) MakeRoom(s *kernel.State, need kernel.Room) bool {
 	return true
 }
 
-// Apply implements kernel.Host. The builtin runs on a machine that has no memory, so a failure meets that limit too.
+// Apply implements kernel.Host. The builtin runs on a machine that has no memory, so it panics if it
+// allocates or fails. Then m.builtin is still set, which tells run to recover and bail.
 func (k *compiledKernel) Apply(s *kernel.State, builtin uint64, args []lisp.Value) lisp.Value {
 	m, b := k.m.kernels.scratch, k.builtins[builtin]
 	if m == nil {
@@ -262,7 +277,7 @@ func (k *compiledKernel) Apply(s *kernel.State, builtin uint64, args []lisp.Valu
 	m.builtin = nil
 	if s.Spent += stepQuantum - m.fuel; s.Spent > s.Allowed && !k.Refuel(s, s.Spent) {
 		m.builtin = b
-		m.exceedMemory()
+		m.exceed(lisp.LimitSteps, "step", "")
 	}
 	return result
 }

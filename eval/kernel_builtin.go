@@ -88,15 +88,15 @@ func (c *kernelCompiler) builtinTest(b *primitive, x, y term, to sink) {
 type opFamily [anyKind + 1]kernel.Op
 
 var (
-	less     = opFamily{intKind: kernel.IfLessInt, floatKind: kernel.IfLessFloat, anyKind: kernel.IfLess}
-	atMost   = opFamily{intKind: kernel.IfAtMostInt, floatKind: kernel.IfAtMostFloat, anyKind: kernel.IfAtMost}
-	adds     = opFamily{intKind: kernel.AddInt, floatKind: kernel.AddFloat, anyKind: kernel.Add}
-	takes    = opFamily{intKind: kernel.SubtractInt, floatKind: kernel.SubtractFloat, anyKind: kernel.Subtract}
-	times    = opFamily{intKind: kernel.MultiplyInt, floatKind: kernel.MultiplyFloat, anyKind: kernel.Multiply}
-	divides  = opFamily{floatKind: kernel.DivideFloat}
-	least    = opFamily{intKind: kernel.MinInt, floatKind: kernel.MinFloat, anyKind: kernel.Min}
-	greatest = opFamily{intKind: kernel.MaxInt, floatKind: kernel.MaxFloat, anyKind: kernel.Max}
-	absolute = opFamily{intKind: kernel.AbsInt, floatKind: kernel.AbsFloat, anyKind: kernel.Abs}
+	less      = opFamily{intKind: kernel.IfLessInt, floatKind: kernel.IfLessFloat, anyKind: kernel.IfLess}
+	atMost    = opFamily{intKind: kernel.IfAtMostInt, floatKind: kernel.IfAtMostFloat, anyKind: kernel.IfAtMost}
+	adds      = opFamily{intKind: kernel.AddInt, floatKind: kernel.AddFloat, anyKind: kernel.Add}
+	subtracts = opFamily{intKind: kernel.SubtractInt, floatKind: kernel.SubtractFloat, anyKind: kernel.Subtract}
+	times     = opFamily{intKind: kernel.MultiplyInt, floatKind: kernel.MultiplyFloat, anyKind: kernel.Multiply}
+	divides   = opFamily{floatKind: kernel.DivideFloat}
+	least     = opFamily{intKind: kernel.MinInt, floatKind: kernel.MinFloat, anyKind: kernel.Min}
+	greatest  = opFamily{intKind: kernel.MaxInt, floatKind: kernel.MaxFloat, anyKind: kernel.Max}
+	absolute  = opFamily{intKind: kernel.AbsInt, floatKind: kernel.AbsFloat, anyKind: kernel.Abs}
 )
 
 // numericKind is that in which two operands are added or compared. A float makes the other one a float.
@@ -183,7 +183,7 @@ func (c *kernelCompiler) inlinedValue(n *call, name string, args []term) (_ term
 		if len(args) == 1 {
 			return c.operate(times, x.kind, x, c.constant(lisp.Int(-1))), true
 		}
-		return fold(takes, numericKind)
+		return fold(subtracts, numericKind)
 	case "/":
 		return fold(divides, func(term, term) kind { return floatKind })
 	case "min":
@@ -195,7 +195,7 @@ func (c *kernelCompiler) inlinedValue(n *call, name string, args []term) (_ term
 	case "add1", "inc":
 		return c.operate(adds, x.kind, x, c.constant(lisp.Int(1))), true
 	case "sub1", "dec":
-		return c.operate(takes, x.kind, x, c.constant(lisp.Int(1))), true
+		return c.operate(subtracts, x.kind, x, c.constant(lisp.Int(1))), true
 	case "quotient":
 		return c.divided(kernel.Quotient, kernel.Quotient, x, y)
 	case "//":

@@ -120,16 +120,28 @@ func (c *kernelCompiler) restart(s kernelScope, l *kernelLoop, args []node, to s
 		terms[i].producer = 0
 		c.move(param.reg, terms[i])
 	}
-	if to.afterOr && !l.afterOr && l.commits {
-		c.move(c.hidden(&c.passedOr), c.constant(lisp.Int(1)))
-	} else if to.afterOr && !l.afterOr && !c.inOr[l.key] {
-		c.inOr[l.key], c.isUnstable = true, true
-	}
+	c.noteOr(l, to)
 	round := kernel.Instruction{Op: kernel.Round, Cost: int32(l.cost)}
 	if l.commits {
 		round.Op, c.hasExit = kernel.Commit, c.hasExit || c.isReachable
 	}
 	c.transfer(round, l.start)
+}
+
+// An or turns a nil from its last term into #f. If that term restarts a loop, this
+// holds for the value of the whole loop, and of any loop that it goes on to restart.
+// The root loop tells the general code so in a register. Any other bails if it gives nil.
+func (c *kernelCompiler) noteOr(l *kernelLoop, to sink) {
+	switch {
+	case l.afterOr || !to.afterOr && !to.mayBeOr:
+	case !l.commits:
+		c.isUnstable = c.isUnstable || !c.inOr[l.key]
+		c.inOr[l.key] = true
+	case to.afterOr:
+		c.move(c.hidden(&c.passedOr), c.constant(lisp.Int(1)))
+	default:
+		c.bail()
+	}
 }
 
 func (c *kernelCompiler) call(s kernelScope, n *call, to sink) {

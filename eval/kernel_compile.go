@@ -60,7 +60,7 @@ func compileKernel(m *Machine, r *region, root kernelRoot) (_ *compiledKernel, w
 			c.routine(c.routines[i])
 		}
 		for _, r := range c.routes {
-			if r.to.isAssigned && r.to.isReliedOn() { // so the next pass bails at the assignment
+			if r.to.isAssigned && r.to.isReliedOn() { // the next pass bails at a set! of it, and a loop that rebinds it gets no kernel
 				r.to.isAssigned, c.isUnstable = false, true
 			}
 		}
@@ -72,7 +72,7 @@ func compileKernel(m *Machine, r *region, root kernelRoot) (_ *compiledKernel, w
 		return nil, work
 	}
 	c.listAssigned()
-	c.program, c.Host = c.link(&c.State), c.compiledKernel
+	c.program, c.Host, c.Stack = c.link(&c.State), c.compiledKernel, &m.kernels.stack
 	return c.compiledKernel, work
 }
 
@@ -103,8 +103,8 @@ type sink struct {
 	use     sinkUse
 	to      local
 	yes, no label // only a test has no
-	afterOr bool  // nil becomes #f
-	mayBeOr bool  // it does so after some rounds of a loop
+	afterOr bool  // the value is that of an or, so nil becomes #f
+	mayBeOr bool  // that depends on the rounds so far; see noteOr
 }
 
 type sinkUse uint8

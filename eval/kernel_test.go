@@ -71,6 +71,11 @@ func TestHotCodeRunsAsAKernelAndLeavesIt(t *testing.T) {
 		{"recursion", "(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2))))) (define g (fib 22))", "17711"},
 		{"a variable that two closures share", `(define n 0) (define (pair) (let ((n 0)) (list (lambda () (set! n (+ n 1))) (lambda () (set! n (+ n 2))))))
 			(define (run a b) (dotimes (i 10000) (a) (b)) (a)) (define p (pair)) (run (car (pair)) (cadr (pair))) (define g (run (car p) (cadr p)))`, "30001"},
+		{"an or on the way to an outer loop", `(define (f) (let outer ((i 0)) (if (= i 1) nil (let inner ((j 0)) (if (= j 1) (outer (+ i 1)) (or #f (inner 1)))))))
+			(define g 0) (dotimes (k 20000) (when (null? (f)) (set! g (+ g 1)))) (dotimes (k 20000) (set! g (* g 1)))`, "0"},
+		{"an or on the way to the root", `(define (f n) (let outer ((i 0))
+			  (if (= i n) nil (let inner ((j 0)) (if (and (= j 0) (= i 15000)) (or #f (inner 1)) (outer (+ i 1)))))))
+			(define g (f 20000)) (define (spin) (dotimes (k 20000) k)) (spin)`, "#f"},
 		{"records", `(define r (dict "a" 2 "s" "on")) (define g 0) (dotimes (i 20000) (when (equal? (get r "s") "on") (set! g (+ g (get r "a")))))`, "40000"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -99,6 +104,24 @@ func TestFieldsAreReadAndSetAsTheBuiltinsDo(t *testing.T) {
 	for i := range 100 {
 		_, _ = wantSameWithoutKernels(t, source, lispy.Limits{Steps: 100 + 7*i})
 		_, _ = wantSameWithoutKernels(t, source, lispy.Limits{Memory: result.Usage.Bytes - 333*i})
+	}
+}
+
+func TestManyKernelsKeepLittleMemory(t *testing.T) {
+	const limit = 16 << 20
+	for name, c := range map[string]struct{ prelude, call string }{
+		"deep": {"(define (down n) (let ((a n) (b n) (c n) (d n) (e n) (f n)) (if (= n 0) 0 (+ a (down (- n 1))))))", "(down 5000)"},
+		"long": {"(define (f a) (+ (* a a) (* a a))) (define (g a) (- (f a) (f a) (f a) (f a))) (define (h a) (- (g a) (g a) (g a) (g a)))", "(+" + strings.Repeat(" (h i)", 16) + ")"},
+	} {
+		source := c.prelude + "(define i 1)" + c.call
+		for i := range 256 {
+			source += fmt.Sprintf("(define (r%d) (dotimes (i 30000) (when (= i 29990) %s))) (r%[1]d)", i, c.call)
+		}
+		before, held := heapBytes(), 0
+		WantValue(t, within(limit, lispy.WithFunc("weigh", func() { held = heapBytes() - before })), source+"(weigh)", nil, "()")
+		if held > limit {
+			t.Errorf("%s kernels keep %d bytes", name, held)
+		}
 	}
 }
 

@@ -75,7 +75,8 @@ func (w *hotWriter) test(s scene) string {
 		return w.fill(s, "(< $ $)")
 	}
 	return w.fill(s, w.pick("(< $ $)", "(> $ $)", "(<= $ $)", "(>= $ $)", "(= $ $)", "(!= $ $)", "(eq? $ $)", "(zero? $)", "(odd? (floor $))", "(even? (floor $))",
-		"(not ?)", "(and ? ?)", "(or ? ?)", `(equal? mode "on")`, "(pair? (cdr xs))", "(null? $)", `(get d "none")`, "(integer? $)", "(< $ $ $)", "(cond (? $))"))
+		"(not ?)", "(and ? ?)", "(or ? ?)", `(equal? mode "on")`, "(pair? (cdr xs))", "(null? $)", `(get d "none")`, "(integer? $)", "(< $ $ $)", "(cond (? $))",
+		"(null? (let outer ((j 0)) (if (= j 2) nil (let inner ((k 0)) (cond ((or (> k 0) ?) (outer (+ j 1))) (else (or ? (inner 1))))))))"))
 }
 
 func (w *hotWriter) number(s scene) string {

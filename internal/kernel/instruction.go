@@ -32,6 +32,7 @@ type Instruction struct {
 type Op uint8
 
 // The operations. Those of integers and floats use Nums, and the others Refs.
+// The compiler relies on the order: those up to Commit never go on to the next, and each IfAtMost follows its IfLess.
 const (
 	Bail Op = iota
 	Finish

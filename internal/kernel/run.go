@@ -35,11 +35,16 @@ type State struct {
 	Committed              int
 	Kept                   File
 
-	used      Room     // by the calls in progress
-	savedNums []uint64 // their callers' registers, each followed by where to return
+	*Stack
+	used     Room // by the calls in progress
+	saved    int  // the height of the Stack
+	operands [2]lisp.Value
+}
+
+// A Stack holds the registers of callers, each set followed by where to return. Kernels never nest, so they share one.
+type Stack struct {
+	savedNums []uint64
 	savedRefs []lisp.Value
-	saved     int // the height of both
-	operands  [2]lisp.Value
 }
 
 // Run reports whether the code finished, or else bailed.
