@@ -35,7 +35,8 @@ func NewIssuer(t testing.TB) *Issuer {
 		i.Fetches.Add(1)
 		_ = json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: i.Key.Public(), KeyID: "1", Use: "sig"}}})
 	})
-	i.Server = httptest.NewServer(routes)
+	i.Server = httptest.NewUnstartedServer(routes)
+	i.Start()
 	t.Cleanup(i.Close)
 	return i
 }
