@@ -82,7 +82,7 @@ func (m *Machine) newChecker(program Outline) *checker {
 			m.Define(name, lisp.Nil())
 		}
 	}
-	c.settled, c.notes = true, nil
+	c.settled, c.notes = true, make([]note, 0, c.nodes)
 	c.analyze(program.Sources)
 	return c
 }
@@ -91,7 +91,8 @@ func (m *Machine) newChecker(program Outline) *checker {
 type checker struct {
 	m        *Machine
 	source   *lisp.Source
-	notes    []note
+	notes    []note // of the second pass
+	nodes    int    // so far, which tells that pass how many to expect
 	findings []Finding
 	globals  map[string]*globalFacts
 	settled  bool
@@ -192,7 +193,9 @@ func (c *checker) note(cx lexical, n node) {
 		return
 	}
 	c.m.Spend(0, nodeBytes)
-	c.notes = append(c.notes, note{cx, n})
+	if c.nodes++; c.settled {
+		c.notes = append(c.notes, note{cx, n})
+	}
 	if late, ok := n.(*call); ok && late.late {
 		c.mention(late.form.Cdr())
 	}
