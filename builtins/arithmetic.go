@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"math/bits"
 
 	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/internal/checked"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -62,20 +62,17 @@ func divisionCost(a, b int) (steps, words int) { return bigcost.Divide(a, b), 2*
 
 var (
 	addition = operation{
-		small: func(a, b int64) (int64, bool) { return a + b, (a+b > a) == (b > 0) },
+		small: checked.Add,
 		big:   (*big.Int).Add, cost: linearCost,
 		float: func(a, b float64) float64 { return a + b },
 	}
 	subtraction = operation{
-		small: func(a, b int64) (int64, bool) { return a - b, (a-b < a) == (b > 0) },
+		small: checked.Subtract,
 		big:   (*big.Int).Sub, cost: linearCost,
 		float: func(a, b float64) float64 { return a - b },
 	}
 	multiplication = operation{
-		small: func(a, b int64) (int64, bool) {
-			high, low := bits.Mul64(uint64(a), uint64(b))
-			return int64(low), int64(high)-a>>63&b-b>>63&a == int64(low)>>63
-		},
+		small: checked.Multiply,
 		big:   (*big.Int).Mul,
 		cost:  func(a, b int) (int, int) { return bigcost.Multiply(a, b), a + b },
 		float: func(a, b float64) float64 { return a * b },

@@ -2,8 +2,8 @@ package eval
 
 import (
 	"math"
-	"math/bits"
 
+	"github.com/lispy/lispy/internal/checked"
 	"github.com/lispy/lispy/internal/kernel"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
@@ -59,17 +59,16 @@ func arithmeticOf[Op, Left, Right fixed](s *inlineSite, left, right operand) cod
 		if p, q := word.Word(x), word.Word(y); p.IsInt() && q.IsInt() {
 			switch a, b := p.Int(), q.Int(); {
 			case len(op) == len(opAdd{}):
-				if sum := a + b; (sum^a)&(sum^b) >= 0 {
+				if sum, fits := checked.Add(a, b); fits {
 					return lisp.Int(sum)
 				}
 			case len(op) == len(opSubtract{}):
-				if difference := a - b; (a^b)&(a^difference) >= 0 {
+				if difference, fits := checked.Subtract(a, b); fits {
 					return lisp.Int(difference)
 				}
 			case len(op) == len(opMultiply{}):
-				high, low := bits.Mul64(uint64(a), uint64(b))
-				if int64(high)-a>>63&b-b>>63&a == int64(low)>>63 {
-					return lisp.Int(int64(low))
+				if product, fits := checked.Multiply(a, b); fits {
+					return lisp.Int(product)
 				}
 			case b <= 0: // left to the builtin, with division by zero and the one overflow
 			case len(op) == len(opDivide{}):

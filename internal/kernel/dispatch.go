@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 
+	"github.com/lispy/lispy/internal/checked"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
@@ -92,18 +93,18 @@ func (s *State) runWithoutCalls(code []Instruction, pc int) int {
 			}
 
 		case AddInt:
-			sum, fits := add(nums[in.B], nums[in.C])
-			if nums[in.A] = sum; !fits {
+			sum, fits := checked.Add(int64(nums[in.B]), int64(nums[in.C]))
+			if nums[in.A] = uint64(sum); !fits {
 				return bailed
 			}
 		case SubtractInt:
-			difference, fits := subtract(nums[in.B], nums[in.C])
-			if nums[in.A] = difference; !fits {
+			difference, fits := checked.Subtract(int64(nums[in.B]), int64(nums[in.C]))
+			if nums[in.A] = uint64(difference); !fits {
 				return bailed
 			}
 		case MultiplyInt:
-			product, fits := multiply(nums[in.B], nums[in.C])
-			if nums[in.A] = product; !fits {
+			product, fits := checked.Multiply(int64(nums[in.B]), int64(nums[in.C]))
+			if nums[in.A] = uint64(product); !fits {
 				return bailed
 			}
 		case Quotient:
@@ -166,16 +167,16 @@ func (s *State) runWithoutCalls(code []Instruction, pc int) int {
 			x, y := word.Word(refs[in.B]), word.Word(refs[in.C])
 			var fits bool
 			if x.IsInt() && y.IsInt() {
-				var result uint64
+				var result int64
 				switch in.Op {
 				case Add:
-					result, fits = add(x.Bits(), y.Bits())
+					result, fits = checked.Add(x.Int(), y.Int())
 				case Subtract:
-					result, fits = subtract(x.Bits(), y.Bits())
+					result, fits = checked.Subtract(x.Int(), y.Int())
 				default:
-					result, fits = multiply(x.Bits(), y.Bits())
+					result, fits = checked.Multiply(x.Int(), y.Int())
 				}
-				refs[in.A] = lisp.Int(int64(result))
+				refs[in.A] = lisp.Int(result)
 			} else {
 				a, aIsExact := x.ExactFloat()
 				b, bIsExact := y.ExactFloat()

@@ -17,22 +17,6 @@ func (s *State) store(in *Instruction, result float64) bool {
 	return isFinite(result)
 }
 
-func add(a, b uint64) (sum uint64, fits bool) {
-	sum = a + b
-	return sum, (sum^a)&(sum^b)&signBit == 0
-}
-
-func subtract(a, b uint64) (difference uint64, fits bool) {
-	difference = a - b
-	return difference, (a^b)&(a^difference)&signBit == 0
-}
-
-func multiply(a, b uint64) (product uint64, fits bool) {
-	high, low := bits.Mul64(a, b)
-	x, y := int64(a), int64(b)
-	return low, int64(high)-x>>63&y-y>>63&x == int64(low)>>63
-}
-
 // operate is Add, Subtract or Multiply.
 func operate(op Op, a, b float64) float64 {
 	switch op {
