@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -145,20 +144,14 @@ func TestASessionCanBeCappedAndMeasured(t *testing.T) {
 }
 
 func TestASessionKeepsNoFormThatWasCommentedOut(t *testing.T) {
-	heap := func() int {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return int(stats.HeapAlloc)
-	}
 	in := lispy.New()
 	session := WantValue(t, in, "(define kept '()) 1", nil, "1").Session
 	source := "(set! kept (cons '(" + strings.Repeat("a #;("+strings.Repeat("b ", 80)+") ", 200) + ") kept)) 1"
-	before := heap()
+	before := HeapBytes()
 	for range 50 {
 		want(t, evaluate(t, in, session, source), "1")
 	}
-	if grown, counted := heap()-before, Must(session.Memory()); grown > 3*counted {
+	if grown, counted := HeapBytes()-before, Must(session.Memory()); grown > 3*counted {
 		t.Errorf("the heap grew by %d bytes, and the census counts %d", grown, counted)
 	}
 }

@@ -117,8 +117,8 @@ func TestManyKernelsKeepLittleMemory(t *testing.T) {
 		for i := range 256 {
 			source += fmt.Sprintf("(define (r%d) (dotimes (i 30000) (when (= i 29990) %s))) (r%[1]d)", i, c.call)
 		}
-		before, held := heapBytes(), 0
-		WantValue(t, within(limit, lispy.WithFunc("weigh", func() { held = heapBytes() - before })), source+"(weigh)", nil, "()")
+		before, held := HeapBytes(), 0
+		WantValue(t, within(limit, lispy.WithFunc("weigh", func() { held = HeapBytes() - before })), source+"(weigh)", nil, "()")
 		if held > limit {
 			t.Errorf("%s kernels keep %d bytes", name, held)
 		}

@@ -79,13 +79,6 @@ func TestUniqueTellsApartWhatDiffersFarIn(t *testing.T) {
 		      (twice (map (lambda (i) (list 'a (list 'b (list 'c (dict "d" (list i)))))) (range 2000))))`, nil, "(2000 2000)")
 }
 
-func heapBytes() int {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&stats)
-	return int(stats.HeapAlloc)
-}
-
 // hoard returns an expression that keeps some of what it makes, in one of the ways that are easy to miss.
 func hoard(random *rand.Rand, depth int) string {
 	leaves := []string{"(range 300)", "(make-string 5000)", `(make-string 900 "é")`, "(expt 7 9000)", "(frequencies (range 200))", `(string-append "n" (random 999))`}
@@ -122,17 +115,17 @@ func TestTheLiveFigureIsNeverFarBelowGos(t *testing.T) {
 		random, calls, most, before := rand.New(rand.NewPCG(seed, 0)), 0, 0, 0
 		in := lispy.New(lispy.WithLimits(lispy.Limits{Memory: limit, Steps: 3_000_000}), lispy.WithFunc("weigh", func() {
 			if calls++; calls&(calls-1) == 0 || calls%512 == 0 {
-				most = max(most, heapBytes()-before)
+				most = max(most, HeapBytes()-before)
 			}
 		}))
 		source := fmt.Sprintf(places[seed%3], hoard(random, 1+int(seed/3%2)))
 		program := Must(in.Compile("test.lisp", source))
-		before = heapBytes()
+		before = HeapBytes()
 		result, err := program.Run(t.Context(), nil)
 		if err != nil {
 			WantFailure(t, err, lisp.ResourceLimit, "limit")
 		}
-		held, figure := heapBytes()-before, Must(result.Session.Memory())
+		held, figure := HeapBytes()-before, Must(result.Session.Memory())
 		worst = max(worst, float64(most)/limit)
 		if most > limit*3/2 || err == nil && seed%3 == 0 && held > figure*3/2+slack {
 			t.Errorf("%s\nGo held %d bytes at most and %d at the end, where the session's figure was %d", source, most, held, figure)
@@ -168,7 +161,7 @@ func TestLongSessionsStayFlat(t *testing.T) {
 			for i := range calls {
 				Must(session.Call(t.Context(), "step", i))
 			}
-			return heapBytes(), Must(session.Memory())
+			return HeapBytes(), Must(session.Memory())
 		}
 		held, figure := weigh(100)
 		if later, laterFigure := weigh(3000); later > held+200<<10 || laterFigure > figure+10<<10 {

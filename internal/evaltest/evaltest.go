@@ -105,3 +105,11 @@ func WantNoFindings(t *testing.T, in *lispy.Interpreter, name, source string) {
 		t.Errorf("false alarm: %v", findings)
 	}
 }
+
+// HeapBytes returns the size of Go's heap after a collection.
+func HeapBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
+}
