@@ -269,9 +269,13 @@ func dictMerge(m machine, args []value) value {
 		return merged
 	}
 	merged := lisp.NewDictBuilder(m, optional(args, 0).Len())
-	for _, d := range args {
+	for i, d := range args {
 		for key, item := range d.Entries() {
-			merged.Set(key, item)
+			if i == 0 {
+				merged.Set(key, item)
+			} else {
+				merged.Merge(key, item)
+			}
 		}
 	}
 	return merged.Dict()

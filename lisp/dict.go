@@ -12,7 +12,8 @@ import (
 
 func (v Value) isLargeDict() bool { return v.word().Is(word.LargeDict) }
 
-// Get returns what a dict holds under key.
+// Get returns what a dict holds under key. Like Set and Remove, it takes a symbol
+// for the string with the same text, and the reverse, if the dict has only that.
 func (v Value) Get(meter Meter, key Value) (Value, bool) {
 	if !isShortText(key) && !key.word().IsNumber() {
 		if key.IsPair() && !key.CanBeKey() {
@@ -29,6 +30,18 @@ func (v Value) Get(meter Meter, key Value) (Value, bool) {
 		return r.values()[slot], true
 	}
 	return Nil(), false
+}
+
+// spelling returns the key of the dict v that Get would find, or else key.
+func (v Value) spelling(key Value) Value {
+	if v.isLargeDict() {
+		if _, found := v.large().find(hashKey(key), key); found != nil {
+			return found.key
+		}
+	} else if slot := v.small().find(key); slot >= 0 {
+		return Value(v.small().shape().Keys[slot])
+	}
+	return key
 }
 
 // Entries yields the keys and values of a dict in insertion order.
@@ -157,7 +170,11 @@ func NewDictBuilder(meter Meter, _ int) DictBuilder { return DictBuilder{&draft{
 func (b DictBuilder) Get(key Value) (Value, bool) {
 	d := b.draft
 	if d.large != nil {
-		return d.large.atVersion(0).Get(d.meter, key)
+		built := d.large.atVersion(0)
+		if value, found := built.Get(d.meter, key); found && !areTwins(built.spelling(key), key) {
+			return value, true
+		}
+		return Nil(), false
 	} else if !key.CanBeKey() {
 		return Nil(), false
 	}
@@ -182,6 +199,16 @@ func (b DictBuilder) Set(key, value Value) bool {
 	}
 	d.add(entry{key, value}, tag)
 	return true
+}
+
+// Merge is like Set, but replaces the value of a symbol or string with the same text, as [Value.Set] does.
+func (b DictBuilder) Merge(key, value Value) {
+	if d := b.draft; d.large != nil {
+		key = d.large.atVersion(0).spelling(key)
+	} else if twin := findTwin(&d.tags, d.keys[:], key); twin >= 0 && findKey(&d.tags, d.keys[:], key, tagOf(key)) < 0 {
+		key = Value(d.keys[twin])
+	}
+	b.Set(key, value)
 }
 
 func (d *draft) startFrom(r smallDict) {

@@ -21,19 +21,32 @@ type indexEntry struct {
 	slot int32
 }
 
+// find returns the entry of key, or else that of its twin, or else nil.
 func (x *index) find(hash uint32, key Value, entries *entryTree) (slot int, found *entry) {
 	cells := x.table.cells
 	for i := int(hash); ; i++ {
 		cell := cells[i&(len(cells)-1)].Load()
 		if cell == 0 {
-			return x.trie.find(hash, key, entries)
+			break
 		}
-		if slot := int32(cell) - 1; uint32(cell>>32) == hash && slot < entries.slots {
-			if e := entries.at(int(slot)); e.key == key || sameKey(e.key, key) {
-				return int(slot), e
+		if candidate := int32(cell) - 1; uint32(cell>>32) == hash && candidate < entries.slots {
+			if e := entries.at(int(candidate)); e.key == key || sameKey(e.key, key) {
+				return int(candidate), e
+			} else if areTwins(e.key, key) {
+				slot, found = int(candidate), e
 			}
 		}
 	}
+	for _, candidate := range x.trie.bucketOf(hash) {
+		if candidate.hash == hash {
+			if e := entries.at(int(candidate.slot)); sameKey(e.key, key) {
+				return int(candidate.slot), e
+			} else if areTwins(e.key, key) {
+				slot, found = int(candidate.slot), e
+			}
+		}
+	}
+	return slot, found
 }
 
 // with returns the index with an entry for the next slot.
@@ -88,21 +101,14 @@ type trieNode struct {
 
 const bucketSize = 32
 
-func (n *trieNode) find(hash uint32, key Value, entries *entryTree) (slot int, found *entry) {
-	for rest := hash; n != nil && n.children != nil; rest >>= fanBits {
-		n = n.children[rest%fan]
+func (n *trieNode) bucketOf(hash uint32) []indexEntry {
+	for ; n != nil && n.children != nil; hash >>= fanBits {
+		n = n.children[hash%fan]
 	}
 	if n == nil {
-		return 0, nil
+		return nil
 	}
-	for _, candidate := range n.bucket {
-		if candidate.hash == hash {
-			if e := entries.at(int(candidate.slot)); sameKey(e.key, key) {
-				return int(candidate.slot), e
-			}
-		}
-	}
-	return 0, nil
+	return n.bucket
 }
 
 // with returns the trie with one more entry. Shift counts the bits of the hash that led to n.

@@ -59,15 +59,25 @@ func sameKey(a, b Value) bool {
 	return sameAtom(a, b)
 }
 
+// areTwins reports whether a and b are a symbol and a string with the same text.
+// A lookup that finds no key equal to the one it was given takes that key's twin.
+func areTwins(a, b Value) bool {
+	if b.word().Is(word.Symbol) {
+		a, b = b, a
+	}
+	return a.word().Is(word.Symbol) && b.word().IsKind(word.String) && a.Name() == b.Text()
+}
+
 // The seed is secret, so that no program can choose keys that collide.
 var hashSeed = maphash.MakeSeed()
 
+// hashKey gives twins the same hash.
 func hashKey(key Value) uint32 {
 	switch w := key.word(); {
 	case w.IsKind(word.String):
 		return uint32(maphash.String(hashSeed, key.Text()))
 	case w.Is(word.Symbol):
-		return ^uint32(maphash.String(hashSeed, key.Name()))
+		return uint32(maphash.String(hashSeed, key.Name()))
 	case w.Is(word.BigInt):
 		return uint32(maphash.Bytes(hashSeed, key.BigInt().Bytes()))
 	case key.IsPair():

@@ -66,7 +66,7 @@ func (d *largeDict) set(meter Meter, version int, e entry) Value {
 	}
 	changed := *d
 	if found != nil {
-		e.value = changed.startHistory(version, e.value)
+		e = entry{found.key, changed.startHistory(version, e.value)}
 	} else {
 		d.chargePath(meter)
 		if keeper, ok := meter.(heap.Keeper); ok { // a growing index is mostly out of the cache
@@ -82,7 +82,7 @@ func (d *largeDict) set(meter Meter, version int, e entry) Value {
 // setInPlace is for a dict that no one else has seen. It reports whether the key is new.
 func (d *largeDict) setInPlace(meter Meter, e entry) bool {
 	hash := hashKey(e.key)
-	if _, found := d.find(hash, e.key); found != nil {
+	if _, found := d.find(hash, e.key); found != nil && !areTwins(found.key, e.key) {
 		meter.Spend(2, 0)
 		found.value = e.value
 		return false

@@ -52,13 +52,27 @@ func (d smallDict) with(meter Meter, slot int, value Value) Value {
 	return changed.value()
 }
 
-// find returns the slot of key, or -1.
-func (d smallDict) find(key Value) int {
+// find returns the slot of key, or else that of its twin, or else -1.
+func (d smallDict) find(key Value) (slot int) {
 	s := d.shape()
 	if isShortText(key) { // which has only one layout
-		return s.Find(key.word())
+		slot = s.Find(key.word())
+	} else {
+		slot = findKey(&s.Tags, s.Keys, key, tagOf(key))
 	}
-	return findKey(&s.Tags, s.Keys, key, tagOf(key))
+	if slot < 0 {
+		return findTwin(&s.Tags, s.Keys, key)
+	}
+	return slot
+}
+
+func findTwin(tags *record.Tags, keys []word.Word, key Value) int {
+	for slots := tags.Candidates(tagOf(key)); slots != 0; slots &= slots - 1 {
+		if slot := bits.TrailingZeros(slots); areTwins(Value(keys[slot]), key) {
+			return slot
+		}
+	}
+	return -1
 }
 
 func findKey(tags *record.Tags, keys []word.Word, key Value, tag uint8) int {

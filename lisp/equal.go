@@ -36,7 +36,7 @@ func Equal(meter Meter, a, b Value) bool {
 			for key, mine := range a.Entries() {
 				meter.Spend(2, 0)
 				theirs, found := b.Get(meter, key)
-				if !found {
+				if !found || (key.word().Is(word.Symbol) || key.word().IsKind(word.String)) && areTwins(b.spelling(key), key) {
 					return false
 				}
 				later(mine, theirs)

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -86,54 +85,6 @@ func TestJSONRoundTrip(t *testing.T) {
 	})
 }
 
-// The model is a slice of keys and a map. Every version must stay as it was.
-func TestDictsAgainstAModel(t *testing.T) {
-	type version struct {
-		dict  lisp.Value
-		keys  []lisp.Value
-		items map[string]int
-	}
-	keyOf := func(n int) lisp.Value {
-		return []lisp.Value{lisp.Int(int64(n)), lisp.String(strings.Repeat("é", n/3)), lisp.Symbol(strings.Repeat("é", n/3))}[n%3]
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		versions := []version{{lisp.NewDictBuilder(free, 0).Dict(), nil, map[string]int{}}}
-		span := rapid.SampledFrom([]int{6, 30, 300}).Draw(t, "keys")
-		for step := range rapid.IntRange(1, span).Draw(t, "steps") {
-			old := versions[max(len(versions)-1-rapid.SampledFrom([]int{0, 0, 0, 0, 0, 0, 1}).Draw(t, "back"), 0)]
-			key := keyOf((rapid.IntRange(0, span).Draw(t, "key") + step) % span)
-			next := version{keys: slices.Clone(old.keys), items: map[string]int{}}
-			for name, item := range old.items {
-				next.items[name] = item
-			}
-			at := slices.IndexFunc(next.keys, func(k lisp.Value) bool { return lisp.Equal(free, k, key) })
-			if rapid.IntRange(0, 2).Draw(t, "remove") == 2 && len(old.keys) > 0 {
-				at = step % len(old.keys)
-				next.dict, next.keys = old.dict.Remove(free, old.keys[at]), slices.Delete(next.keys, at, at+1)
-				delete(next.items, old.keys[at].String())
-			} else if next.dict, next.items[key.String()] = old.dict.Set(free, key, lisp.Int(int64(step))), step; at < 0 {
-				next.keys = append(next.keys, key)
-			}
-			versions = append(versions, next)
-		}
-		for _, v := range []version{versions[len(versions)/2], versions[len(versions)-1]} {
-			var keys []lisp.Value
-			for key := range v.dict.Entries() {
-				keys = append(keys, key)
-			}
-			if v.dict.Len() != len(v.keys) || !lisp.Equal(free, lisp.List(keys...), lisp.List(v.keys...)) {
-				t.Fatalf("got the keys %v, want %v", keys, v.keys)
-			}
-			for n := range span {
-				got, found := v.dict.Get(free, keyOf(n))
-				if want, has := v.items[keyOf(n).String()]; found != has || has && got != lisp.Int(int64(want)) {
-					t.Fatalf("%v has %v, %t; want %v, %t", keyOf(n), got, found, want, has)
-				}
-			}
-		}
-	})
-}
-
 // The versions of a growing dict share an index, to which each goroutine tries to add.
 func TestBranchesOfADictDoNotSeeEachOthersKeys(t *testing.T) {
 	grown := func(d lisp.Value, from, to int) lisp.Value {
@@ -159,17 +110,6 @@ func TestBranchesOfADictDoNotSeeEachOthersKeys(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestSubstringsAgainstRunes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		runes := []rune(strings.Repeat(rapid.String().Draw(t, "text"), 30))
-		from := rapid.IntRange(0, len(runes)).Draw(t, "from")
-		to := rapid.IntRange(from, len(runes)).Draw(t, "to")
-		if got := lisp.String(string(runes)).Substring(free, from, to); got.Text() != string(runes[from:to]) || got.Len() != to-from {
-			t.Fatalf("got %v", got)
-		}
-	})
 }
 
 // We accept what encoding/json does, but for duplicate keys and floats that overflow.

@@ -1,6 +1,7 @@
 package lisp
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/internal/heap"
@@ -52,10 +53,12 @@ func copyOf(s string) string {
 // see the addition. It belongs to one goroutine at a time, and must not be copied.
 type Appender struct{ identity *byte }
 
-// A growth is the buffer behind the versions of one string.
+// A growth is the buffer behind the versions of one string. Only the newest
+// version may write past its own end, in the buffer or in its marks.
 type growth struct {
-	owner *byte
-	bytes []byte // as long as the newest version
+	owner  *byte
+	bytes  []byte
+	newest int // the length of the newest version
 }
 
 // ShortestAppendedInPlace is the length in bytes from which an Appender is quicker than copying.
@@ -75,8 +78,8 @@ func (a *Appender) Append(meter Meter, v Value, more []string, room int) Value {
 	if a.identity == nil {
 		a.identity = new(byte)
 	}
-	isNewest := w.growth != nil && w.growth.owner == a.identity && len(w.growth.bytes) == old
-	copies := !isNewest || old+added > cap(w.growth.bytes)
+	isNewest := w.growth != nil && w.growth.owner == a.identity && w.growth.newest == old
+	copies := !isNewest || old+added > len(w.growth.bytes)
 	steps, size := added/bytesPerStep, 0
 	if copies {
 		steps, size = (old+added)/bytesPerStep, old+added
@@ -85,12 +88,14 @@ func (a *Appender) Append(meter Meter, v Value, more []string, room int) Value {
 		}
 	}
 	heap.SpendOverhead(meter, wideBytes+32)
+	if !copies {
+		w.growth.newest += added // before the work, which may outlive a cancelled run
+	}
 	meter.Await(steps, size, func() {
 		if copies {
-			w.growth = &growth{owner: a.identity, bytes: append(make([]byte, 0, size), w.text...)}
-		}
-		if !isNewest {
-			w.marks = append([]int(nil), w.marks...)
+			w.growth = &growth{owner: a.identity, bytes: make([]byte, size), newest: old + added}
+			copy(w.growth.bytes, w.text)
+			w.marks = slices.Clone(w.marks)
 		}
 		w.extend(more)
 	})
@@ -102,11 +107,12 @@ func (a *Appender) Append(meter Meter, v Value, more []string, room int) Value {
 
 // extend writes more into the buffer, which has room for it.
 func (w *wideString) extend(more []string) {
-	g, old := w.growth, len(w.text)
+	old := len(w.text)
+	text := w.growth.bytes[:old]
 	for _, s := range more {
-		g.bytes = append(g.bytes, s...)
+		text = append(text, s...)
 	}
-	w.text, w.whole = word.ViewOf(g.bytes), word.ViewOf(g.bytes[:cap(g.bytes)])
+	w.text, w.whole = word.ViewOf(text), word.ViewOf(w.growth.bytes)
 	switch {
 	case w.runes != old:
 		w.index(old)
