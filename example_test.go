@@ -91,7 +91,7 @@ func ExampleWithLimits() {
 	program, _ := in.Compile("greedy.lisp", `(try (range 1000000000) (catch c "caught"))`)
 	_, err := program.Run(context.Background(), nil)
 	fmt.Println(err)
-	// Output: greedy.lisp:1:6: memory limit of 1MiB exceeded
+	// Output: greedy.lisp:1:6: memory limit of 1MiB exceeded; raise it with Limits.Memory
 }
 
 // A host function can take a procedure as a Go func, and pay for its own work.

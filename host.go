@@ -24,13 +24,15 @@ type Func struct {
 	Example string `json:"example"`
 	// Fn is the Go function, as for [WithFunc].
 	Fn any `json:"-"`
+	// MaxCalls, if set, bounds its calls in one run. Limits.HostCalls bounds those of all functions together.
+	MaxCalls int `json:"max_calls,omitempty"`
 }
 
 // WithFunc offers a Go function to programs. It may take a context.Context
 // first, and return a value, an error, or both; see [Value.Decode] for how values
 // convert. The error may be of the host's own pointer or interface type. An error or a
 // panic becomes a condition. Programs may call it from several goroutines at
-// once, and no limit bounds it unless it calls [Charge].
+// once. Limits.HostCalls bounds how often a run calls it, and no limit bounds its own work unless it calls [Charge].
 //
 // A parameter of func type, which must return an error last, calls the program
 // back. It works until the host function returns, one call at a time.
@@ -68,7 +70,8 @@ func WithLibrary(name, source string) Option {
 	return func(in *Interpreter) { in.host.libraries = append(in.host.libraries, Library{name, source}) }
 }
 
-// WithStrictKeys refuses a host function's argument that has a key for which its struct has no field.
+// WithStrictKeys refuses a host function's argument that has a key for which its struct has no field,
+// even if every field is set.
 func WithStrictKeys() Option { return func(in *Interpreter) { in.host.isStrict = true } }
 
 // hostAPI is what a host adds to the language.

@@ -62,6 +62,8 @@ type Interpreter struct {
 	host     hostAPI
 	manifest *Manifest // that it stands in for
 	err      error     // of the options
+
+	setsSessionMemory bool // which otherwise follows Memory
 }
 
 // An Option configures an Interpreter.
@@ -74,7 +76,7 @@ func New(options ...Option) *Interpreter {
 	for _, option := range options {
 		option(in)
 	}
-	in.limits = in.limits.Resolved()
+	in.limits, in.setsSessionMemory = in.limits.Resolved(), in.limits.SessionMemory != 0
 	in.err = in.install()
 	return in
 }
@@ -91,8 +93,10 @@ func WithRappterbookProfile() Option {
 	return func(in *Interpreter) { in.core, in.isForums = false, true }
 }
 
-// WithSources grants read-source, load and require the source files of fsys.
-func WithSources(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.Sources = fsys } }
+// WithSources grants read-source, load and require the source files of fsys. No link leads out of it.
+func WithSources(fsys fs.FS) Option {
+	return func(in *Interpreter) { in.grants.Sources = files.Confine(fsys) }
+}
 
 // WithPosts has codeOf find the code in every source whose name ends in .md, for
 // Compile, Check, read-source and load. Package post has the one for Markdown.
@@ -100,8 +104,10 @@ func WithPosts(codeOf func(markdown string) (string, error)) Option {
 	return func(in *Interpreter) { in.grants.Posts = codeOf }
 }
 
-// WithState grants rb-state and the other rb- readers the files of fsys.
-func WithState(fsys fs.FS) Option { return func(in *Interpreter) { in.grants.State = fsys } }
+// WithState grants rb-state and the other rb- readers the files of fsys. No link leads out of it.
+func WithState(fsys fs.FS) Option {
+	return func(in *Interpreter) { in.grants.State = files.Confine(fsys) }
+}
 
 // WithTrusted grants read-file, write-file and file-exists? below a folder.
 func WithTrusted(dir string) Option { return func(in *Interpreter) { in.grants.Trusted = dir } }
@@ -128,7 +134,7 @@ func WithSeed(seed int64) Option { return func(in *Interpreter) { in.grants.Seed
 // WithArguments sets what command-line-arguments returns, and a Python source's sys.argv.
 func WithArguments(args ...string) Option { return func(in *Interpreter) { in.grants.Args = args } }
 
-// Dir returns a folder as a file system that, unlike os.DirFS, no link can lead out of.
+// Dir returns a folder as a file system that no link can lead out of.
 func Dir(path string) fs.FS { return files.Dir(path) }
 
 // Compile reads a program. The name is what its frames call the file. The code

@@ -90,16 +90,22 @@ func merged(options []RunOption) (all RunOption) {
 	return all
 }
 
-func (o RunOption) limitsOver(base *Limits) *Limits {
-	l := o.limits
+func (o RunOption) limitsOver(in *Interpreter) *Limits {
+	l, base := o.limits, &in.limits
 	if l == nil {
 		return base
 	}
-	return new(Limits{
+	over := Limits{
 		Steps: cmp.Or(l.Steps, base.Steps), Memory: cmp.Or(l.Memory, base.Memory), CallDepth: cmp.Or(l.CallDepth, base.CallDepth),
 		ReaderDepth: cmp.Or(l.ReaderDepth, base.ReaderDepth), SourceBytes: cmp.Or(l.SourceBytes, base.SourceBytes),
-		OutputBytes: cmp.Or(l.OutputBytes, base.OutputBytes), SessionMemory: cmp.Or(l.SessionMemory, base.SessionMemory),
-	}.Resolved())
+		OutputBytes: cmp.Or(l.OutputBytes, base.OutputBytes), HostCalls: cmp.Or(l.HostCalls, base.HostCalls),
+		SessionMemory: cmp.Or(l.SessionMemory, base.SessionMemory),
+	}.Resolved()
+	// A run that may use more memory may keep it. One that may use less must not fail for what the session holds already.
+	if l.SessionMemory == 0 && !in.setsSessionMemory {
+		over.SessionMemory = max(over.SessionMemory, over.Memory)
+	}
+	return &over
 }
 
 func (o RunOption) hookWithin(limits *Limits) eval.Hook {

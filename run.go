@@ -72,7 +72,7 @@ func (p *Program) OnlyDefines() []string { return p.compiled.OnlyDefines() }
 
 // runIsolated does work for the host, with a budget of its own and no grants.
 func runIsolated(ctx context.Context, library *eval.Library, limits Limits, work func(*eval.Machine) error) (err error) {
-	limits.SessionMemory = 0
+	limits.SessionMemory = NoLimit
 	settings := eval.Settings{Limits: limits.Resolved(), Output: io.Discard}
 	if _, failure := eval.Run(ctx, eval.NewEnv(library, nil), settings, func(m *eval.Machine) { m.Owning(func() { err = work(m) }) }); failure != nil {
 		return failure

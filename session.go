@@ -16,7 +16,7 @@ import (
 )
 
 // A Session is globals that outlive a run. Each run in it has a fresh budget, and
-// only Limits.SessionMemory bounds what it gathers over many. It does one thing at a time.
+// Limits.SessionMemory bounds what it gathers over many. It does one thing at a time.
 type Session struct {
 	in         *Interpreter
 	world      builtins.World
@@ -129,7 +129,12 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	defer s.busy.Store(false)
 
 	option := merged(options)
-	limits := option.limitsOver(&s.in.limits)
+	limits := option.limitsOver(s.in)
+	if s.env.NeedsCompacting(limits.SessionMemory) {
+		if err := s.compact(ctx); err != nil {
+			return &o.Result, err
+		}
+	}
 	settings := eval.Settings{
 		Limits: *limits, Output: option.output, Witness: option.witness, Hook: option.hookWithin(limits),
 		Atomic: option.atomic, Locals: option.locals, Probes: option.probes,
@@ -142,6 +147,7 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	o.Usage, failure = eval.Run(ctx, s.env, settings, func(m *eval.Machine) {
 		defer func() { o.Warnings = findingsOf(m.Warnings()) }()
 		if option.seed != nil {
+			m.LogHost()
 			s.world.Seed(uint64(*option.seed))
 		}
 		if last = work(m); eval.AsCondition(last) != nil {

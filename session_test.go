@@ -211,7 +211,7 @@ func TestBadSnapshots(t *testing.T) {
 	flipped[len(good)/2] ^= 1
 	for says, snapshot := range map[string][]byte{
 		"no lispy snapshot": []byte("SQLite format 3\x00"), "this is no": nil, "cut short": good[:len(good)-1], "checksum": flipped,
-		"saved as text": bytes.ReplaceAll(good, []byte("\n"), []byte("\r\n")), "upgrade lispy": sealed([]byte("lispy-snapshot 2\n")),
+		"saved as text": bytes.ReplaceAll(good, []byte("\n"), []byte("\r\n")), "upgrade lispy": sealed([]byte("lispy-snapshot 3\n")),
 		"no globals": sealed([]byte("lispy-snapshot 1\n\x00")), "near byte 21": sealed([]byte("lispy-snapshot 1\n\x00gp\x07\x07\x00")),
 	} {
 		session, err := in.Restore(t.Context(), snapshot)

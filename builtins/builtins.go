@@ -85,6 +85,14 @@ func clamp(v value) int {
 	return v.BigInt().Sign() * bound
 }
 
+// whole returns the integer that a float such as 6.0 stands for, outside the core profile, and any other value as it is.
+func whole(m machine, v value) value {
+	if v.Kind() != lisp.KindFloat || m.Env().Core() {
+		return v
+	}
+	return v.Whole()
+}
+
 // size returns argument i, an integer that must not be negative.
 func size(m machine, args []value, i int) int {
 	n := clamp(args[i])

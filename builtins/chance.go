@@ -54,6 +54,7 @@ func chanceFrom(source generatorOf, note string) []eval.Builtin {
 
 func pcgOf(m machine, seed *big.Int) generator {
 	m.Commit()
+	m.LogHost()
 	w := worldOf(m)
 	switch {
 	case seed != nil && seed.IsInt64():
@@ -70,6 +71,7 @@ func pcgOf(m machine, seed *big.Int) generator {
 
 func twisterOf(m machine, seed *big.Int) generator {
 	m.Commit()
+	m.LogHost()
 	w := worldOf(m)
 	if seed == nil && w.twister == nil {
 		seed = big.NewInt(int64(w.grants.Seed))

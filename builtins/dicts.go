@@ -121,18 +121,20 @@ func keyKinds(m machine, v value) string {
 
 // keyAt returns argument i, which must be a key.
 func keyAt(m machine, args []value, i int) value {
-	if !isKey(m, args[i]) {
-		m.RejectArgument(args, i, keyKinds(m, args[i]))
+	key := whole(m, args[i])
+	if !isKey(m, key) {
+		m.RejectArgument(args, i, keyKinds(m, key))
 	}
-	return args[i]
+	return key
 }
 
 // keyOfPair is keyAt for a key that needs a value after it.
 func keyOfPair(m machine, args []value, i int) value {
-	if key := keyAt(m, args, i); i == len(args)-1 {
+	key := keyAt(m, args, i)
+	if i == len(args)-1 {
 		m.Fail(lisp.Evaluation, "expected keys and values in pairs, but the key %s has no value", lisp.Brief(key))
 	}
-	return args[i]
+	return key
 }
 
 func makeDict(m machine, args []value) value {
@@ -146,7 +148,7 @@ func makeDict(m machine, args []value) value {
 }
 
 func get(m machine, args []value) value {
-	collection, key := args[0], args[1]
+	collection, key := args[0], whole(m, args[1])
 	switch {
 	case collection.Kind() == lisp.KindDict:
 		if item, has := collection.Get(m, keyAt(m, args, 1)); has {
@@ -200,7 +202,7 @@ func getIn(m machine, args []value) value {
 		has := false
 		if m.Spend(1, 0); isDict(v) {
 			v, has = v.Get(m, asKey(m, key))
-		} else if v.IsPair() && key.Kind() == lisp.KindInt {
+		} else if key = whole(m, key); v.IsPair() && key.Kind() == lisp.KindInt {
 			i := clamp(key)
 			v, has = skip(m, v, max(i, 0)).Car(), 0 <= i && i < v.Len()
 		}
@@ -220,8 +222,8 @@ func dictSetIn(m machine, args []value) value {
 		if d != lisp.Nil() && !isDict(d) {
 			m.Fail(lisp.Evaluation, "expected a dict under the key %s, got %s", lisp.Brief(keys[i-1]), eval.Describe(d))
 		}
-		holders[i] = d
-		d, _ = d.Get(m, asKey(m, keys[i]))
+		holders[i], keys[i] = d, asKey(m, keys[i])
+		d, _ = d.Get(m, keys[i])
 	}
 	v := args[2]
 	for i, key := range slices.Backward(keys) {
@@ -233,7 +235,7 @@ func dictSetIn(m machine, args []value) value {
 func dictSet(m machine, args []value) value {
 	for i := 1; i < len(args); i += 2 {
 		if !args[i].IsKey() || i == len(args)-1 {
-			keyOfPair(m, args, i)
+			args[i] = keyOfPair(m, args, i)
 		}
 	}
 	if len(args) == 3 {

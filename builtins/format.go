@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -99,7 +100,8 @@ func format(m machine, args []value) value {
 	if mistake := vetFormat(args); mistake != "" {
 		m.Fail(lisp.Evaluation, "%s", mistake)
 	}
-	var out strings.Builder
+	var few [8]string
+	pieces, size, copying, isASCII := few[:0], 0, 0, isShortASCII(template)
 	for template != "" {
 		var plain, filled string
 		var directive rune
@@ -110,19 +112,26 @@ func format(m machine, args []value) value {
 		case '%', 'n':
 			filled = "\n"
 		case 's', 'S':
-			filled, values = written(m, values[0]), values[1:]
+			filled, values, isASCII = written(m, values[0]), values[1:], false
 		default:
-			filled, values = display(m, values[0]), values[1:]
+			filled = display(m, values[0])
+			values, isASCII = values[1:], isASCII && isASCIIText(values[0], filled)
 		}
-		m.Spend(1+len(filled)/bytesPerStep, 3*(len(plain)+len(filled)))
-		out.WriteString(plain)
-		out.WriteString(filled)
+		m.Spend(1, 0)
+		m.SpendOverhead(4 * valueBytes)
+		pieces, size, copying = append(pieces, plain, filled), size+len(plain)+len(filled), copying+len(filled)/bytesPerStep
 	}
+	if isASCII && size >= bytesCopiedPerStep && args[0] != lisp.Bool(true) {
+		many := slices.Clone(pieces) // so that few can stay on the stack
+		return copyASCII(m, size, func() string { return strings.Join(many, "") })
+	}
+	m.Spend(copying, 2*size)
+	out := strings.Join(pieces, "")
 	if args[0] == lisp.Bool(true) {
-		m.Print([]byte(out.String()), true)
+		m.Print([]byte(out), true)
 		return lisp.Nil()
 	}
-	return newString(m, out.String())
+	return newString(m, out)
 }
 
 func formatNumber(m machine, args []value) value {

@@ -77,6 +77,7 @@ func gateOf(m machine) *gate.Gate {
 // passed reports whether err is nil. It remembers a refusal, and raises any other error.
 func passed(m machine, err error) bool {
 	m.Poll()
+	m.LogHost()
 	refusal, refused := errors.AsType[*gate.Refusal](err)
 	switch w := worldOf(m); {
 	case refused:

@@ -59,12 +59,18 @@ func mapping() eval.Topic {
 		},
 		{
 			Usage: "reduce f:proc xs [init]", Core: 1,
-			Doc:     "Folds (f total item) over xs, from init or from the first item. (reduce f init xs) works too where init is no list.",
+			Doc:     "Folds (f total item) over xs, from init or from the first item. (reduce f init xs) works too where init is no list, or is written as an empty one.",
 			Example: "(reduce + '(1 2 3) 10) => 16",
 			Run:     reduce,
 		},
 		{
-			Usage:   "fold-left,fold,foldl f:proc init xs:list",
+			Usage:   "fold,foldl f:proc init xs:list",
+			Doc:     "Folds (f total item) over xs from the left. Given cons itself, it reverses xs onto init, as in Scheme.",
+			Example: "(fold cons '() '(1 2)) => (2 1)",
+			Run:     fold,
+		},
+		{
+			Usage:   "fold-left f:proc init xs:list",
 			Doc:     "Folds (f total item) over xs from the left.",
 			Example: "(fold-left - 0 '(1 2 3)) => -6",
 			Run:     func(m machine, args []value) value { return foldLeft(m, args[0], args[1], args[2]) },
@@ -176,7 +182,7 @@ func mapIndexed(m machine, args []value) value {
 func reduce(m machine, args []value) value {
 	f, list := args[0], args[1]
 	switch {
-	case !list.IsList() && optional(args, 2).IsList() && len(args) == 3 && !m.Env().Core():
+	case len(args) == 3 && args[2].IsList() && !m.Env().Core() && (!list.IsList() || args[2].IsPair() && m.IsWrittenEmpty(1)):
 		return foldLeft(m, f, args[1], args[2])
 	case !list.IsList():
 		m.RejectArgument(args, 1, "a list")
@@ -186,6 +192,24 @@ func reduce(m machine, args []value) value {
 		m.Fail(lisp.Evaluation, "an empty list needs an initial value: (reduce f xs init)")
 	}
 	return foldLeft(m, f, list.Car(), list.Cdr())
+}
+
+func fold(m machine, args []value) value {
+	f, total, list := args[0], args[1], args[2]
+	isCons := eval.IsBuiltin(f, "cons")
+	for item := range list.Items() {
+		if m.Spend(1, 0); isCons {
+			total = m.Invoke(f, item, total)
+			continue
+		}
+		next := m.Invoke(f, total, item)
+		if total.IsNull() && next.IsPair() && next.Car() == total && next.Cdr() == item && !item.IsNull() {
+			m.Fail(lisp.Evaluation, "f consed the total onto the item, since it is called as (f total item) here, "+
+				"the other way round from Scheme's; write (lambda (total item) (cons item total))")
+		}
+		total = next
+	}
+	return total
 }
 
 func foldLeft(m machine, f, total, list value) value {
@@ -206,7 +230,7 @@ func foldRight(m machine, args []value) value {
 }
 
 func asKey(m machine, v value) value {
-	if !isKey(m, v) {
+	if v = whole(m, v); !isKey(m, v) {
 		m.Fail(lisp.Evaluation, "expected %s, got %s; ->string makes a key of anything", keyKinds(m, v), eval.Describe(v))
 	}
 	return v
@@ -228,11 +252,11 @@ func groupBy(m machine, args []value) value {
 func frequencies(m machine, args []value) value {
 	counts := lisp.NewDictBuilder(m, 0)
 	for item := range args[0].Items() {
-		count := 0
-		if seen, found := counts.Get(asKey(m, item)); found {
+		key, count := asKey(m, item), 0
+		if seen, found := counts.Get(key); found {
 			count = clamp(seen)
 		}
-		counts.Set(item, integer(count+1))
+		counts.Set(key, integer(count+1))
 	}
 	return counts.Dict()
 }

@@ -30,6 +30,7 @@ var sized = map[string]string{
 	"command-line-arguments": "(command-line-arguments)", "read-source": `(read-source "a.lisp")`, "load": `(load "a.lisp")`,
 	"require": `(require "a.lisp")`, "format": "(format blank)", "deserialize": "(deserialize (serialize (range n)))", "cons*": "(apply cons* (range n))",
 	"call-with-values": "(call-with-values (lambda () (apply values (range n))) void)", "entries->dict": "(entries->dict (zip (range n) (range n)))",
+	"eq?":    "(eq? (make-string (* 20 n)) (make-string (* 20 n)))",
 	"get-in": "(get-in (list (range n)) (list 0 (- n 1)))", "values": "(apply values (range n))",
 	"read-file": `(read-file "a.lisp")`, "round": "(round huge -2)", "random": "(random huge huger)", "rb-state": `(rb-state "agents.json")`, "rb-agent": `(rb-agent "ada")`,
 	"rb-soul": `(rb-soul "ada")`, "rb-channels": "(rb-channels)", "rb-trending": "(rb-trending)", "rb-react": `(rb-react path "heart")`,

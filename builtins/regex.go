@@ -5,6 +5,7 @@ import (
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/pattern"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -19,9 +20,21 @@ func regexes() eval.Topic {
 		},
 		{
 			Usage:   "regex-match-all,regexp-match-all pattern:string s:string",
-			Doc:     "Every whole match, in order.",
+			Doc:     "Every whole match, in order, of a pattern without groups. (?:...) is no group.",
 			Example: `(regex-match-all "\d+" "a1 b22") => ("1" "22")`,
-			Run:     re.all(wholeMatch),
+			Run: func(m machine, args []value) value {
+				p := re.compile(m, args[0])
+				if hasGroups(p) {
+					m.Fail(lisp.Evaluation, "%s", groupsWouldBeLost)
+				}
+				return allMatches(m, p, args[1], wholeMatch)
+			},
+			Vet: func(args []value) string {
+				if p, err := pattern.Compile(lisp.Unmetered{}, text.Cut(args[0].Text(), 1024), pattern.RE2); err == nil && hasGroups(p) {
+					return groupsWouldBeLost
+				}
+				return ""
+			},
 		},
 		{
 			Usage:   "regex-groups pattern:string s:string",
@@ -37,7 +50,7 @@ func regexes() eval.Topic {
 		},
 		{
 			Usage: "regex-replace pattern:string replacement:string|proc s:string",
-			Doc: `With every match replaced. In a string, \1 or $1 is the first group, and $0 the whole match, even in "$0.99". ` +
+			Doc: `With every match replaced. In a string, \1 or $1 is the first group, $0 is the whole match, and \$ a dollar sign. ` +
 				"A procedure gets the match, and what it returns stays plain text.",
 			Example: `(regex-replace "(\w)(\d)" "\2\1" "a1 b2") => "1a 2b"`,
 			Run:     re.replace,
@@ -101,13 +114,21 @@ func (re regexDialect) first(valueOf matchValue) func(machine, []value) value {
 
 func (re regexDialect) all(valueOf matchValue) func(machine, []value) value {
 	return func(m machine, args []value) value {
-		all := lisp.NewListBuilder(m, 0)
-		for match := range re.compile(m, args[0]).Matches(m, args[1].Text()) {
-			all.Add(valueOf(m, args[1], match))
-		}
-		return all.List()
+		return allMatches(m, re.compile(m, args[0]), args[1], valueOf)
 	}
 }
+
+func allMatches(m machine, p *pattern.Pattern, s value, valueOf matchValue) value {
+	all := lisp.NewListBuilder(m, 0)
+	for match := range p.Matches(m, s.Text()) {
+		all.Add(valueOf(m, s, match))
+	}
+	return all.List()
+}
+
+func hasGroups(p *pattern.Pattern) bool { return len(p.Names) > 1 }
+
+const groupsWouldBeLost = "the pattern has a group; use regex-groups-all for the groups, or write it as (?:...) for whole matches"
 
 func (re regexDialect) replace(m machine, args []value) value {
 	p, replacement, subject := re.compile(m, args[0]), args[1], args[2]

@@ -78,7 +78,8 @@ func runtimeInfo(m machine, _ []value) value {
 		"profile", lisp.String(coreProfile), "profiles", stringList(m, profiles),
 		"trusted", lisp.Bool(worldOf(m).grants.Trusted != ""), "stdlib_loaded", lisp.Bool(true), "capabilities", capabilities(m, nil),
 		"limits", record(m, "max_steps", limit(l.Steps), "max_memory", limit(l.Memory), "max_call_depth", limit(l.CallDepth),
-			"max_reader_depth", limit(l.ReaderDepth), "max_source_bytes", limit(l.SourceBytes), "max_output_bytes", limit(l.OutputBytes)))
+			"max_reader_depth", limit(l.ReaderDepth), "max_source_bytes", limit(l.SourceBytes), "max_output_bytes", limit(l.OutputBytes),
+			"max_host_calls", limit(l.HostCalls)))
 }
 
 func manifest(m machine, _ []value) value {

@@ -110,7 +110,29 @@ func from(m machine, list value, matches func(item value) bool) value {
 }
 
 func fromEqual(m machine, list, wanted value) value {
-	return from(m, list, func(item value) bool { return lisp.Equal(m, item, wanted) })
+	return fromKey(m, list, wanted, func(item value) value { return item })
+}
+
+// fromKey returns a list from its first item whose key equals wanted, or nil. Comparing two integers is far cheaper than a call.
+func fromKey(m machine, list, wanted value, keyOf func(item value) value) value {
+	const integersPerStep = 4
+	_, wantsInteger := wanted.Int()
+	for i := 0; list.IsPair(); list, i = list.Cdr(), i+1 {
+		key := keyOf(list.Car())
+		if _, isInteger := key.Int(); !isInteger || !wantsInteger {
+			if m.Spend(1, 0); lisp.Equal(m, key, wanted) {
+				return list
+			}
+			continue
+		}
+		if i%integersPerStep == 0 {
+			m.Spend(1, 0)
+		}
+		if key == wanted {
+			return list
+		}
+	}
+	return lisp.Nil()
 }
 
 // found returns result if a search found something, or else #f.
@@ -170,7 +192,7 @@ func member(m machine, args []value) value {
 
 func contains(m machine, args []value) value {
 	if args[0].Kind() == lisp.KindDict {
-		_, has := args[0].Get(m, args[1])
+		_, has := args[0].Get(m, whole(m, args[1]))
 		return lisp.Bool(has)
 	}
 	return lisp.Bool(indexOf(m, args) != lisp.Int(-1))
@@ -187,11 +209,11 @@ func indexOf(m machine, args []value) value {
 }
 
 func assoc(m machine, args []value) value {
-	rest := from(m, args[1], func(item value) bool {
+	rest := fromKey(m, args[1], args[0], func(item value) value {
 		if !item.IsPair() {
 			m.Fail(lisp.Evaluation, "expected a list of pairs, but it has %s", eval.Describe(item))
 		}
-		return lisp.Equal(m, item.Car(), args[0])
+		return item.Car()
 	})
 	return found(rest, rest.Car())
 }

@@ -203,8 +203,19 @@ func orSame(made, s value) value {
 
 // buildString pays for steps of work that make a string of up to size bytes.
 func buildString(m machine, steps, size int, build func() string) value {
-	steps, bytes := steps+size/8, 16+size+size/4
-	if size < shortText && steps < shortText {
+	return awaitString(m, steps+size/8, 16+size+size/4, build)
+}
+
+// copyASCII is buildString for text that is known to be ASCII, and so needs no index.
+func copyASCII(m machine, size int, build func() string) value {
+	return awaitString(m, size/bytesCopiedPerStep, 16+size, build)
+}
+
+// bytesCopiedPerStep prices what the processor does in wide words: copying, and looking for one byte.
+const bytesCopiedPerStep = 256
+
+func awaitString(m machine, steps, bytes int, build func() string) value {
+	if bytes < shortText && steps < shortText {
 		m.Spend(steps, bytes)
 		return lisp.String(build())
 	}
@@ -244,6 +255,15 @@ func joinShort(m machine, items []value) (value, bool) {
 	return lisp.String(scratch.String()[scratch.Len()-len(out):]), true
 }
 
+func isShortASCII(s string) bool {
+	return len(s) < bytesCopiedPerStep && !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
+}
+
+// isASCIIText reports whether the text that v is displayed as is plainly ASCII.
+func isASCIIText(v value, displayed string) bool {
+	return v.IsNumber() || v.Kind() == lisp.KindString && v.Len() == len(displayed)
+}
+
 func joinTexts(m machine, items []value, separator string) value {
 	if separator == "" {
 		if joined, ok := joinShort(m, items); ok {
@@ -256,10 +276,12 @@ func joinTexts(m machine, items []value, separator string) value {
 		m.Spend(0, valueBytes*len(items))
 		texts = make([]string, 0, len(items))
 	}
+	isASCII := isShortASCII(separator)
 	for i, item := range items {
 		m.Spend(i&1, 0)
 		texts = append(texts, display(m, item))
 		size += len(texts[i])
+		isASCII = isASCII && isASCIIText(item, texts[i])
 	}
 	if len(items) > 0 && items[0].Kind() == lisp.KindString && separator == "" && len(texts[0]) >= lisp.ShortestAppendedInPlace {
 		if w, hasWorld := worldIfAny(m); hasWorld {
@@ -269,9 +291,13 @@ func joinTexts(m machine, items []value, separator string) value {
 	if len(items) == 1 && items[0].Kind() == lisp.KindString {
 		return items[0]
 	}
-	if size >= shortText {
+	if size >= shortText || isASCII && size >= bytesCopiedPerStep {
 		many := append([]string(nil), texts...) // so that few can stay on the stack
-		return buildString(m, 0, size, func() string { return strings.Join(many, separator) })
+		join := func() string { return strings.Join(many, separator) }
+		if isASCII {
+			return copyASCII(m, size, join)
+		}
+		return buildString(m, 0, size, join)
 	}
 	m.Spend(0, size)
 	return newString(m, strings.Join(texts, separator))
@@ -349,7 +375,10 @@ func trim(m machine, args []value) value {
 
 // index is strings.Index, a window at a time, so that it pays only as far as it gets.
 func index(m machine, s, part string) int {
-	window := max(1024, 4*len(part))
+	window, perStep := max(1024, 4*len(part)), 16
+	if len(part) == 1 {
+		perStep = bytesCopiedPerStep
+	}
 	for start := 0; start+len(part) <= len(s); start += window {
 		within := s[start:min(start+window+len(part), len(s))]
 		var at int
@@ -359,10 +388,10 @@ func index(m machine, s, part string) int {
 			at = indexOfLong(m, within, part)
 		}
 		if at >= 0 {
-			m.Spend(1+at/16, 0)
+			m.Spend(1+at/perStep, 0)
 			return start + at
 		}
-		m.Spend(1+len(within)/16, 0)
+		m.Spend(1+len(within)/perStep, 0)
 	}
 	return -1
 }
@@ -445,6 +474,9 @@ func replace(m machine, args []value) value {
 			}
 			rest = rest[at+len(old):]
 		}
+	}
+	if count == 0 && args[0].Kind() == lisp.KindString {
+		return args[0]
 	}
 	size := len(s) - count*len(old) + times(count, len(replacement))
 	return orSame(buildString(m, count+len(s)/16, size, func() string { return strings.ReplaceAll(s, old, replacement) }), args[0])

@@ -52,7 +52,10 @@ func (cx lexical) compileSite() *site {
 }
 
 func newAnalyzer(m *Machine) *analyzer {
-	return &analyzer{m: m, unit: &unit{family: m.env.family, program: m.env.program, rebound: m.env.rebound, witnessed: m.foldsValues, keepsLocals: m.keepsLocals, private: m.instruments()}}
+	return &analyzer{m: m, unit: &unit{
+		family: m.env.family, epoch: m.log.epoch, program: m.env.program, rebound: m.env.rebound,
+		witnessed: m.foldsValues, keepsLocals: m.keepsLocals, private: m.instruments(),
+	}}
 }
 
 func (a *analyzer) finish() {

@@ -38,7 +38,7 @@ func (a *analyzer) define(cx lexical, form value) node {
 }
 
 func (a *analyzer) defun(cx lexical, form value) node {
-	return a.defineProcedure(cx, form, second(form), withRest(a.m, afterSecond(form).Car()), afterSecond(form).Cdr(), false)
+	return a.defineProcedure(cx, form, second(form), afterSecond(form).Car(), afterSecond(form).Cdr(), false)
 }
 
 func (a *analyzer) defineMacro(cx lexical, form value) node {
@@ -53,7 +53,7 @@ func (a *analyzer) defmacro(cx lexical, form value) node {
 	if second(form).IsPair() {
 		return a.defineMacro(cx, form)
 	}
-	return a.defineProcedure(cx, form, second(form), withRest(a.m, afterSecond(form).Car()), afterSecond(form).Cdr(), true)
+	return a.defineProcedure(cx, form, second(form), afterSecond(form).Car(), afterSecond(form).Cdr(), true)
 }
 
 func (a *analyzer) defineProcedure(cx lexical, form, name, params, body value, isMacro bool) node {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/lispy/lispy/lisp"
@@ -96,11 +97,15 @@ func (m *Machine) expandLibraryMacro(mac *macro, form value, e *expansion) (expa
 	attempt := func() (Usage, *Condition) {
 		limits.Memory = m.MemoryRoom()
 		return m.env.library.runIsolated(m.ctx, limits, func(isolated *Machine) {
-			isolated.expander = e
+			isolated.expander, isolated.hostCalls = e, m.hostCalls
+			defer func() { m.hostCalls = isolated.hostCalls }()
 			expanded = isolated.Apply(mac.expander.value(), operands...)
 		})
 	}
 	usage, failure := attempt()
+	if met, _ := errors.AsType[*lisp.LimitError](errOf(failure)); met != nil && met.Limit != lisp.LimitMemory && met.Limit != lisp.LimitTime {
+		m.halt(failure.category, failure.message, failure.err)
+	}
 	if failure != nil && failure.category == lisp.ResourceLimit && m.collect(0) {
 		usage, failure = attempt()
 	}
@@ -114,6 +119,13 @@ func (m *Machine) expandLibraryMacro(mac *macro, form value, e *expansion) (expa
 		m.exceedMemory()
 	}
 	return expanded, failure.message
+}
+
+func errOf(c *Condition) error {
+	if c == nil {
+		return nil
+	}
+	return c.err
 }
 
 // Expand expands a form until it is no call of a global macro.
@@ -149,6 +161,12 @@ var librarySupport = Topic{Builtins: []Builtin{
 	}},
 	{Usage: "%reject who:string expected:string got", Run: func(m *Machine, args []value) value {
 		m.failBecause(AsCondition(args[2]), lisp.Evaluation, cutName(args[0].Text())+": expected "+cutName(args[1].Text())+", got "+Describe(args[2]))
+		return lisp.Nil()
+	}},
+	{Usage: "%expect-count n", Run: func(m *Machine, args []value) value {
+		if m.env.library.core || args[0].Whole().Kind() != lisp.KindInt {
+			m.failBecause(AsCondition(args[0]), lisp.Evaluation, "dotimes: expected an integer count, got "+Describe(args[0]))
+		}
 		return lisp.Nil()
 	}},
 	{Usage: "%escapable body:proc", Run: callEscapable},

@@ -19,16 +19,16 @@ func (m *Machine) Commit() {
 func (a *analyzer) speculate(cx lexical, form value, mac *macro) (expanded value, stands bool) {
 	const slotsPerLevel = 12 // the analyzer's own Go frames
 	m, env := a.m, a.m.env
-	outer, epoch, gensyms, log := m.undo, m.epoch, env.gensyms, &undoLog{outer: m.undo}
-	env.family.epochs++
-	m.undo, m.epoch, env.epoch = log, env.family.epochs, env.family.epochs
+	gensyms, log := env.gensyms, &undoLog{epoch: m.nextEpoch(), outer: m.undo}
+	m.undo, m.epoch = log, log.epoch
 	defer func() { // also when a limit ends the run
-		m.undo, m.epoch, env.epoch = outer, epoch, epoch
-		if !stands {
+		if m.undo, m.epoch = log.outer, log.outer.epoch; !stands {
 			log.rollBack()
 			env.gensyms = gensyms
-		} else if outer != nil {
-			outer.steps, outer.values, outer.units = append(outer.steps, log.steps...), append(outer.values, log.values...), append(outer.units, log.units...)
+			return
+		}
+		for _, step := range log.steps {
+			m.onUndo(step)
 		}
 	}()
 	failure := m.catch(func() {
@@ -38,15 +38,5 @@ func (a *analyzer) speculate(cx lexical, form value, mac *macro) (expanded value
 		expanded = m.expandProgramMacro(mac, form)
 		m.sites, m.top, m.speculating, m.escapes = saved.sites, saved.top, saved.speculating, saved.escapes
 	})
-	return expanded, failure == nil && !log.hasAssigned
-}
-
-// logGlobal is for speculation, which does not copy all the globals as an atomic run does.
-func (m *Machine) logGlobal(slot int) {
-	env, old := m.env, m.globals[slot]
-	m.undo.hasAssigned = true
-	m.onUndo(func() {
-		env.values[slot] = old
-		env.forgetVerdicts()
-	}, old)
+	return expanded, failure == nil && len(log.changes) == 0
 }

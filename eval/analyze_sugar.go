@@ -3,7 +3,6 @@ package eval
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/lispy/lispy/lisp"
 )
@@ -39,30 +38,48 @@ func (a *analyzer) isArrowClause(cx lexical, form, clause value) bool {
 	return clause.Len() == 3 && second(clause).IsSymbol("=>") && !a.needsDefaultProfile(form) && a.find(cx.scope, second(clause)) == nil
 }
 
-// withRest reads Common Lisp's (a &rest b) as (a . b), for the forms that come from there.
-func withRest(meter lisp.Meter, params value) value {
-	meter.Spend(0, 2*valueBytes*params.Len())
-	required := lisp.NewListBuilder(lisp.Unmetered{}, 0)
-	for rest := params; rest.Len() >= 2; rest = rest.Cdr() {
-		if rest.Len() == 2 && (rest.Car().IsSymbol("&rest") || rest.Car().IsSymbol("&body")) {
-			return required.Onto(second(rest))
-		}
-		required.Add(rest.Car())
-	}
-	return params
-}
-
 const optionalsName = "%optionals"
 
-// newTemplateWithOptionals is newTemplate for parameters that may have #!optional. A rest
-// parameter then takes the optional arguments, and the body starts by binding them.
+// A markerKind says what a word in a parameter list means, in Scheme, Common Lisp or Clojure.
+type markerKind uint8
+
+const (
+	notMarker markerKind = iota
+	optionalMarker
+	restMarker
+	unsupportedMarker
+)
+
+func markerKindOf(param value) markerKind {
+	switch param.Name() {
+	case "#!optional", "&optional":
+		return optionalMarker
+	case "&rest", "&body", "#!rest", "&":
+		return restMarker
+	case "&key", "#!key", "&aux", "&whole", "&environment", "&allow-other-keys":
+		return unsupportedMarker
+	}
+	return notMarker
+}
+
+// newTemplateWithOptionals is newTemplate for parameters that may have markers. After #!optional,
+// a rest parameter takes the optional arguments, and the body starts by binding them.
 func newTemplateWithOptionals(meter lisp.Meter, name string, params, body value, p place) (*template, string) {
 	var names, defaults []value
 	rest, required := params, -1
-	for ; rest.IsPair(); rest = rest.Cdr() {
-		switch param := rest.Car(); {
-		case required < 0 && param.IsSymbol("#!optional"):
+	for rest.IsPair() {
+		param := rest.Car()
+		switch rest = rest.Cdr(); {
+		case markerKindOf(param) == optionalMarker && required < 0:
 			required = len(names)
+		case markerKindOf(param) == optionalMarker:
+			return nil, param.Name() + " must come only once"
+		case markerKindOf(param) == restMarker && rest.Len() == 1 && rest.Car().Kind() == lisp.KindSymbol:
+			rest = rest.Car()
+		case markerKindOf(param) == restMarker:
+			return nil, param.Name() + " must come just before the last parameter"
+		case markerKindOf(param) == unsupportedMarker:
+			return nil, param.Name() + " is not supported; write (f a #!optional (b 2) . rest), or pass a dict"
 		case required < 0:
 			names = append(names, param)
 		case param.Len() == 2:
@@ -73,7 +90,7 @@ func newTemplateWithOptionals(meter lisp.Meter, name string, params, body value,
 		meter.Spend(0, 8*valueBytes)
 	}
 	if required < 0 {
-		return newTemplate(meter, name, params, body, p)
+		return newTemplate(meter, name, onto(names, rest), body, p)
 	}
 	if _, problem := newTemplate(meter, name, onto(names, rest), body, p); problem != "" {
 		return nil, problem
@@ -117,11 +134,11 @@ func (t *template) most() int {
 
 func (t *template) takes(argc int) bool { return t.required() <= argc && argc <= t.most() }
 
-// foreignMarker returns a parameter such as &rest, which is a name like any other here, or "".
+// foreignMarker returns a parameter such as &rest, which only the core profile takes for a name, or "".
 func (t *template) foreignMarker() string {
 	for _, param := range t.params[:min(len(t.params), 16)] {
-		if name := param.Name(); len(name) > 1 && strings.HasPrefix(name, "&") {
-			return cutName(name)
+		if markerKindOf(param) != notMarker {
+			return param.Name()
 		}
 	}
 	return ""

@@ -87,7 +87,7 @@ type (
 		inline *primitive // what callee is, if its work may be done in line
 		// late says that callee may be a macro that cannot be expanded yet, so args is empty.
 		late bool
-		// For warnings: its value is an argument or is bound; and, as Check finds, must be a number.
+		// For finding misuses: its value is an argument or is bound; and, as Check finds, must be a number.
 		isUsed, feedsArithmetic bool
 		// What is needed to compile the form again, should callee turn out to be a macro.
 		form  value
@@ -170,10 +170,20 @@ func (c *conditional) endsUnmatched() bool {
 
 // used notes that the value of n is wanted.
 func used(n node) node {
-	if p, isProbed := n.(*probed); isProbed {
-		used(p.node)
-	} else if c, isCall := n.(*call); isCall {
-		c.isUsed = true
+	switch n := n.(type) {
+	case *call:
+		n.isUsed = true
+	case *probed:
+		used(n.node)
+	case *macroUse:
+		used(n.expansion)
+	case *block:
+		used(n.body)
+	case *conditional:
+		for _, result := range n.results {
+			used(result)
+		}
+		used(n.otherwise)
 	}
 	return n
 }

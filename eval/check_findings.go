@@ -63,7 +63,7 @@ func (c *checker) checkCall(cx lexical, n *call) {
 		message = t.wrongCount(len(n.args))
 	case builtin != nil:
 		if message = builtin.wrongCount(len(n.args), c.m.env.library.core); message == "" {
-			message = wrongLiteral(builtin, c.valuesOf(n.args))
+			message = wrongLiteral(builtin, c.valuesOf(n.args), c.m.env.library.core)
 		}
 	case isLiteral && !isProcedure(literal.value):
 		message = notCallable(literal.value, c.valuesOf(n.args))
@@ -71,12 +71,12 @@ func (c *checker) checkCall(cx lexical, n *call) {
 	if message != "" {
 		c.report(cx, cx.at, false, message)
 	} else if builtin != nil {
-		c.checkSuspicion(cx, n, builtin)
+		c.checkMisuse(cx, n, builtin)
 	}
 }
 
-func (c *checker) checkSuspicion(cx lexical, n *call, b *primitive) {
-	if b.suspect == nil {
+func (c *checker) checkMisuse(cx lexical, n *call, b *primitive) {
+	if b.misuse == nil {
 		return
 	}
 	args := c.valuesOf(n.args)
@@ -87,8 +87,9 @@ func (c *checker) checkSuspicion(cx lexical, n *call, b *primitive) {
 			}
 		}
 	}
-	if message := b.suspect(n, args); message != "" {
-		c.report(cx, cx.at, true, message)
+	isCore := c.m.env.library.core
+	if message := b.misuse(callContext{node: n, isCore: isCore}, args); message != "" {
+		c.report(cx, cx.at, isCore, message)
 	}
 }
 
@@ -146,7 +147,8 @@ func (c *checker) valuesOf(nodes []node) []value {
 	return values
 }
 
-func wrongLiteral(b *primitive, args []value) string {
+func wrongLiteral(b *primitive, args []value, isCore bool) string {
+	b.convertWholeFloats(args, isCore)
 	for i, arg := range args {
 		if !b.param(i).accepts(arg) {
 			return b.wrongType(args, i, b.param(i).expected())

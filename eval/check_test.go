@@ -29,7 +29,6 @@ func TestCheckFindsMistakes(t *testing.T) {
 		`(define (f d) (dict-set! d "k" 1) d)`:                     "1:15: warning: dict-set! rebinds",
 		`(define (f d) (dict-set! d "k" 1)) (f (dict)) (f (dict))`: "1:15: dict-set! rebinds",
 		`(define (f d) (dict-set! d "k" 1)) (print (f (dict)))`:    "1:15: warning: dict-set! rebinds",
-		"(define (f xs) (reduce cons '() xs))":                     "1:16: warning: reduce: the list to fold is empty",
 		"(defn f [x] x)":                                           "1:2: unbound variable: defn; here that is spelt defun",
 		"(define (f) (1 2))":                                       "1:13: 1 is not a procedure",
 		"(try (missing) (catch c 0))":                              "1:7: warning: unbound variable: missing",

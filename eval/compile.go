@@ -28,8 +28,10 @@ type unit struct {
 	deferred   []*template // that it makes closures of
 	// A unit that is not lasting belongs to one family of globals, and keeps these alive.
 	family   *Env
+	epoch    uint64 // of the run that compiled it
 	forms    []value
 	late     lateCache
+	outer    *unit // for late code, that which it joins
 	warnings []Finding
 	verdict  verdict
 }
@@ -64,11 +66,9 @@ func (m *Machine) compiled(c *closure) *compiledProc {
 	held := m.hold(c.value())
 	p := m.compile(c.template)
 	m.letGo(held)
+	m.logCode(c)
 	c.proc, c.arity = p, c.template.arity()
 	c.fillUnbound()
-	if m.undo != nil { // since it may rest on macros that are undone
-		m.onUndo(func() { c.proc, c.arity = nil, -1 }, c.value())
-	}
 	return p
 }
 
@@ -175,7 +175,7 @@ func (l *Library) compile(t *template) *compiledProc {
 // runIsolated runs library code on a separate machine, which no program can observe or affect.
 func (l *Library) runIsolated(ctx context.Context, limits Limits, work func(*Machine)) (Usage, *Condition) {
 	own := *l
-	own.core, limits.SessionMemory = false, 0
+	own.core, limits.SessionMemory = false, NoLimit
 	return Run(ctx, NewEnv(&own, nil), Settings{Limits: limits, Output: io.Discard}, work)
 }
 

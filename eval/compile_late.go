@@ -107,6 +107,7 @@ func (s *lateSite) run(m *Machine, macro any, closure *closure, analyze lateAnal
 
 func (s *lateSite) compile(m *Machine, late *lateCode, analyze lateAnalysis) {
 	a, cache := newAnalyzer(m), s.cache(m.env)
+	a.unit.outer = s.unit
 	m.pushSite(s.at, m.fp+s.next)
 	m.compiling(a.unit, func() {
 		var n node
@@ -121,12 +122,12 @@ func (s *lateSite) compile(m *Machine, late *lateCode, analyze lateAnalysis) {
 	if *cache == nil {
 		*cache = lateCache{}
 	}
+	isStamped := !s.unit.lasting && s.unit.epoch == m.log.epoch ||
+		slices.ContainsFunc((*cache)[s], func(old *lateCode) bool { return old.unit.epoch == m.log.epoch })
 	others := slices.DeleteFunc(slices.Clone((*cache)[s]), func(old *lateCode) bool { return old.macro == late.macro })
 	(*cache)[s] = append(others[max(len(others)+1-macrosPerSite, 0):], late)
-	if m.undo != nil { // since the code may rest on macros that are undone
-		m.undo.units = append(m.undo.units, s.unit)
-		m.onUndo(func() { delete(*cache, s) })
-	}
+	// The code may rest on macros that are undone.
+	m.onUndo(undoStep{undo: func() { delete(*cache, s) }, unit: s.unit, isStamped: isStamped})
 }
 
 // deoptimize makes a real call in place of an inlined builtin whose name has been rebound.

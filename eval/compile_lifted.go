@@ -107,6 +107,6 @@ func (m *Machine) compileLifted(t *template) *compiledProc {
 	m.adopt(a.unit)
 	m.deoptimizeIfRebound(a.unit)
 	t.shared.Store(p)
-	m.onUndo(func() { t.shared.Store(nil) })
+	m.onUndo(undoStep{undo: func() { t.shared.Store(nil) }})
 	return p
 }

@@ -198,7 +198,7 @@ func (g generator) closure(fn *function) code {
 	return func(m *Machine) value {
 		m.allocate(at, bytes)
 		c := newClosure(p.template, m.env)
-		c.proc, c.arity, c.captured = p, arity, make([]value, len(from))
+		c.proc, c.arity, c.epoch, c.captured = p, arity, uint32(m.log.epoch), make([]value, len(from))
 		for i, slot := range from {
 			c.captured[i] = m.stack[m.fp+slot]
 		}
@@ -210,6 +210,8 @@ func (g generator) deferred(d *deferred) code {
 	at := g.site(d.template.at)
 	return func(m *Machine) value {
 		m.allocate(at, closureBytes)
-		return newClosure(d.template, m.env).value()
+		c := newClosure(d.template, m.env)
+		c.epoch = uint32(m.log.epoch)
+		return c.value()
 	}
 }

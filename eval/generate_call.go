@@ -156,7 +156,7 @@ func callWith[Count fixed](s *callSite) code {
 			}
 			m.stack[base+len(count)-1] = x
 		}
-		if c := asClosure(f); c != nil && c.arity == len(count) && c.env == m.env {
+		if c := asClosure(f); c != nil && c.arity == int32(len(count)) && c.env == m.env {
 			if s.tail {
 				return m.jump(s.at, c, c.proc, base)
 			}

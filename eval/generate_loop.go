@@ -104,7 +104,7 @@ func (g generator) restartLoop(c *call, fn *function) code {
 
 // mayCallItself reports whether c is likely to be a call of the procedure it stands in.
 func (g generator) mayCallItself(c *call) bool {
-	if g.proc == nil || g.host.template.arity() != len(c.args) {
+	if g.proc == nil || g.host.template.arity() != int32(len(c.args)) {
 		return false
 	}
 	if ref, ok := c.callee.(*globalRef); ok {
@@ -116,7 +116,7 @@ func (g generator) mayCallItself(c *call) bool {
 // callsItself reports whether c certainly calls the closure of fn that is running.
 func callsItself(c *call, fn *function) bool {
 	v := c.calledVariable()
-	return v != nil && v.procedure == fn && !v.assigned && !v.pinned && fn.template.arity() == len(c.args)
+	return v != nil && v.procedure == fn && !v.assigned && !v.pinned && fn.template.arity() == int32(len(c.args))
 }
 
 func (g generator) restartProc(s *callSite) code {

@@ -66,7 +66,7 @@ func (g generator) assign(target node, source code, defines bool) code {
 		store = func(m *Machine) value {
 			v := source(m)
 			b := asBox(m.stack[m.fp+slot])
-			if b.epoch != m.epoch {
+			if b.epoch < m.epoch {
 				m.logBox(b)
 			}
 			b.value = v
@@ -92,7 +92,8 @@ func (g generator) assignGlobal(ref *globalRef, source code, defines bool) code 
 			return load(m)
 		}
 		v := source(m)
-		if cell := &m.globals[slot]; word.Word(v).IsNumber() && word.Word(*cell).IsNumber() && !m.speculating {
+		if cell := &m.globals[slot]; word.Word(v).IsNumber() && word.Word(*cell).IsNumber() {
+			m.logGlobal(slot)
 			*cell = v
 		} else {
 			m.setGlobal(slot, name, v)

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/lispy/lispy/internal/kernel"
@@ -263,6 +264,8 @@ func (k *compiledKernel) MakeRoom(s *kernel.State, need kernel.Room) bool {
 	return true
 }
 
+var errUnfitArguments = errors.New("the general code must convert or refuse the arguments")
+
 // Apply implements kernel.Host. The builtin runs on a machine that has no memory, so it panics if it
 // allocates or fails. Then m.builtin is still set, which tells run to recover and bail.
 func (k *compiledKernel) Apply(s *kernel.State, builtin uint64, args []lisp.Value) lisp.Value {
@@ -272,9 +275,13 @@ func (k *compiledKernel) Apply(s *kernel.State, builtin uint64, args []lisp.Valu
 		k.m.kernels.scratch = m
 	}
 	m.env, m.builtin, m.fuel = k.m.env, b, stepQuantum-b.cost
-	m.checkKinds(b, args)
+	if !b.accepts(args) || len(args) > b.coreMax && m.env.library.core {
+		panic(errUnfitArguments)
+	}
 	result := b.Run(m, args)
-	m.builtin = nil
+	if m.builtin = nil; stepQuantum-m.fuel >= leastCostlyCall {
+		k.m.addCost(b, stepQuantum-m.fuel, lisp.Position{})
+	}
 	if s.Spent += stepQuantum - m.fuel; s.Spent > s.Allowed && !k.Refuel(s, s.Spent) {
 		m.builtin = b
 		m.exceed(lisp.LimitSteps, "step", "")

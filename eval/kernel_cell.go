@@ -165,13 +165,14 @@ func (k *compiledKernel) writeBack(m *Machine) {
 	for _, c := range k.assigned {
 		switch v := c.kind.valueIn(&k.Kept, c.reg); {
 		case c.box != nil:
-			if v != c.box.value && c.box.epoch != m.epoch {
+			if v != c.box.value && c.box.epoch < m.epoch {
 				m.logBox(c.box)
 			}
 			c.box.value = v
 		case !c.isGlobal:
 			m.stack[m.fp+c.index] = v // the stack may have moved
 		case v != m.globals[c.index]:
+			m.logGlobal(c.index)
 			m.globals[c.index] = v
 			delete(m.env.pure, c.index)
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
@@ -209,7 +210,7 @@ func (entry *libraryEntry) newPrimitive(name string) *primitive {
 	b := newPrimitive(name, parseSignature(params, entry.builtin.CoreMax), entry.builtin.Run)
 	if b.vet, b.isPure = entry.builtin.Vet, entry.isPure; !entry.isDialect {
 		b.setsKeys = name == "dict-set"
-		b.suspectBy(suspicions[name])
+		b.watchFor(misuses[name])
 	}
 	if b.inline = inlinings[name]; b.inline.argc > 0 {
 		b.cost = 0 // part of the price of the body it stands in, however it is called
@@ -295,6 +296,9 @@ func describeValue(doc *Doc, v value) {
 	} else if b := asPrimitive(v); b != nil {
 		if doc.Usage = b.usage(); b.isHosts {
 			doc.Usage, doc.Text, doc.Example = b.typedUsage(), b.doc, b.example
+		}
+		if b.maxCalls > 0 {
+			doc.Text = strings.TrimSpace(doc.Text + " At most " + text.Count(b.maxCalls, "call") + " in one run.")
 		}
 	}
 	if c != nil {

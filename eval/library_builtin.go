@@ -50,10 +50,12 @@ type primitive struct {
 	setsKeys bool // it is the library's dict-set
 	inline   inlining
 	vet      func([]value) string
-	suspect  suspicion
+	misuse   misuse
 	env      *Env // that a privileged builtin is tied to
 	// Only a host's function has these.
 	isHosts, isUnchecked bool
+	callsHost            bool
+	maxCalls             int
 	doc, example         string
 	signature
 }
@@ -225,26 +227,40 @@ func (b *primitive) wrongType(args []value, i int, expected string) string {
 
 // acceptsReordered reports whether swapping argument i with another would mend the call.
 func (b *primitive) acceptsReordered(args []value, i int) bool {
-	if len(args) > 4 || b.param(i).accepts(args[i]) {
+	// Nil fits wherever a list does, and is far more often a missing value.
+	if len(args) > 4 || b.param(i).accepts(args[i]) || args[i] == lisp.Nil() {
 		return false
 	}
 	for j := range args {
 		swapped := slices.Clone(args)
 		swapped[i], swapped[j] = args[j], args[i]
 		// A parameter that takes anything is no sign that the argument belongs there.
-		if b.param(j).types != "" && b.accepts(swapped) {
+		if b.param(j).types != "" && b.param(j).types != b.param(i).types && b.accepts(swapped) {
 			return true
 		}
 	}
 	return false
 }
 
-// checkArguments raises the error for arguments that the running builtin does not take.
+// convertWholeFloats puts an integer in place of each whole float whose parameter takes no float.
+func (b *primitive) convertWholeFloats(args []value, isCore bool) {
+	if isCore && !b.isHosts {
+		return
+	}
+	for i, arg := range args {
+		if p := b.param(i); !p.accepts(arg) && p.accepts(arg.Whole()) {
+			args[i] = arg.Whole()
+		}
+	}
+}
+
+// checkArguments converts the running builtin's arguments in place, and raises the error for any that it does not take.
 func (m *Machine) checkArguments(args []value) {
 	b := m.builtin
 	if message := b.wrongCount(len(args), m.env.library.core); message != "" {
 		m.failBecause(firstCondition(args), lisp.Evaluation, message)
 	}
+	b.convertWholeFloats(args, m.env.library.core)
 	for i, arg := range args {
 		if !b.isUnchecked && !b.param(i).accepts(arg) {
 			m.RejectArgument(args, i, b.param(i).expected())
@@ -256,7 +272,7 @@ func (m *Machine) checkArguments(args []value) {
 func (m *Machine) RejectArgument(args []lisp.Value, i int, expected string) {
 	message := m.builtin.wrongType(args, i, expected)
 	// Where a pair is wanted, nil is most often the end of a list.
-	if p := m.builtin.param(i); args[i] == lisp.Nil() && p.kinds&(1<<lisp.KindNil|improperPairs) == 0 {
+	if p := m.builtin.param(i); args[i] == lisp.Nil() && p.kinds&(1<<lisp.KindNil|improperPairs) == 0 && !m.IsWrittenEmpty(i) {
 		message += m.explainNil()
 	}
 	m.failBecause(AsCondition(args[i]), lisp.Evaluation, message)

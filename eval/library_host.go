@@ -17,6 +17,10 @@ type HostProcedure struct {
 	Params string
 	// Unchecked leaves the types of the arguments to Run, and keeps them only for docs and Check.
 	Unchecked bool
+	// MaxCalls, if positive, bounds its calls in one run.
+	MaxCalls int
+	// CallsHost says that Run calls StartHostCall before it calls the host, if it ever does.
+	CallsHost bool
 	Run       func(m *Machine, args []lisp.Value) lisp.Value
 }
 
@@ -24,6 +28,7 @@ type HostProcedure struct {
 func (h HostProcedure) Value() lisp.Value {
 	b := newPrimitive(h.Name, parseSignature(h.Params, 0), h.Run)
 	b.isHosts, b.isUnchecked, b.doc, b.example = true, h.Unchecked, h.Doc, h.Example
+	b.maxCalls, b.callsHost = h.MaxCalls, h.CallsHost
 	if h.Unchecked {
 		b.kinds = parseSignature("any", 0).kinds
 	}
@@ -127,7 +132,7 @@ func (l *Library) declare(form value) (name string, t *template, err error) {
 		return name, nil, fmt.Errorf("%s is defined already", name)
 	case second(form).IsPair():
 	case head != "define":
-		params, body = withRest(lisp.Unmetered{}, body.Car()), body.Cdr()
+		params, body = body.Car(), body.Cdr()
 	case body.Car().Car().IsSymbol("lambda"):
 		params, body = second(body.Car()), afterSecond(body.Car())
 	default:

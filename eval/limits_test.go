@@ -205,3 +205,30 @@ func TestNaiveFilterOverALargeState(t *testing.T) {
 		(define (keep ok? xs) (cond ((= (length xs) 0) '()) ((ok? (car xs)) (cons (car xs) (keep ok? (cdr xs)))) (else (keep ok? (cdr xs)))))
 		(length (keep (lambda (r) (> (get r "karma") 1)) (rb-state "all.json")))`, nil, "12000")
 }
+
+func TestHonestLoopsFitTheDefaultSteps(t *testing.T) {
+	// Each is a tenth as long as one that must finish, and so does a hundredth of the work.
+	in := lispy.New(lispy.WithLimits(lispy.Limits{Steps: 1_000_000, Memory: 5 << 20}))
+	for _, source := range []string{
+		`(define s "") (dotimes 5000 (set! s (string-append "ab" s)))`,
+		`(define s "") (dotimes (i 3000) (set! s (format #f "~a~a" s i)))`,
+		`(define s "") (dotimes 3000 (set! s (string-join (list s "ab") ",")))`,
+		`(define s (string-repeat "éa" 2500)) (while (> (string-length s) 0) (set! s (substring s 1)))`,
+		`(define xs (range 2000)) (dotimes (i 2000) (member i xs))`,
+	} {
+		WantValue(t, in, source+" 1", nil, "1")
+	}
+}
+
+func TestTheStepLimitNamesACostlyCall(t *testing.T) {
+	in := lispy.New(lispy.WithLimits(lispy.Limits{Steps: 2_000_000}))
+	for source, want := range map[string]string{
+		"(define xs '()) (dotimes (i 20000) (set! xs (append xs (list i))))": "much of it in append at test.lisp:1:45 (it copies every list but its last, so cons",
+		"(define xs (range 9000)) (define (f) (dotimes 9000 (last xs))) (f)": "much of it in last",
+		`(while #t (string-append "a" (symbol->string 'b)) (list 1 2))`:      "step limit of 2000000 exceeded; raise it with Limits.Steps",
+	} {
+		if _, err := Run(t, in, source, nil); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngot %v, want %s", source, err, want)
+		}
+	}
+}

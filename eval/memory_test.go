@@ -169,3 +169,29 @@ func TestLongSessionsStayFlat(t *testing.T) {
 		}
 	}
 }
+
+// Each program compiles ever more code, and weighs Go's heap as it goes.
+func TestTheMemoryBoundHoldsWhileCompiling(t *testing.T) {
+	const limit = 8 << 20
+	const tree = "(defmacro m (n) (if (> n 40) '(weigh) `(+ (m ,(+ n 1)) (m ,(+ n 1))))) "
+	for _, source := range []string{
+		tree + "(m 0)", tree + "(eval '(m 0))", tree + "(define (f) (m 0)) (define (g) (f)) (g)", tree + "((lambda (x) (let ((y x)) (m 0))) 1)",
+		"(defmacro m (n) (weigh) (if (> n 40) 1 `(begin (m ,(+ n 1)) (m ,(+ n 1))))) (list (m 0))",
+		"(defmacro m (n) (if (> n 40) '(weigh) `(+ ((lambda () (m ,(+ n 1)))) (let loop () (m ,(+ n 1)))))) (m 0)",
+		"(define (f) (define-macro (m n) (if (> n 40) '(weigh) `(+ (m ,(+ n 1)) (m ,(+ n 1))))) (m 0)) (f)",
+		"(defmacro m () (fold-left (lambda (x _) (list '+ x x)) 1 (range 60))) (m)",
+	} {
+		calls, most, before := 0, 0, HeapBytes()
+		_, err := Run(t, within(limit, lispy.WithFunc("weigh", func() int {
+			if calls++; calls%1024 == 0 {
+				most = max(most, HeapBytes()-before)
+			}
+			return 1
+		})), source, nil)
+		if WantFailure(t, err, lisp.ResourceLimit, "[limit: memory]"); most > limit*3/2 {
+			t.Errorf("%s\nGo held %d bytes", source, most)
+		}
+	}
+	_, err := within(limit).Compile("test.lisp", strings.Repeat("'a ", 300_000))
+	WantFailure(t, err, lisp.ResourceLimit, "[limit: memory]")
+}

@@ -42,6 +42,8 @@ var hints = sync.OnceValue(func() map[string]string {
 		"printf":  `print with (format #t "~a~%" x), or with println`,
 		"#lang":   "there are no #lang lines; delete this one",
 
+		"inf +inf -inf nan infinity -infinity Infinity NaN +inf.0 -inf.0 +nan.0": "floats are finite; use a large number such as 1e308, or nil for none",
+
 		"deftest assert-equal assert-error":                        "only lispy test has that name; run a file of tests with it",
 		":help :doc :load :time :quit :frames :frame :trace :defs": "that is a command of the REPL, which starts only on a terminal",
 		"set-car! set-cdr! list-set! string-set!":                  "data is immutable, so build a new value with cons, list-set or string-append, and set! the variable to it",
@@ -71,7 +73,7 @@ var hints = sync.OnceValue(func() map[string]string {
 		"list-index position":    "find an item's index with (index-of xs x), which gives -1 for none",
 		"nthcdr":                 "write (drop xs n)",
 		"hash-table-ref/default": "write (get d key default)",
-		"string-search string-search-forward string-contains": "(string-contains? s part) says whether, and (string-index s part) where",
+		"string-search string-search-forward string-contains string-find": "(string-contains? s part) says whether, and (string-index s part) where",
 		"string-pad":                 "here that is spelt string-pad-left, and it never cuts",
 		"string-reverse":             "write (list->string (reverse (string->list s)))",
 		"string-for-each string-map": "go through (string->list s)",

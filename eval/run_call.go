@@ -8,7 +8,7 @@ import (
 // call applies f to the argc values at base.
 func (m *Machine) call(at *site, f value, base, argc int) value {
 	switch c := asClosure(f); {
-	case c == nil || c.arity != argc || c.env != m.env:
+	case c == nil || int(c.arity) != argc || c.env != m.env:
 		return m.callGeneric(at, f, base, argc)
 	case at.tail:
 		return m.jump(at, c, c.proc, base)
@@ -137,7 +137,7 @@ func (m *Machine) callBuiltin(at *site, b *primitive, base, argc int) value {
 func (m *Machine) runBuiltin(at *site, b *primitive, base, argc int, isChecked bool) value {
 	m.calls[m.sites] = at
 	m.sites++
-	m.top, m.builtin = base+argc+builtinSlots, b
+	m.top, m.builtin, m.fuelAtCall = base+argc+builtinSlots, b, m.fuel
 	m.Spend(b.cost, 0)
 	args := m.stack[base : base+argc : base+argc]
 	if !isChecked {
@@ -278,7 +278,7 @@ func (m *Machine) Invoke(f lisp.Value, args ...lisp.Value) lisp.Value {
 	}
 	var result value
 	owned := m.suspend()
-	if c := asClosure(f); c != nil && c.arity == len(args) && c.env == m.env {
+	if c := asClosure(f); c != nil && int(c.arity) == len(args) && c.env == m.env {
 		result = m.enter(fromBuiltin, c, c.proc, base)
 	} else if b := asPrimitive(f); b != nil && b.Run != nil && len(args) < 8 {
 		result = m.callNested(b, base, len(args))

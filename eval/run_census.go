@@ -13,6 +13,7 @@ type census struct {
 	heap.Census
 	family *Env
 	most   int
+	isRuns bool // it counts what the builtins keep until the run ends
 }
 
 // newCensus has marked the text and forms of the program, which are the host's.
@@ -45,6 +46,7 @@ func (c *census) finish(poll func()) int {
 // reachable returns the bytes that the run can still reach, or some figure above most.
 func (m *Machine) reachable(most int) (bytes, objects int) {
 	c := newCensus(m.env.family, most)
+	c.isRuns = true
 	c.Bytes += (len(m.stack)-freeSlots)*slotBytes + (len(m.calls)-freeSlots)*siteBytes
 	c.Objects += len(m.stack) + m.sites
 	c.add(m.stack...) // all of it, since Go keeps what a finished call has left there
@@ -62,11 +64,16 @@ func (m *Machine) reachable(most int) (bytes, objects int) {
 		}
 	}
 	m.lasting = slices.DeleteFunc(m.lasting, func(u *unit) bool { return !heap.Count(&c.Census, u, u.bytes) })
-	for log := m.undo; log != nil; log = log.outer {
-		c.Bytes += undoBytes * len(log.steps)
-		c.add(log.values...)
-		for _, u := range log.units {
-			c.unit(u)
+	// The run's own log keeps only what the session held before, which has its own limit.
+	for log := m.undo; log.outer != nil; log = log.outer {
+		c.Bytes += undoBytes * (len(log.changes) + len(log.steps))
+		for _, changed := range log.changes {
+			c.add(changed.old)
+		}
+		for _, step := range log.steps {
+			if c.unit(step.unit); step.closure != nil {
+				c.add(step.closure.value())
+			}
 		}
 	}
 	return c.finish(m.Poll), c.Objects
@@ -161,6 +168,7 @@ func (c *census) unit(u *unit) {
 		c.add(a.meaning)
 	}
 	c.lateCode(u.late)
+	c.unit(u.outer) // which may be running, with no call in progress to show it
 }
 
 func (c *census) lateCode(cache lateCache) {
@@ -206,7 +214,7 @@ func (c *census) env(env *Env) {
 		c.Text(name)
 	}
 	c.lateCode(env.late)
-	if host, ok := env.Host.(interface{ Count(*heap.Census) }); ok {
+	if host, ok := env.Host.(interface{ Count(*heap.Census) }); ok && c.isRuns {
 		host.Count(&c.Census)
 	}
 }

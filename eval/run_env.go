@@ -30,8 +30,14 @@ type Env struct {
 	bindings   map[string]int  // as in a Program, of the latest loaded code to bind each name
 	late       lateCache       // of the sites in lasting units
 	gensyms    int
-	epoch      uint64       // of the latest undo log that has these globals
 	pure       map[int]bool // slots whose values a fork has found it can share
+
+	// The epochs of the latest runs to log these globals, their Host, and their macroNames and bindings.
+	epoch, hostEpoch, expectedEpoch uint64
+
+	undoable int     // the slots that were there before the latest run
+	logged   slotSet // those of them that it has assigned
+	isUnused bool    // every slot has its initial value
 
 	// Only a family's own Env has these.
 	epochs   uint64
@@ -178,9 +184,7 @@ func (m *Machine) Define(name string, v lisp.Value) { m.setGlobal(m.slot(name), 
 // setGlobal also tells compiled code when a name no longer means what it assumed.
 func (m *Machine) setGlobal(slot int, name string, v value) {
 	old := m.globals[slot]
-	if m.speculating {
-		m.logGlobal(slot)
-	}
+	m.logGlobal(slot)
 	if m.globals[slot] = v; m.env.pure != nil {
 		delete(m.env.pure, slot)
 	}
@@ -212,8 +216,7 @@ func (m *Machine) invalidateStaleCode() {
 			m.owed += len(c.proc.unit.assumptions) / 4
 			m.Spend(0, 4*len(c.proc.unit.assumptions))
 			if !c.proc.unit.holds(m.env) {
-				proc, arity := c.proc, c.arity
-				m.onUndo(func() { c.proc, c.arity = proc, arity }, v)
+				m.logCode(c)
 				c.proc, c.arity = nil, -1
 			}
 		}

@@ -35,8 +35,12 @@ type Event struct {
 // A Hook is told of events. It is not for embedders.
 type Hook interface{ Observe(Event) }
 
+// report leaves out a speculative expansion, whose call may never be reached.
 func (m *Machine) report(e Event) {
 	const sitesSearched = 16
+	if m.speculating {
+		return
+	}
 	for i := m.sites - 1; i >= max(m.sites-sitesSearched, 0) && e.At.File == ""; i-- {
 		if s := m.calls[i]; s.frames > 0 {
 			e.At = s.frame()
@@ -102,14 +106,16 @@ func (m *Machine) runBuiltinHooked(at *site, b *primitive, args []value) value {
 	if !b.isHosts && (b.inline.argc > 0 || isPrivate(b.name) || at.frames == 0 && at != fromBuiltin) {
 		return b.Run(m, args)
 	}
-	m.report(Event{Kind: EventCall, Function: b.name, IsBuiltin: true, Args: args})
+	if !b.callsHost {
+		m.report(Event{Kind: EventCall, Function: b.name, IsBuiltin: true, Args: args})
+	}
 	result := b.Run(m, args)
 	m.report(Event{Kind: EventReturn, Function: b.name, IsBuiltin: true, Result: result})
 	return result
 }
 
 func (m *Machine) reportCondition(c *Condition) {
-	if m.hook != nil && !m.speculating {
+	if m.hook != nil {
 		m.report(Event{Kind: EventCondition, Condition: c})
 	}
 }

@@ -20,8 +20,11 @@ type Limits struct {
 	SourceBytes int `json:"source_bytes,omitempty"`
 	// OutputBytes bounds printed text. Default 16 MiB.
 	OutputBytes int `json:"output_bytes,omitempty"`
+	// HostCalls bounds the calls of the host's functions. It does not bound what
+	// each does. Default 100,000.
+	HostCalls int `json:"host_calls,omitempty"`
 	// SessionMemory bounds the bytes that a session keeps from one run or call to
-	// the next. One that would pass it fails, and is undone. By default there is no such limit.
+	// the next. One that would pass it fails, and is undone. Default: Memory.
 	SessionMemory int `json:"session_memory,omitempty"`
 }
 
@@ -39,13 +42,15 @@ func (l Limits) Resolved() Limits {
 		}
 		return min(cmp.Or(given, byDefault), NoLimit)
 	}
+	memory := resolve(l.Memory, 512<<20)
 	return Limits{
 		Steps:         resolve(l.Steps, 100_000_000),
-		Memory:        resolve(l.Memory, 512<<20),
+		Memory:        memory,
 		CallDepth:     resolve(l.CallDepth, 100_000),
 		ReaderDepth:   min(resolve(l.ReaderDepth, 1000), deepestReading),
 		SourceBytes:   resolve(l.SourceBytes, 1<<20),
 		OutputBytes:   resolve(l.OutputBytes, 16<<20),
-		SessionMemory: max(l.SessionMemory, 0),
+		HostCalls:     resolve(l.HostCalls, 100_000),
+		SessionMemory: resolve(l.SessionMemory, memory),
 	}
 }

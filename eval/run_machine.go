@@ -34,14 +34,20 @@ type Machine struct {
 
 	fuel, allowance int // steps and bytes that may be spent before the next refill
 	steps, bytes    int // spent so far, plus fuel and allowance
+	fuelAtCall      int // as the latest builtin started
+	costs           map[string]cost
 	printed         int
 	halted          *Condition // the limit or cancellation that ended the run
 	memory
 	workers []*worker // the goroutines of a deep recursion
 
-	hook  Hook
-	undo  *undoLog // nil unless the run may be undone
-	epoch uint64   // of that log
+	hook      Hook
+	hostCalls hostCalls
+
+	log     undoLog
+	undo    *undoLog // that, or the log of the innermost speculative expansion
+	epoch   uint64   // of undo
+	imports []value  // the first few values that the run was given and not charged for
 
 	ctx    context.Context
 	limits Limits
@@ -123,9 +129,6 @@ type Usage struct {
 // Run gives work a machine with a fresh budget, on the globals of env. The
 // machine must not be kept after work returns.
 func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) (Usage, *Condition) {
-	if limit := settings.Limits.SessionMemory; limit > 0 && env.wasted > limit {
-		return Usage{}, sessionMemoryExceeded(limit)
-	}
 	m := newMachine(ctx, env, settings)
 	failure := m.catchAll(work)
 	if m.halted != nil {
@@ -135,9 +138,7 @@ func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) 
 	if m.isProfiled() {
 		m.sample(usage.Steps)
 	}
-	if env.held = min(env.held+usage.Bytes, NoLimit); m.undo != nil {
-		failure = m.settle(env, failure, settings.Atomic)
-	}
+	failure = m.settle(env, usage, failure, settings.Atomic)
 	m.release()
 	return usage, failure
 }
@@ -157,9 +158,9 @@ func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
 	}
 	m.steps, m.bytes = m.fuel, m.allowance
 	m.ownFrom, m.hook, m.watched = notOwning, settings.Hook, settings.Hook != nil || m.witness != nil || m.keepsLocals
-	if m.env = env; settings.Atomic || m.limits.SessionMemory > 0 {
-		m.beginUndoLog()
-	}
+	m.env = env
+	m.log.epoch = m.nextEpoch()
+	m.undo, m.epoch = &m.log, m.log.epoch
 	m.use(env)
 	return m
 }
@@ -169,7 +170,7 @@ func (m *Machine) release() {
 	for _, w := range m.workers {
 		close(w.jobs)
 	}
-	if m.halted != nil || max(len(m.stack), len(m.calls), cap(m.held), cap(m.lasting)) > largestKept {
+	if m.halted != nil || max(len(m.stack), len(m.calls), cap(m.held), cap(m.lasting), cap(m.log.changes), cap(m.log.steps)) > largestKept {
 		return // abandoned work may still read the stack, and a large one is not worth its memory
 	}
 	clearValues(m.stack)
@@ -178,7 +179,11 @@ func (m *Machine) release() {
 	}
 	clear(m.held)
 	clear(m.lasting)
-	*m = Machine{stack: m.stack[:freeSlots], calls: m.calls[:freeSlots], memory: memory{held: m.held[:0], lasting: m.lasting[:0]}}
+	clear(m.imports)
+	stack, calls, held, lasting, log, imports := m.stack, m.calls, m.held, m.lasting, m.log.emptied(), m.imports
+	*m = Machine{}
+	m.stack, m.calls, m.held, m.lasting = stack[:freeSlots], calls[:freeSlots], held[:0], lasting[:0]
+	m.log, m.imports = log, imports[:0]
 	machines.Put(m)
 }
 
@@ -199,8 +204,8 @@ func (m *Machine) catchAll(work func(*Machine)) (failure *Condition) {
 }
 
 func (m *Machine) use(env *Env) {
-	if m.env, m.globals, m.rebound = env, env.values, env.rebound; env.epoch != m.epoch {
-		m.logEnv(env)
+	if m.env, m.globals, m.rebound = env, env.values, env.rebound; env.epoch != m.log.epoch {
+		m.markEnv(env)
 	}
 	m.watched = m.watched || env.macroChanges > 0
 	m.noteWatching()

@@ -37,9 +37,11 @@ func (m *Machine) refill(requested int) {
 		m.allowance += requested
 		m.halt(lisp.ResourceLimit, fmt.Sprintf("memory limit: no value may take more than %s", byteCount(largestAllocation)), nil)
 	}
+	m.sampleCost()
 	steps, bytes := m.steps-m.fuel, m.allocated()
 	if steps > m.limits.Steps {
-		m.exceed(lisp.LimitSteps, "step", fmt.Sprint(m.limits.Steps))
+		message := fmt.Sprintf("step limit of %d exceeded%s", m.limits.Steps, m.costliestCall())
+		m.halt(lisp.ResourceLimit, message, &lisp.LimitError{Limit: lisp.LimitSteps})
 	}
 	m.Poll()
 	jitter := steps / stepQuantum % 251 // so that sampling for hot code does not keep step with a loop

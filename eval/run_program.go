@@ -114,13 +114,18 @@ func (p *Program) InitEnv(env *Env, host any) {
 	values := make([]value, len(p.initial))
 	copy(values, p.initial)
 	env.Host, env.library, env.family, env.program, env.values = host, p.library, env, p, values
+	env.isUnused = true
 }
+
+// MostBytesPerSourceByte bounds the size of the forms that are read from a text. A quote mark takes most.
+// It is not for embedders.
+const MostBytesPerSourceByte = 200
 
 // Run evaluates p in the machine's globals, and returns its last value.
 func (p *Program) Run(m *Machine) lisp.Value {
 	if m.env.program != p {
-		m.Import()
-		m.env.expect(p.macroNames, p.bindings)
+		m.env.family.held = min(m.env.family.held+MostBytesPerSourceByte*len(p.source.Text), NoLimit)
+		m.expect(p.macroNames, p.bindings)
 	}
 	m.origin, m.firstRead = p.source, m.reads.Len()
 	if m.env.restored {
@@ -138,7 +143,16 @@ func (p *Program) Run(m *Machine) lisp.Value {
 }
 
 // expect takes note of a source that is about to run in these globals.
-func (env *Env) expect(macros map[string]bool, bindings map[string]int) {
+func (m *Machine) expect(macros map[string]bool, bindings map[string]int) {
+	if len(macros)+len(bindings) == 0 {
+		return
+	}
+	env := m.env
+	if env.expectedEpoch != m.log.epoch {
+		oldMacros, oldBindings := env.macroNames, env.bindings
+		env.macroNames, env.bindings, env.expectedEpoch = maps.Clone(oldMacros), maps.Clone(oldBindings), m.log.epoch
+		m.log.steps = append(m.log.steps, undoStep{undo: func() { env.macroNames, env.bindings = oldMacros, oldBindings }})
+	}
 	for name := range macros {
 		env.expectMacro(name)
 	}
@@ -187,7 +201,7 @@ func (m *Machine) Load(form lisp.Value, fromReader bool) lisp.Value {
 			m.beginLoading(source)
 		}
 		macros := noteMacroNames(form, nil)
-		m.env.expect(macros, countBindings(form, func(name string) bool {
+		m.expect(macros, countBindings(form, func(name string) bool {
 			v, _ := m.env.Lookup(name)
 			return macros[name] || asMacro(v) != nil
 		}, nil))
@@ -211,7 +225,8 @@ func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (li
 	caller, origin, firstRead := m.env, m.origin, m.firstRead
 	m.hold(caller.value())
 	result, failure := m.evalCatching(func() value {
-		m.use(&Env{Host: host, library: caller.library, family: caller.family})
+		born := m.log.epoch // so that nothing in these globals is logged
+		m.use(&Env{Host: host, library: caller.library, family: caller.family, epoch: born, hostEpoch: born, expectedEpoch: born})
 		m.origin, m.firstRead = source, m.reads.Len()
 		return m.Load(form, true)
 	})

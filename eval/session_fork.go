@@ -76,7 +76,20 @@ func (f *fork) fill(to, from *Env) {
 			from.pure[slot] = true
 		}
 	}
-	to.pure = maps.Clone(from.pure)
+	if to.pure = maps.Clone(from.pure); from.family.wasted > 0 {
+		to.dropUnusedSlots()
+	}
+}
+
+// dropUnusedSlots forgets the names that have their initial values. No code may have been compiled in env.
+func (env *Env) dropUnusedSlots() {
+	slots, values := env.slots, env.values
+	env.slots, env.values, env.pure = map[string]int{}, slices.Clone(values[:len(values)-len(slots)]), nil
+	for _, name := range slices.Sorted(maps.Keys(slots)) {
+		if v := values[slots[name]]; v != env.library.initial(name) {
+			env.slots[name], env.values = len(env.values), append(env.values, v)
+		}
+	}
 }
 
 func (f *fork) copy(v value) value {
@@ -89,6 +102,8 @@ func (f *fork) copy(v value) value {
 		return f.env(env).value()
 	case isShared:
 		return v
+	case v.IsTree():
+		return v.WithParts(f.m, f.part)
 	case v.IsPair():
 		f.m.Spend(0, 2*valueBytes)
 		if at := v.Position(); at.Source != nil {
@@ -108,11 +123,11 @@ func (f *fork) copy(v value) value {
 		b := asPrimitive(v)
 		return asEnv(f.part(b.env.value())).bindToEnv(b.name, b.env.library.initial(b.name))
 	}
-	d := lisp.NewDictBuilder(f.m, v.Len())
-	for key, item := range v.Entries() {
-		d.Set(key, f.part(item))
+	items := make([]value, 0, v.Len())
+	for _, item := range v.Entries() {
+		items = append(items, f.part(item))
 	}
-	return d.Dict()
+	return v.WithValues(f.m, items)
 }
 
 func (f *fork) env(from *Env) *Env {
@@ -120,8 +135,8 @@ func (f *fork) env(from *Env) *Env {
 	if from != f.family {
 		to.family = asEnv(f.made[f.family.value()])
 	}
-	to.program, to.slots, to.values, to.macroNames = from.program, maps.Clone(from.slots), slices.Clone(from.values), maps.Clone(from.macroNames)
-	to.bindings = maps.Clone(from.bindings)
+	to.program, to.slots, to.values = from.program, maps.Clone(from.slots), slices.Clone(from.values)
+	to.macroNames, to.bindings = maps.Clone(from.macroNames), maps.Clone(from.bindings)
 	to.gensyms, to.restored, to.held = from.gensyms, from.restored, NoLimit
 	_ = loadHost(to.Host, saveHost(from.Host)) // it has only just been saved
 	return to

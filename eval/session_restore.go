@@ -29,6 +29,7 @@ type snapshotReader struct {
 	values    []value
 	files     []*lisp.Source
 	templates []templateIn
+	frames    []*site
 }
 
 // Restore returns the globals in a snapshot, with the machine's library. It returns nil
@@ -66,7 +67,7 @@ func (r *snapshotReader) open(snapshot []byte) {
 	r.size = len(snapshot) - sha256.Size
 	switch {
 	case !hasHeader || err != nil || format < 1:
-		r.refuse("this is no lispy snapshot, or it was saved as text; a snapshot is binary, and starts with %q", snapshotHeader+"1\n")
+		r.refuse("this is no lispy snapshot, or it was saved as text; a snapshot is binary, and starts with %q", snapshotHeader)
 	case format > snapshotFormat:
 		r.refuse("the snapshot has format %d, and this release opens up to %d; upgrade lispy", format, snapshotFormat)
 	case r.size <= len(line) || sha256.Sum256(snapshot[:r.size]) != [sha256.Size]byte(snapshot[r.size:]):
@@ -173,6 +174,8 @@ func (r *snapshotReader) record() {
 		r.files = append(r.files, &lisp.Source{Name: r.text(), Library: r.flag(), Text: r.text()})
 	case recordTemplate:
 		r.template()
+	case recordFrame:
+		r.frame()
 	case recordFillBox:
 		holder, v := r.reference(), r.reference()
 		r.require(isBox(holder) && (isVisible(v) || v == marker(unboundMarker)), "expected a box and its value")
@@ -190,6 +193,18 @@ func (r *snapshotReader) make(kind byte) value {
 		return lisp.String(r.text())
 	case recordSymbol:
 		return r.placed(lisp.Symbol(r.text()))
+	case recordSlice:
+		whole := r.value()
+		from := r.number(whole.Len())
+		to := r.number(whole.Len())
+		r.require(whole.Kind() == lisp.KindString && from <= to, "expected a part of a string")
+		return whole.Substring(r.m, from, to)
+	case recordNamesake:
+		namesake := r.value()
+		r.require(namesake.Kind() == lisp.KindSymbol, "expected a symbol")
+		return r.placed(lisp.Symbol(namesake.Name()))
+	case recordDelta:
+		return r.delta()
 	case recordBigInt:
 		isNegative, n := r.flag(), new(big.Int)
 		if n.SetBytes(r.bytes()); isNegative {
@@ -202,8 +217,8 @@ func (r *snapshotReader) make(kind byte) value {
 		return r.dict()
 	case recordSource:
 		return r.wholeSource()
-	case recordCondition:
-		return r.condition()
+	case recordCondition, recordFailure:
+		return r.condition(kind)
 	case recordBox:
 		return new(box).asValue()
 	case recordGlobals:
@@ -229,6 +244,18 @@ func (r *snapshotReader) dict() value {
 	return d.Dict()
 }
 
+func (r *snapshotReader) delta() value {
+	delta, next := lisp.Delta{Base: r.value()}, 0
+	for range r.count() {
+		r.m.Spend(0, valueBytes)
+		p := lisp.Place{Index: next + r.number(math.MaxInt32), Key: r.value(), Value: r.value()}
+		delta.Places, next = append(delta.Places, p), p.Index+1
+	}
+	d, isValid := delta.Apply(r.m)
+	r.require(isValid, "expected changes to a dict")
+	return d
+}
+
 // wholeSource reads the text again, since a gate takes a source's text as proof of what ran.
 func (r *snapshotReader) wholeSource() value {
 	number := r.number(len(r.files))
@@ -241,15 +268,44 @@ func (r *snapshotReader) wholeSource() value {
 }
 
 // condition makes one that is no evidence.
-func (r *snapshotReader) condition() value {
+func (r *snapshotReader) condition(kind byte) value {
 	r.m.Spend(0, conditionBytes)
 	c := newCondition(lisp.Category(r.text()), r.text())
 	c.data, c.cause = r.value(), AsCondition(r.value())
-	for range r.count() {
-		r.m.Spend(1, 2*siteBytes)
-		c.sites, c.foreignBytes = append(c.sites, &site{frames: 1, function: r.text(), at: r.place()}), c.foreignBytes+2*siteBytes
+	count := r.count()
+	r.m.Spend(count/8, 8*count)
+	c.sites = make([]*site, count)
+	frames := 0
+	for i := range c.sites {
+		if kind == recordCondition {
+			r.m.Spend(1, 2*siteBytes)
+			c.sites[i], c.foreignBytes = &site{frames: 1, function: r.text(), at: r.place()}, c.foreignBytes+2*siteBytes
+			continue
+		}
+		c.sites[i] = r.numberedFrame()
+		r.require(c.sites[i] != nil, "expected a frame")
+		// A run pays for the frames of each condition that it makes, though a census counts only the sites.
+		frames += c.sites[i].frames
+		r.require(frames <= r.m.limits.Memory/siteBytes, "a traceback is too long")
 	}
 	return ConditionValue(c)
+}
+
+func (r *snapshotReader) frame() {
+	r.m.Spend(0, 2*siteBytes)
+	s := &site{frames: 1, function: r.text(), at: r.place(), outer: r.numberedFrame()}
+	if s.outer != nil {
+		s.frames += s.outer.frames
+	}
+	r.require(s.frames <= deepestReading, "loops nest too deeply")
+	r.frames = append(r.frames, s)
+}
+
+func (r *snapshotReader) numberedFrame() *site {
+	if number := r.number(len(r.frames)); number > 0 {
+		return r.frames[number-1]
+	}
+	return nil
 }
 
 func (r *snapshotReader) named(kind byte) value {

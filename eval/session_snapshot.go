@@ -10,10 +10,10 @@ import (
 )
 
 // A snapshot is a header line, the session's size, records, and the SHA-256 of both. Users keep
-// them, so format 1 can never change; docs/formats.md sets it out.
+// them, so a format can never change; docs/formats.md sets them out. Format 2 only adds kinds of record.
 const (
 	snapshotHeader = "lispy-snapshot "
-	snapshotFormat = 1
+	snapshotFormat = 2
 )
 
 // The first byte of each record. Those in lower case make a value, and number it.
@@ -24,7 +24,11 @@ const (
 	recordPair      = 'p'
 	recordDict      = 'd'
 	recordSource    = 'w' // the whole of a source as one form
-	recordCondition = 'x'
+	recordCondition = 'x' // with its frames spelt out; only format 1 writes it
+	recordFailure   = 'f' // a condition whose frames are numbered
+	recordSlice     = 'u' // a part of an earlier string
+	recordNamesake  = 'a' // a symbol with the name of an earlier one
+	recordDelta     = 'e' // a dict as changes to an earlier one
 	recordLibrary   = 'l' // a procedure or macro of the library's
 	recordHost      = 'h'
 	recordTied      = 't' // a builtin that is tied to some globals
@@ -35,6 +39,7 @@ const (
 
 	recordFile     = 'F'
 	recordTemplate = 'T'
+	recordFrame    = 'R'
 	recordFillBox  = 'B'
 	recordFillEnv  = 'G'
 )
@@ -65,14 +70,24 @@ type snapshotWriter struct {
 	global    string // that is being written, for errors
 	files     map[*lisp.Source]int
 	templates map[templateIn]int
+	frames    map[*site]int
+	symbols   map[nameAt]value
+}
+
+// A nameAt identifies the bytes of a name, which many symbols may share.
+type nameAt struct {
+	address uintptr
+	length  int
 }
 
 // Snapshot returns a session's globals as bytes that Restore opens. It is not for embedders.
 func (m *Machine) Snapshot(env *Env) []byte {
-	w := &snapshotWriter{files: map[*lisp.Source]int{}, templates: map[templateIn]int{}}
-	w.walk = walk[int]{m: m, family: env, made: map[value]int{}, make: w.write}
+	w := &snapshotWriter{
+		files: map[*lisp.Source]int{}, templates: map[templateIn]int{}, frames: map[*site]int{}, symbols: map[nameAt]value{},
+	}
+	w.walk = walk[int]{m: m, family: env, made: map[value]int{}, make: w.write, shared: new(m.surveySession(env))}
 	w.out = fmt.Appendf(nil, "%s%d\n", snapshotHeader, snapshotFormat)
-	w.numbers(max(env.Held(NoLimit)-env.credit, 0))
+	w.numbers(max(env.Held(NoLimit)-env.allowance(), 0))
 	w.visit(env.value(), isImmediate)
 	for v, more := w.nextUnfilled(); more; v, more = w.nextUnfilled() {
 		if isBox(v) {
@@ -170,9 +185,15 @@ func (w *snapshotWriter) write(v value) int {
 	case isWholeSource(v):
 		w.start(recordSource).numbers(w.files[at.Source])
 	case v.Kind() == lisp.KindString:
-		w.start(recordString).text(v.Text())
+		if part, isPart := w.shared.slices[v]; isPart {
+			w.start(recordSlice).values(part.of).numbers(part.from, part.to)
+		} else {
+			w.start(recordString).text(v.Text())
+		}
 	case v.Kind() == lisp.KindSymbol:
-		w.start(recordSymbol).text(v.Name()).position(at)
+		w.symbol(v)
+	case v.IsTree():
+		w.delta(w.shared.deltas[v])
 	case v.Kind() == lisp.KindInt:
 		w.start(recordBigInt).flag(v.BigInt().Sign() < 0).text(string(v.BigInt().Bytes()))
 	case v.IsPair():
@@ -190,18 +211,49 @@ func (w *snapshotWriter) write(v value) int {
 	return len(w.made)
 }
 
+func (w *snapshotWriter) symbol(v value) {
+	name := nameAt{word.TextAddress(v.Name()), len(v.Name())}
+	if namesake, found := w.symbols[name]; found {
+		w.start(recordNamesake).values(namesake).position(v.Position())
+		return
+	}
+	if name.length >= shortestSlice {
+		w.symbols[name] = v
+	}
+	w.start(recordSymbol).text(v.Name()).position(v.Position())
+}
+
+func (w *snapshotWriter) delta(delta lisp.Delta) {
+	w.start(recordDelta).values(delta.Base).numbers(len(delta.Places))
+	next := 0
+	for _, p := range delta.Places {
+		w.numbers(p.Index-next).values(p.Key, p.Value)
+		next = p.Index + 1
+	}
+}
+
 func (w *snapshotWriter) condition(c *Condition) {
-	var sites []*site
+	var frames []int
 	for _, s := range c.sites {
-		for ; s != nil && s.frames > 0; s = s.outer {
-			w.declare(s.at)
-			sites = append(sites, s)
+		if s.frames > 0 {
+			frames = append(frames, w.frame(s))
 		}
 	}
-	w.start(recordCondition).text(string(c.category)).text(c.message).values(c.data, ConditionValue(c.cause)).numbers(len(sites))
-	for _, s := range sites {
-		w.text(s.function).position(s.at)
+	w.start(recordFailure).text(string(c.category)).text(c.message).values(c.data, ConditionValue(c.cause))
+	w.numbers(len(frames)).numbers(frames...)
+}
+
+// frame returns the number of a site from 1, or 0 for none. It recurses as deeply as loops nest in the source.
+func (w *snapshotWriter) frame(s *site) int {
+	if s == nil || s.frames == 0 {
+		return 0
 	}
+	if w.frames[s] == 0 {
+		outer := w.frame(s.outer)
+		w.declare(s.at).start(recordFrame).text(s.function).position(s.at).numbers(outer)
+		w.frames[s] = len(w.frames) + 1
+	}
+	return w.frames[s]
 }
 
 func (w *snapshotWriter) operator(v value) {

@@ -1,11 +1,8 @@
 package eval
 
 import (
-	"cmp"
 	"encoding"
 	"slices"
-
-	"github.com/lispy/lispy/lisp"
 )
 
 // A HostState is an Env's Host whose state can be undone, forked and stored. It is not for embedders.
@@ -14,103 +11,156 @@ type HostState interface {
 	encoding.BinaryUnmarshaler
 }
 
-// An undoLog has what a run must put back if it is to count as never made. A box or
-// an Env is logged when the run first changes it, and is stamped with the run's epoch.
+// An undoLog has what must be put back if a run, or a speculative expansion, is to count as never made.
+//
+// Every run keeps one, so it must be cheap. Each log has a new epoch. An object is stamped with the epoch
+// when it is made or first logged, and is not logged while it has that stamp.
 type undoLog struct {
-	steps []func()
-	// The steps keep these alive.
-	values []value
-	units  []*unit
-
-	// Only the log of a speculative expansion has these.
-	outer       *undoLog
-	hasAssigned bool
+	epoch   uint64
+	changes []change
+	steps   []undoStep
+	marks   []envMark // only in a run's log
+	outer   *undoLog  // only in that of an expansion
 }
 
-func (log *undoLog) rollBack() {
-	for _, step := range slices.Backward(log.steps) {
-		step()
+// A change is the value that a box, or else a global, had before it was assigned.
+type change struct {
+	box      *box
+	boxEpoch uint64
+	env      *Env
+	slot     int
+	old      value
+}
+
+func (c *change) cell() *value {
+	if c.box != nil {
+		return &c.box.value
 	}
+	return &c.env.values[c.slot]
+}
+
+// An undoStep puts back anything else, such as compiled code.
+type undoStep struct {
+	undo func()
+	// The function keeps these alive.
+	closure *closure
+	unit    *unit
+	// isStamped says that the run's own log has no need of the step.
+	isStamped bool
+}
+
+// An envMark is how some globals stood when the run first used them.
+type envMark struct {
+	env     *Env
+	size    int
+	gensyms int
+	rebound bool
 }
 
 const undoBytes = 64
 
-func (m *Machine) beginUndoLog() {
-	family := m.env.family
-	family.epochs++
-	m.undo, m.epoch = new(undoLog), family.epochs
+func (m *Machine) nextEpoch() uint64 {
+	m.env.family.epochs++
+	return m.env.family.epochs
 }
 
-// onUndo logs a step, if the run keeps a log.
-func (m *Machine) onUndo(step func(), keeps ...value) {
-	if m.undo != nil {
-		m.undo.steps, m.undo.values = append(m.undo.steps, step), append(m.undo.values, keeps...)
+// markEnv starts the run's log for some globals. Slots that are added later need no logging.
+func (m *Machine) markEnv(env *Env) {
+	env.epoch, env.undoable, env.logged.first = m.log.epoch, len(env.values), 0
+	if clear(env.logged.rest); env.isUnused {
+		env.undoable, env.isUnused = 0, false
+	}
+	m.log.marks = append(m.log.marks, envMark{env, env.undoable, env.gensyms, env.rebound})
+}
+
+// logGlobal must come before each assignment to a global.
+func (m *Machine) logGlobal(slot int) {
+	if slot < m.env.undoable && !m.env.logged.has(slot) || m.speculating {
+		m.addGlobal(slot)
 	}
 }
 
+func (m *Machine) addGlobal(slot int) {
+	m.undo.changes = append(m.undo.changes, change{env: m.env, slot: slot, old: m.globals[slot]})
+	if !m.speculating {
+		m.env.logged.add(slot)
+	}
+}
+
+// logBox must come before an assignment to a box whose epoch is before the machine's.
 func (m *Machine) logBox(b *box) {
-	old := b.value
-	m.onUndo(func() { b.value = old }, old)
-	if b.epoch = m.epoch; m.speculating {
-		m.undo.hasAssigned = true
-	}
+	m.undo.changes = append(m.undo.changes, change{box: b, boxEpoch: b.epoch, old: b.value})
+	b.epoch = m.epoch
 }
 
-func (m *Machine) logEnv(env *Env) {
-	if env.epoch = m.epoch; m.undo == nil {
+// logCode must come before a closure gets or loses its code, which may rest on macros that are undone.
+func (m *Machine) logCode(c *closure) {
+	isStamped := c.epoch == uint32(m.log.epoch)
+	if isStamped && !m.speculating {
 		return
 	}
-	values, gensyms, rebound := slices.Clone(env.values), env.gensyms, env.rebound
-	host := saveHost(env.Host)
-	m.onUndo(func() {
-		copy(env.values, values)
-		// Names that the run added keep their slots, since code may have been compiled against them.
-		if len(env.values) > len(values) {
-			for name, slot := range env.slots {
-				if slot >= len(values) {
+	if !m.speculating {
+		c.epoch = uint32(m.log.epoch)
+	}
+	proc, arity := c.proc, c.arity
+	m.onUndo(undoStep{undo: func() { c.proc, c.arity = proc, arity }, closure: c, isStamped: isStamped})
+}
+
+// LogHost must come before each change to the Host of the current globals. It is not for embedders.
+func (m *Machine) LogHost() {
+	if env := m.env; env.hostEpoch != m.log.epoch {
+		saved := saveHost(env.Host)
+		env.hostEpoch = m.log.epoch
+		m.log.steps = append(m.log.steps, undoStep{undo: func() { _ = loadHost(env.Host, saved) }}) // it has only just been saved
+	}
+}
+
+func (m *Machine) onUndo(step undoStep) {
+	if !step.isStamped || m.undo != &m.log {
+		m.undo.steps = append(m.undo.steps, step)
+	}
+}
+
+func (log *undoLog) rollBack() {
+	for _, c := range slices.Backward(log.changes) {
+		if *c.cell() = c.old; c.box != nil {
+			c.box.epoch = c.boxEpoch
+		} else {
+			c.env.forgetVerdicts()
+		}
+	}
+	for _, step := range slices.Backward(log.steps) {
+		step.undo()
+	}
+	for _, mark := range log.marks {
+		mark.rollBack()
+	}
+}
+
+// rollBack leaves the slots that the run added, since code that the host holds may have been compiled against them.
+func (mark envMark) rollBack() {
+	env := mark.env
+	if len(env.values) > mark.size {
+		for _, table := range env.slotTables() {
+			for name, slot := range table {
+				if slot >= mark.size {
 					env.values[slot] = env.bindToEnv(name, env.library.initial(name))
-					env.family.wasted += globalBytes + len(name)
+					env.family.wasted += valueBytes + globalBytes + len(name)
 				}
 			}
 		}
-		env.gensyms, env.rebound, env.pure = gensyms, rebound, nil
-		env.forgetVerdicts()
-		_ = loadHost(env.Host, host) // it has only just been saved
-	}, values...)
-}
-
-// settle ends a run that keeps a log, by keeping its changes or undoing them.
-func (m *Machine) settle(env *Env, failure *Condition, atomic bool) *Condition {
-	limit := m.limits.SessionMemory
-	switch {
-	case failure != nil && atomic:
-	case limit > 0 && env.holdsMoreThan(limit+env.credit):
-		failure = cmp.Or(failure, sessionMemoryExceeded(limit))
-	default:
-		return failure
 	}
-	m.undo.rollBack()
-	return failure
+	env.gensyms, env.rebound, env.pure = mark.gensyms, mark.rebound, nil
+	env.forgetVerdicts()
 }
 
-// holdsMoreThan takes a census only if the running count has passed most.
-func (env *Env) holdsMoreThan(most int) bool {
-	if env.held > most {
-		if env.held = env.Held(most); env.held > most {
-			env.held = NoLimit // since the count stopped short
-		}
-	}
-	return env.held > most
+// emptied returns a log that has nothing but the storage of this one.
+func (log *undoLog) emptied() undoLog {
+	clear(log.changes)
+	clear(log.steps)
+	clear(log.marks)
+	return undoLog{changes: log.changes[:0], steps: log.steps[:0], marks: log.marks[:0]}
 }
-
-func sessionMemoryExceeded(limit int) *Condition {
-	c := newCondition(lisp.ResourceLimit, "session memory limit of "+byteCount(limit)+" exceeded")
-	c.err = &lisp.LimitError{Limit: lisp.LimitSessionMemory}
-	return c
-}
-
-// Import notes that the globals may have taken in data that no run was charged for. It is not for embedders.
-func (m *Machine) Import() { m.env.family.held = NoLimit }
 
 func saveHost(host any) (saved []byte) {
 	if state, ok := host.(HostState); ok {

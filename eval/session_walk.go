@@ -18,6 +18,8 @@ type walk[Made any] struct {
 	made   map[value]Made
 	// make is given each value once, when all its parts are in made.
 	make func(v value) Made
+	// shared, if set, gives dicts and strings as changes to others and slices of them.
+	shared *survey
 	// unfilled has the boxes and globals whose contents are still to be visited.
 	unfilled []value
 }
@@ -75,6 +77,19 @@ func (w *walk[Made]) eachPart(v value, visit func(value)) {
 		}
 	case w.ownPrimitive(v) != nil:
 		visit(asPrimitive(v).env.value())
+	case v.IsTree() && w.shared == nil:
+		for part := range v.Parts() {
+			visit(part)
+		}
+	case v.IsTree():
+		delta := w.shared.deltas[v]
+		for _, p := range delta.Places {
+			visit(p.Key)
+			visit(p.Value)
+		}
+		visit(delta.Base)
+	case v.Kind() == lisp.KindString && w.shared != nil:
+		visit(w.shared.slices[v].of)
 	default:
 		for key, item := range v.Entries() {
 			visit(key)
@@ -153,10 +168,12 @@ func (env *Env) expectedMacros() []string {
 	return slices.Compact(names)
 }
 
-// in does work in other globals.
+// in does work in new globals of another family, whose epochs are not the machine's.
 func (m *Machine) in(env *Env, work func()) {
 	caller := m.env
+	env.epoch = m.log.epoch
 	m.use(env)
 	work()
+	env.epoch = 0
 	m.use(caller)
 }

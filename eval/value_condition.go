@@ -102,9 +102,17 @@ func firstCondition(values []value) *Condition {
 	return nil
 }
 
-// Error returns the place and the message, with control characters spelt out.
+// limitAdvice says how a Go host raises the limit that err is about, if it is about one.
+func limitAdvice(err error) string {
+	if met, isLimit := errors.AsType[*lisp.LimitError](err); isLimit {
+		return met.Limit.Advice()
+	}
+	return ""
+}
+
+// Error returns the place and the message, with control characters spelt out. For a limit, it says how to raise that.
 func (c *Condition) Error() string {
-	message := text.Safe(text.Cut(c.message, 4096))
+	message := text.Safe(text.Cut(c.message, 4096)) + limitAdvice(c.err)
 	if i := slices.IndexFunc(c.sites, func(s *site) bool { return s.frames > 0 }); i >= 0 {
 		return text.SafeLine(framesOf(c.sites[i : i+1])[0].Place()) + ": " + message
 	}
@@ -137,7 +145,7 @@ func (c *Condition) Data() lisp.Value { return c.data }
 
 // Backtrace returns the failure as the command shows it: the message, each frame
 // with its line of source, and then the causes. It is safe to show on a terminal.
-func (c *Condition) Backtrace() string { return report.Backtrace(c, report.Style{}) }
+func (c *Condition) Backtrace() string { return report.Backtrace(c, report.Style{Advise: limitAdvice}) }
 
 // MarshalJSON returns the category, the message, the traceback, the data and the
 // first few causes. Data that is large or has no JSON form is null.

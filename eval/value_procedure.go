@@ -36,11 +36,11 @@ func (t *template) required() int {
 }
 
 // arity returns the count of arguments that needs no preparation, or -1.
-func (t *template) arity() int {
+func (t *template) arity() int32 {
 	if t.variadic {
 		return -1
 	}
-	return len(t.params)
+	return int32(len(t.params))
 }
 
 func (t *template) doc() string {
@@ -71,7 +71,8 @@ type compiledProc struct {
 // when first called.
 type closure struct {
 	object   word.Object
-	arity    int // -1 until compiled, and if variadic
+	arity    int32  // -1 until compiled, and if variadic
+	epoch    uint32 // of the latest run that has no more need to log its code
 	env      *Env
 	proc     *compiledProc
 	template *template

@@ -16,8 +16,10 @@ type entry struct{ key, value Value }
 type largeDict struct {
 	entries entryTree
 	index   *index
-	removed int32          // slots of the tree whose key is nil
-	newest  *atomic.Uint32 // the latest version of all the dicts that share histories with this one
+	removed int32 // slots of the tree whose key is nil
+	// generation counts the copies that led to this one, so that a snapshot can put versions in order.
+	generation uint32
+	newest     *atomic.Uint32 // the latest version of all the dicts that share histories with this one
 }
 
 const (
@@ -36,6 +38,12 @@ func (v Value) large() *largeDict { return word.Deref[largeDict](v.word()) }
 func (v Value) version() int { return v.word().Size() }
 
 func (d *largeDict) atVersion(version int) Value { return Value(word.Ref(word.LargeDict, version, d)) }
+
+func (d *largeDict) successor() largeDict {
+	next := *d
+	next.generation++
+	return next
+}
 
 func (d *largeDict) len() int { return int(d.entries.slots - d.removed) }
 
@@ -64,7 +72,7 @@ func (d *largeDict) set(meter Meter, version int, e entry) Value {
 	if found != nil && d.replaceInPlace(found.value, version, e.value) {
 		return d.atVersion(version + 1)
 	}
-	changed := *d
+	changed := d.successor()
 	if found != nil {
 		e = entry{found.key, changed.startHistory(version, e.value)}
 	} else {
@@ -96,7 +104,7 @@ func (d *largeDict) setInPlace(meter Meter, e entry) bool {
 func (d *largeDict) remove(meter Meter, slot int) *largeDict {
 	d.chargePath(meter)
 	d.chargePath(meter)
-	changed := *d
+	changed := d.successor()
 	changed.index = &index{table: d.index.table, trie: d.index.trie.without(indexEntry{hashKey(d.entries.at(slot).key), int32(slot)}, 0)}
 	changed.entries = d.entries.with(slot, entry{}, copyNodes)
 	changed.removed++

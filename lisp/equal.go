@@ -65,7 +65,11 @@ func Identical(meter Meter, a, b Value) bool {
 	if a.Kind() != b.Kind() {
 		return false
 	}
-	if !isShortText(a) {
+	if a.Kind() == KindString { // which is compared in wide words
+		if size := min(len(a.Text()), len(b.Text())); size >= 8*bytesPerStep {
+			meter.Spend(size/(8*bytesPerStep), 0)
+		}
+	} else {
 		chargeAtom(meter, a)
 	}
 	return sameAtom(a, b)

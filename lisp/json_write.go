@@ -120,7 +120,7 @@ func (w *jsonWriter) object(d Value, depth int) error {
 		if key.Kind() != KindString {
 			key = KeyText(w.meter, key)
 			_, inDict := d.Get(w.meter, key)
-			if _, seen := respelt.Get(w.meter, key); seen || inDict {
+			if _, seen := respelt.Get(w.meter, key); seen || inDict && !areTwins(d.spelling(key), key) {
 				return notJSON("two keys would both be %s in JSON", key)
 			}
 			respelt = respelt.Set(w.meter, key, Nil())

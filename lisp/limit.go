@@ -1,9 +1,11 @@
 package lisp
 
+import "strings"
+
 // A Limit is one of the bounds on a run.
 type Limit string
 
-// The limits. All but LimitTime, which is the context's deadline, are fields of Limits.
+// The limits. LimitTime is the context's deadline, LimitFuncCalls a Func's MaxCalls, and the others are fields of Limits.
 const (
 	LimitSteps         Limit = "steps"
 	LimitMemory        Limit = "memory"
@@ -12,6 +14,8 @@ const (
 	LimitReaderDepth   Limit = "reader depth"
 	LimitSourceBytes   Limit = "source bytes"
 	LimitOutputBytes   Limit = "output bytes"
+	LimitHostCalls     Limit = "host calls"
+	LimitFuncCalls     Limit = "calls of one function"
 	LimitTime          Limit = "time"
 )
 
@@ -19,6 +23,21 @@ const (
 type LimitError struct{ Limit Limit }
 
 func (e *LimitError) Error() string { return "the limit on " + string(e.Limit) + " is exceeded" }
+
+// Advice returns what to append to a message to tell a Go host how to raise the limit.
+func (l Limit) Advice() string {
+	switch l {
+	case LimitTime:
+		return "; raise it with the context's deadline"
+	case LimitFuncCalls:
+		return "; raise it with Func.MaxCalls"
+	}
+	field := ""
+	for word := range strings.FieldsSeq(string(l)) {
+		field += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return "; raise it with Limits." + field
+}
 
 // A Grant is something that a host can let a program reach.
 type Grant string

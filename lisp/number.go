@@ -43,6 +43,15 @@ func (v Value) BigInt() *big.Int {
 	return nil
 }
 
+// Whole returns the integer that a float such as 6.0 equals, and any other value as it is.
+// Beyond 2^53 a float stays one, since it may have been rounded.
+func (v Value) Whole() Value {
+	if w := v.word(); w.IsFloat() && w.Float() == math.Trunc(w.Float()) && math.Abs(w.Float()) <= 1<<53 {
+		return Int(int64(w.Float()))
+	}
+	return v
+}
+
 // Float returns the float nearest to a number, and whether there is one.
 func (v Value) Float() (float64, bool) {
 	switch w := v.word(); {

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/heap"
 	"github.com/lispy/lispy/internal/word"
 )
 
@@ -13,13 +14,17 @@ type wideString struct {
 	text   string
 	runes  int
 	marks  []int   // the offset of every markStride-th code point after the first; none for ASCII
+	origin origin  // of text, in the string that marks were made for
 	whole  string  // the allocation that text lies in
 	growth *growth // nil unless an Appender made it
 }
 
+// An origin is where a part starts in a longer string.
+type origin struct{ runes, bytes int }
+
 const (
 	markStride = 64
-	wideBytes  = 80
+	wideBytes  = 96
 )
 
 func (v Value) wide() *wideString { return word.Deref[wideString](v.word()) }
@@ -74,21 +79,32 @@ func (v Value) Substring(meter Meter, from, to int) Value {
 		return Value(word.Text(word.ASCIIString, text[from:to])).CutFrom(meter, v)
 	}
 	w := v.wide()
-	text := w.text[w.offset(from):w.offset(to)]
-	var part Value
-	meter.Await(2+len(text)/4, 48+len(text)/4, func() { part = String(text) })
-	return part.CutFrom(meter, v)
+	start, end := w.offset(from), w.offset(to)
+	text := w.text[start:end]
+	if len(text) <= longestCopied {
+		meter.Spend(2+len(text)/4, 48+len(text)/4)
+		return String(text).CutFrom(meter, v)
+	}
+	meter.Spend(2+longestCopied/4, 0)
+	heap.SpendOverhead(meter, wideBytes)
+	part := &wideString{text: text, runes: to - from, whole: w.whole}
+	if part.runes != len(text) {
+		part.origin = origin{runes: w.origin.runes + from, bytes: w.origin.bytes + start}
+		part.marks = w.marks[:(w.origin.runes+to-1)/markStride]
+	}
+	return Value(word.Ref(word.WideString, 0, part))
 }
 
+// offset returns where a code point starts.
 func (w *wideString) offset(index int) int {
 	if index == w.runes {
 		return len(w.text)
 	}
 	offset := 0
-	if index >= markStride {
-		offset = w.marks[index/markStride-1]
+	if past := (w.origin.runes + index) % markStride; past < index {
+		offset, index = w.marks[(w.origin.runes+index)/markStride-1]-w.origin.bytes, past
 	}
-	for range index % markStride {
+	for range index {
 		for offset++; !utf8.RuneStart(w.text[offset]); offset++ {
 		}
 	}

@@ -29,7 +29,7 @@ func (v Value) CutFrom(meter Meter, whole Value) Value {
 	heap.SpendOverhead(meter, wideBytes)
 	part := &wideString{text: text, runes: v.Len(), whole: whole.Text() + whole.Name()}
 	if v.word().Is(word.WideString) {
-		part.marks = v.wide().marks
+		part.marks, part.origin = v.wide().marks, v.wide().origin
 	}
 	if len(text) <= longestCopied {
 		part.text = strings.Clone(text)
@@ -114,12 +114,12 @@ func (w *wideString) extend(more []string) {
 	}
 	w.text, w.whole = word.ViewOf(text), word.ViewOf(w.growth.bytes)
 	switch {
-	case w.runes != old:
+	case w.runes != old && w.origin == origin{}:
 		w.index(old)
-	case isASCII(w.text[old:]):
+	case w.runes == old && isASCII(w.text[old:]):
 		w.runes = len(w.text)
 	default:
-		w.runes = 0
+		w.runes, w.marks, w.origin = 0, nil, origin{}
 		w.index(0)
 	}
 }

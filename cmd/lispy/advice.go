@@ -18,6 +18,10 @@ func limitAdvice(limit lisp.Limit) string {
 	switch limit {
 	case lisp.LimitTime:
 		return "; raise it with --timeout"
+	case lisp.LimitSessionMemory:
+		return "; raise it with --max-memory"
+	case lisp.LimitFuncCalls:
+		return ""
 	case lisp.LimitReaderDepth:
 		return "; raise the limit with --max-reader-depth"
 	default:

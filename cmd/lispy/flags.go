@@ -98,8 +98,9 @@ type limitFlags struct {
 	MaxReaderDepth amount `group:"Limits" placeholder:"N" help:"Nesting of source and JSON (default 1,000; at most 50,000)."`
 	MaxSourceBytes amount `group:"Limits" placeholder:"SIZE" help:"One source file (default 1MiB)."`
 	MaxOutputBytes amount `group:"Limits" placeholder:"SIZE" help:"Printed text (default 16MiB)."`
+	MaxHostCalls   amount `group:"Limits" placeholder:"N" help:"Calls of the host's functions (default 100,000)."`
 	Timeout        span   `group:"Limits" placeholder:"TIME" help:"Wall time, such as 5s."`
-	Unlimited      bool   `group:"Limits" help:"Lift the limits on steps, memory and output. Grants nothing."`
+	Unlimited      bool   `group:"Limits" help:"Lift the limits on steps, memory, output and host calls. Grants nothing."`
 }
 
 func (f limitFlags) bounds() service.Bounds {
@@ -111,6 +112,7 @@ func (f limitFlags) bounds() service.Bounds {
 	}
 	return service.Bounds{Timeout: time.Duration(f.Timeout), Limits: lispy.Limits{
 		Steps: liftable(f.MaxSteps), Memory: liftable(f.MaxMemory), OutputBytes: liftable(f.MaxOutputBytes),
+		HostCalls: liftable(f.MaxHostCalls),
 		CallDepth: int(f.MaxCallDepth), ReaderDepth: int(f.MaxReaderDepth), SourceBytes: int(f.MaxSourceBytes),
 	}}
 }

@@ -58,9 +58,9 @@ func (a *app) conclude(err error) int {
 
 func failureOf(err error) (_ api.Failure, status int) {
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-		return api.Failure{Refusal: &gate.Refusal{Code: refusal.Code, Message: refusal.Message + advise(refusal)}}, exitFailed
+		return api.Failure{Refusal: &gate.Refusal{Code: refusal.Code, Message: report.Advised(refusal.Message, refusal, advise)}}, exitFailed
 	}
-	message := err.Error() + advise(err)
+	message := report.Advised(err.Error(), err, advise)
 	if wrong, ok := errors.AsType[*service.SettingError](err); ok {
 		message = "--" + wrong.Setting + ": " + message
 	}

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +11,6 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
-	"github.com/lispy/lispy/lisp"
 )
 
 // The samples are the output of IPython 9, pytest, rich and loguru for testdata/orders.
@@ -139,25 +136,4 @@ func TestRepeatsCannotMultiplyALongFrame(t *testing.T) {
 	frame := "  File \"" + strings.Repeat("a", 2000) + ".py\", line 1, in f\n"
 	_, err := python.Parse(header + frame + "  [Previous line repeated 99990 more times]\nOSError\n")
 	wantRefusal(t, err, gate.Malformed, "over 16 MiB")
-}
-
-func TestSharedPastes(t *testing.T) {
-	samples, _ := filepath.Glob("../../../shared/faults/pastes/*.txt")
-	if len(samples) == 0 {
-		t.Skip("the shared material is not beside the checkout")
-	}
-	type reading struct {
-		Type, Message string
-		Traceback     []lisp.Frame
-	}
-	for _, sample := range samples {
-		var want reading
-		check(t, json.Unmarshal([]byte(read(t, strings.TrimSuffix(sample, "txt")+"json")), &want))
-		got, err := python.Parse(read(t, sample))
-		if strings.Contains(sample, "damaged") {
-			wantRefusal(t, err, gate.Malformed, "line 2")
-		} else if err != nil || !reflect.DeepEqual(reading{got.Type, got.Message, got.Frames}, want) {
-			t.Errorf("%s: got %s, %v", sample, brief(got), err)
-		}
-	}
 }

@@ -25,7 +25,7 @@ func Multiply(a, b int) int {
 	for ; short > karatsubaWords; short, long = (short+1)/2, (long+1)/2 {
 		pieces *= 3
 	}
-	return 4 + pieces*(long*(short+4)/16)
+	return 4 + pieces*(long*(short+2)/16)
 }
 
 // Divide returns the steps to divide an integer of a words by one of b.

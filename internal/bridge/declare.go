@@ -16,6 +16,7 @@ type Declaration struct {
 	Params       []string
 	Doc, Example string
 	Fn           any
+	MaxCalls     int
 }
 
 // Declare makes a builtin of a Go function. It also returns the parameters in full, as a manifest has them.
@@ -71,6 +72,11 @@ func (d Declaration) procedure(run func(*eval.Machine, []lisp.Value) lisp.Value,
 			return lisp.Nil(), fmt.Errorf("the parameter %s: %w", name, err)
 		}
 	}
-	declared := eval.HostProcedure{Name: d.Name, Doc: d.Doc, Example: d.Example, Params: strings.Join(d.Params, " "), Unchecked: isUnchecked, Run: run}
-	return declared.Value(), nil
+	if d.MaxCalls < 0 {
+		return lisp.Nil(), fmt.Errorf("the most calls must not be negative, got %d; 0 is no cap", d.MaxCalls)
+	}
+	return eval.HostProcedure{
+		Name: d.Name, Doc: d.Doc, Example: d.Example, Params: strings.Join(d.Params, " "),
+		Unchecked: isUnchecked, MaxCalls: d.MaxCalls, CallsHost: true, Run: run,
+	}.Value(), nil
 }

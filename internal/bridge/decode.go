@@ -15,7 +15,7 @@ import (
 type decoder struct {
 	m        *eval.Machine
 	call     *hostCall // nil unless these are a host function's arguments
-	isStrict bool      // a key for which a struct has no field is an error
+	isStrict bool      // an unknown key is an error even if every field of its struct is set
 }
 
 // Decode stores v in a settable target.
@@ -110,6 +110,7 @@ func decodeScalar(v lisp.Value, into reflect.Value) *conversionError {
 }
 
 func decodeInteger(v lisp.Value, into reflect.Value) *conversionError {
+	v = v.Whole()
 	switch n, small := v.Int(); {
 	case v.Kind() != lisp.KindInt:
 		return expected("an integer", v)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -26,7 +27,7 @@ func (d *decoder) record(v lisp.Value, into reflect.Value, depth int) *conversio
 		*special = v
 		return nil
 	case *big.Int:
-		if v.Kind() != lisp.KindInt {
+		if v = v.Whole(); v.Kind() != lisp.KindInt {
 			return expected("an integer", v)
 		}
 		d.m.Spend(bigcost.Words(v.BigInt())/8, bigcost.Bytes(bigcost.Words(v.BigInt())))
@@ -58,11 +59,7 @@ func (d *decoder) fields(v lisp.Value, into reflect.Value, depth int) *conversio
 	items, matched := make([]*lisp.Value, len(fields)), 0
 	for i, f := range fields {
 		d.m.Spend(2, 0)
-		item, found := v.Get(d.m, f.key)
-		if !found {
-			item, found = v.Get(d.m, lisp.Symbol(f.key.Text()))
-		}
-		if found {
+		if item, found := v.Get(d.m, f.key); found {
 			items[i], matched = &item, matched+1
 		}
 	}
@@ -83,7 +80,9 @@ func (d *decoder) fields(v lisp.Value, into reflect.Value, depth int) *conversio
 }
 
 // matchLoosely gives the fields that have no item yet one whose key differs only in case.
+// A key that fits no field is an error if a field stays unset, since it may have been meant for that.
 func (d *decoder) matchLoosely(v lisp.Value, fields []field, items []*lisp.Value) *conversionError {
+	var unknown []lisp.Value
 	for key, item := range v.Entries() {
 		d.m.SpendOverhead(4 * len(fields))
 		name := key.Text() + key.Name()
@@ -91,18 +90,35 @@ func (d *decoder) matchLoosely(v lisp.Value, fields []field, items []*lisp.Value
 		if i < 0 {
 			i = slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.key.Text(), name) })
 		}
-		switch {
-		case i >= 0 && items[i] == nil:
+		if i >= 0 && items[i] == nil {
 			items[i] = &item
-		case i < 0 && d.isStrict:
-			names := make([]string, len(fields))
-			for i, f := range fields {
-				names[i] = f.key.Text()
-			}
-			return cannotConvert("unknown key %s; the keys are %s", lisp.Brief(key), strings.Join(names, ", "))
+		} else if i < 0 && len(unknown) < mostGuessedKeys {
+			unknown = append(unknown, key)
 		}
 	}
-	return nil
+	if unknown == nil || !d.isStrict && !slices.Contains(items, nil) {
+		return nil
+	}
+	return unknownKey(unknown, fields, items)
+}
+
+const mostGuessedKeys = 16
+
+// unknownKey names the first key that looks like that of an unset field, or else the first.
+func unknownKey(unknown []lisp.Value, fields []field, items []*lisp.Value) *conversionError {
+	var all, unset []string
+	for i, f := range fields {
+		if all = append(all, f.key.Text()); items[i] == nil {
+			unset = append(unset, f.key.Text())
+		}
+	}
+	keys := strings.Join(all, ", ")
+	for _, key := range unknown {
+		if likely := text.Nearest(key.Text()+key.Name(), slices.Values(unset)); likely != "" {
+			return cannotConvert("unknown key %s; did you mean %q? The keys are %s", lisp.Brief(key), likely, keys)
+		}
+	}
+	return cannotConvert("unknown key %s; the keys are %s", lisp.Brief(unknown[0]), keys)
 }
 
 func (d *decoder) field(item lisp.Value, of reflect.Value, f field, depth int) *conversionError {

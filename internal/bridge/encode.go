@@ -125,7 +125,7 @@ func canBeNil(t reflect.Type) bool {
 
 // imported returns data that some run has made already.
 func (e *encoder) imported(data lisp.Value) lisp.Value {
-	e.m.Import()
+	e.m.Import(data)
 	return data
 }
 

@@ -102,7 +102,9 @@ func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
 	if h.reenters {
 		d.call = &hostCall{Context: m.Context(), m: m}
 	}
-	out, err := h.invoke(h.arguments(&d, args))
+	in := h.arguments(&d, args)
+	m.StartHostCall(args)
+	out, err := h.invoke(in)
 	var calledBack *eval.Condition
 	if d.call != nil {
 		d.call.mu.Lock()
@@ -128,6 +130,7 @@ func (h *hostFunc) runDirectly(m *eval.Machine, args []lisp.Value) lisp.Value {
 	for _, arg := range args {
 		(&decoder{m: m}).chargeText(arg)
 	}
+	m.StartHostCall(args)
 	out, err := h.direct.safely(args)
 	if m.Poll(); err != nil {
 		h.fail(m, err)

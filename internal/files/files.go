@@ -103,6 +103,7 @@ func hasDrive(name string) bool {
 
 // Read returns a regular file of at most limit bytes. It tells charge the size first.
 func Read(fsys fs.FS, name string, limit int, charge func(size int)) ([]byte, error) {
+	fsys = Confine(fsys)
 	info, err := fs.Stat(fsys, name)
 	switch {
 	case err != nil:

@@ -38,12 +38,21 @@ func (p *Pattern) Template(meter lisp.Meter, replacement string) (pieces []Piece
 	return pieces, err
 }
 
-// readReference takes \1 and $1 for a group if the pattern has it, and anything else for text.
+var price = text.Pattern(`^\$(?:\d\d|0[.,]\d)[\d.,]{0,20}`)
+
+// readReference takes \1 and $1 for a group if the pattern has it, \$ for a dollar sign, and anything else for text.
 func (p *Pattern) readReference(s string) (piece Piece, size int, err error) {
-	if len(s) > 1 && int(s[1]-'0') < min(len(p.Names), 10) {
-		return Piece{Group: int(s[1] - '0'), IsGroup: true}, 2, nil
+	switch {
+	case strings.HasPrefix(s, `\$`):
+		return Piece{Text: "$"}, 2, nil
+	case len(s) == 1 || int(s[1]-'0') >= min(len(p.Names), 10):
+		return Piece{Text: s[:1]}, 1, nil
+	case price().MatchString(s):
+		written := price().FindString(s)
+		return piece, 0, fmt.Errorf(`%s in the replacement may be a price or a group; write \%s for the price, or \%s for the group`,
+			written, written, written[1:])
 	}
-	return Piece{Text: s[:1]}, 1, nil
+	return Piece{Group: int(s[1] - '0'), IsGroup: true}, 2, nil
 }
 
 var pythonEscape = text.Pattern(`^\\(?:(0[0-7]{0,2}|[1-3][0-7]{2})|(\d\d?)|g<(\w{1,200})>|([A-Za-z\\]|$))`)

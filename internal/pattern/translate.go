@@ -20,7 +20,7 @@ var (
 
 var (
 	leadingFlags  = text.Pattern(`^\(\?([aimsu]+)\)`)
-	openCount     = text.Pattern(`^\{,\d{1,9}\}`)
+	openCount     = text.Pattern(`^\{,\d{0,9}\}`)
 	unicodeEscape = text.Pattern(`^\\(u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 	posixClass    = text.Pattern(`^\[:\^?[a-z]{1,9}:\]`)
 )

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -63,6 +64,14 @@ func (s Style) Advice(err error) string {
 		return ""
 	}
 	return s.Advise(err)
+}
+
+// Advised returns the message of err with a front end's advice, in place of any that was meant for a Go host.
+func Advised(message string, err error, advise func(error) string) string {
+	if met, isLimit := errors.AsType[*lisp.LimitError](err); isLimit {
+		message = strings.Replace(message, met.Limit.Advice(), "", 1)
+	}
+	return message + advise(err)
 }
 
 // Backtrace tells a person what went wrong and where, and then what led to it.

@@ -147,10 +147,8 @@ func (d *Desk) session(ctx context.Context, name string) (s *deskSession, releas
 	case len(d.sessions) >= d.terms.Sessions:
 		err = fmt.Errorf("there are %s already (%s); end one with reset", text.Count(len(d.sessions), "session"), strings.Join(slices.Sorted(maps.Keys(d.sessions)), ", "))
 	default:
-		req := d.terms.RunRequest
-		req.Limits.SessionMemory = req.Limits.Resolved().Memory
 		s = &deskSession{turn: make(chan struct{}, 1)}
-		if s.Workspace, err = d.service.Open(req); err == nil {
+		if s.Workspace, err = d.service.Open(d.terms.RunRequest); err == nil {
 			s.Session, d.sessions[name] = s.NewSession(), s
 		}
 	}

@@ -34,7 +34,7 @@ func TestDiagnosticsOfHalfWrittenCode(t *testing.T) {
 		"(define (f x) (if ; so\n(define (g) (f) zz)":   "0:14-22 the ( opened at 1:15 is never closed\n1:12-15 f: expected 1 argument, got 0\n1:16-18 unbound variable: zz",
 		"(define s \"open)\n(println s \"x\" zz)":       "0:10-16 the string opened at 1:11 is never closed\n1:15-17 unbound variable: zz",
 		"(define (f) “x”)\n(f zz))":                     "0:12-15 “ is a typographic quote\n1:6-7 this ) closes nothing\n1:3-5 unbound variable: zz",
-		"(defmacro m (x) inf)\n(m (anything at all)) '": "0:16-19 inf reads as a float that is not finite\n1:22-23 ' needs a form after it",
+		"(defmacro m (x) 1e999)\n(m (anything at all)) '": "0:16-21 the number 1e999 is too large for a float\n1:22-23 ' needs a form after it",
 	} {
 		if e, d, _ := opened(filepath.Join(t.TempDir(), "a.lisp"), text); diagnosticsOf(t, e, d) != want {
 			t.Errorf("%q: got\n%s\nwant\n%s", text, diagnosticsOf(t, e, d), want)

@@ -62,9 +62,13 @@ func (l Loader) tooLarge(name string) error {
 	return &lisp.Error{Category: lisp.ResourceLimit, Message: message, Err: &lisp.LimitError{Limit: lisp.LimitSourceBytes}}
 }
 
+// SpareMemory is what the forms of a source may take beyond Limits.Memory, since that may be tiny.
+const SpareMemory = 16 << 20
+
 // Parse sets the Form of a source to (begin form...).
 func (l Loader) Parse(file *lisp.Source) error {
-	forms, err := reader.Read(file, reader.Options{MaxDepth: l.Limits.ReaderDepth, Core: l.Core, Meter: l.Meter})
+	options := reader.Options{MaxDepth: l.Limits.ReaderDepth, MaxBytes: l.Limits.Resolved().Memory + SpareMemory, Core: l.Core, Meter: l.Meter}
+	forms, err := reader.Read(file, options)
 	SetForm(file, lisp.Cons(lisp.Symbol("begin"), lisp.List(forms...)))
 	return err
 }

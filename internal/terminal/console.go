@@ -32,7 +32,7 @@ func (c *Console) Style(s *Stream) report.Style {
 func (c *Console) Note(message string) { c.show(text.Safe(message)) }
 
 // NoteError is Note for an error, with its advice.
-func (c *Console) NoteError(err error) { c.Note(err.Error() + c.Advise(err)) }
+func (c *Console) NoteError(err error) { c.Note(report.Advised(err.Error(), err, c.Advise)) }
 
 // show writes a line to standard error, after whatever the program has printed.
 func (c *Console) show(line string) {

@@ -20,11 +20,27 @@ func Nearest(name string, candidates iter.Seq[string]) string {
 			continue
 		}
 		d := distance(folded, fold(candidate), bestDistance)
+		if d > 1 && d > differingLength(folded, fold(candidate))/3 {
+			continue
+		}
 		if d < bestDistance || d == bestDistance && (best == "" || candidate < best) {
 			best, bestDistance = candidate, d
 		}
 	}
 	return best
+}
+
+// differingLength is the length of name without the first and last words that it shares with other.
+// Names in one family, such as string-find and string-trim, are not alike for that alone.
+func differingLength(name, other string) int {
+	a, b := strings.SplitAfter(name, "-"), strings.SplitAfter(other, "-")
+	for len(a) > 1 && len(b) > 1 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 1 && len(b) > 1 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return max(len(strings.Join(a, "")), len(strings.Join(b, "")))
 }
 
 func fold(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }

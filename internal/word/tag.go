@@ -22,7 +22,7 @@ const (
 	Procedure
 	Macro
 	Condition
-	Private // markers, boxes, histories, shapes and globals, which no program sees
+	Private // markers, boxes, histories, shapes, nodes and globals, which no program sees
 	Handle
 )
 
@@ -39,6 +39,7 @@ const (
 	History     = Private | 2*layout
 	Globals     = Private | 3*layout
 	Shape       = Private | 4*layout
+	DictNode    = Private | 5*layout
 )
 
 // Pairs are allocated in runs of up to LongestRun. The tag of a pair that is not

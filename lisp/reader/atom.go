@@ -34,7 +34,7 @@ func (s *scanner) atom() (lisp.Value, error) {
 	case "nil":
 		return lisp.Nil(), nil
 	}
-	if isNonFinite(name) {
+	if s.Core && isNonFinite(name) {
 		return lisp.Nil(), &lisp.Error{Category: lisp.InvalidData, At: start,
 			Message: name + " reads as a float that is not finite; use a number, or another name"}
 	}

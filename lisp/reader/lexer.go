@@ -20,6 +20,7 @@ type scanner struct {
 	here    lisp.Position // Start is the offset of the next character
 	rest    string
 	tokens  []token // that have not become forms
+	kept    int     // the most bytes that the forms so far can take
 	nesting nesting
 	strings map[string]lisp.Value // equal literals share their bytes, which makes dict keys quick to match
 	symbols [256]lisp.Value       // the latest, by a hash of their names
@@ -44,6 +45,10 @@ func (s *scanner) scan() error {
 		}
 		if err != nil {
 			return err
+		}
+		if s.MaxBytes > 0 && s.kept > s.MaxBytes {
+			return &lisp.Error{Category: lisp.ResourceLimit, Message: "the forms up to here are over the memory limit", At: s.here,
+				Err: &lisp.LimitError{Limit: lisp.LimitMemory}}
 		}
 	}
 	if err := s.nesting.unfinished(); err != nil {
@@ -163,6 +168,7 @@ func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at span) {
 	} else {
 		s.spend(0, bytesPerToken)
 	}
+	s.kept += keptPerToken
 	s.nesting.noteToken(at, kind == closeToken, s.here.Line)
 	s.tokens = append(s.tokens, token{kind: uint8(kind), value: value, span: at})
 }

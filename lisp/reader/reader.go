@@ -15,6 +15,9 @@ const (
 	bytesPerFurtherAtom = 384 // of a run
 )
 
+// keptPerToken is what a form keeps for each token, at most.
+const keptPerToken = 128
+
 // Options bound the reader and choose its dialect.
 type Options struct {
 	// MaxDepth bounds the nesting of brackets and quote marks. Default 1,000.
@@ -25,6 +28,8 @@ type Options struct {
 	Unplaced bool
 	// FirstOnly stops after one form, so that any text may follow it.
 	FirstOnly bool
+	// MaxBytes, if set, bounds the memory that the forms take.
+	MaxBytes int
 	// Meter, if set, is charged for the work.
 	Meter lisp.Meter
 }

@@ -17,7 +17,7 @@
 
 (define (%counting index count body)
   `(let ((end ,count))
-     (if (integer? end) nil (%reject "dotimes" "an integer count" end))
+     (if (integer? end) nil (%expect-count end))
      (let again ((,index 0))
        (if (< ,index end)
            (begin ,@body (again (+ ,index 1)))))))

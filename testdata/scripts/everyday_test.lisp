@@ -8,7 +8,7 @@
 (list (string-pad-left "日本" 5) (string-pad-right 7 3 "0") (string-pad-left "long" 2) (string-pad-right "👩‍🚀" 3 ".")) ; => (" 日本" "700" "long" "👩‍🚀.")
 (string-pad-left "a" 3 "ab") ; error: evaluation: one cell wide
 (list (regex-groups "(a)|(b)" "b") (regex-groups "(a)" "b") (regex-match "a{,2}" "aaa") (regex-match "b\Z" "ab")) ; => ((() "b") () "aa" "b")
-(list (regex-replace "P" "$0.99" "P") (regex-replace "P" (constantly "$0.99") "P") (regex-replace "\w+" string-upcase "a b")) ; => ("P.99" "$0.99" "A B")
+(list (regex-replace "P" "\$0.99" "P") (regex-replace "P" (constantly "$0.99") "P") (regex-replace "\w+" string-upcase "a b")) ; => ("$0.99" "$0.99" "A B")
 (define d (json-parse "{\"a\": [{\"b\": null}], \"n\": 1}"))
 (list (get-in d '("a" 0 "b") 'none) (get-in d '("a" 1) 'none) (get-in d '("n" "x")) (eq? d (get-in d '()))) ; => (() none () #t)
 (dict-set-in d '("n" "x") 1) ; error: evaluation: expected a dict under the key "n", got 1
