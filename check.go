@@ -49,6 +49,8 @@ type Requirements struct {
 	Defines map[string]int
 	// PartOf names a file of the granted sources that loads this one. What that program defines counts as bound.
 	PartOf string
+	// Whole also checks the files that the program loads, in the same analysis.
+	Whole bool
 }
 
 // A Review is what a host needs to accept or refuse a proposal.
@@ -57,6 +59,8 @@ type Review struct {
 	// HostFuncs has every host function that the proposal can reach, in sorted order, also
 	// through the host's libraries. That is all of them if it has eval or macros of its own.
 	HostFuncs []string
+	// Files has those that were checked. A loaded file that does not read is not among them.
+	Files []string
 }
 
 // OK reports whether all the findings are warnings.
@@ -68,6 +72,11 @@ func (r Review) OK() bool {
 // interpreter does not grant, and the required procedures that are not defined.
 func (in *Interpreter) CheckProposal(ctx context.Context, name, source string, required Requirements) (review Review, err error) {
 	review.Findings, err = in.check(ctx, name, source, required, func(m *eval.Machine, program eval.Outline) (found []eval.Finding) {
+		for i, file := range program.Sources {
+			if i == 0 || program.IsWhole && file.Form.Len() > 1 {
+				review.Files = append(review.Files, file.Name)
+			}
+		}
 		found, review.HostFuncs = m.Review(program, eval.Terms{Defines: required.Defines, IsGranted: in.isGranted})
 		return found
 	})
@@ -96,6 +105,7 @@ func (in *Interpreter) check(ctx context.Context, name, source string, required 
 		}
 		program, err := in.loader(m).Outline(sources...)
 		program.Inputs, program.Open = slices.Clone(required.Inputs), program.Open || err != nil
+		program.IsWhole = required.Whole
 		for _, declared := range in.host.inputs {
 			program.Inputs = append(program.Inputs, declared.Name)
 		}

@@ -28,7 +28,8 @@ type Result struct {
 	Output string
 	// Effects are what the run proposed with rb-post and its kin. A failed run has none.
 	Effects []Effect
-	// Warnings are about calls that succeeded, and cannot mean what their author meant. Each place has one, and a run at most 100.
+	// Warnings are about calls in the core profile that succeeded, and cannot mean what their author meant.
+	// Each place has one, and a run at most 100.
 	Warnings []Finding
 	Usage    Usage
 	// Session holds the globals as the run left them.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -18,8 +17,6 @@ import (
 	. "github.com/lispy/lispy/internal/evaltest"
 	"github.com/lispy/lispy/lisp"
 )
-
-var keepSnapshot = flag.String("keep-snapshot", "", "write a snapshot of testdata/snapshots/session.lisp to this file")
 
 func evaluate(t testing.TB, in *lispy.Interpreter, s *lispy.Session, source string, options ...lispy.RunOption) string {
 	t.Helper()
@@ -49,9 +46,6 @@ func TestCopiesOfASessionGoOnAsItWould(t *testing.T) {
 	in := snapshotHost()
 	original := richSession(t, in)
 	snapshot := Must(original.Snapshot(t.Context()))
-	if *keepSnapshot != "" {
-		Must(0, os.WriteFile(*keepSnapshot, snapshot, 0o644))
-	}
 	restored := Must(in.Restore(t.Context(), snapshot))
 	if again := Must(restored.Snapshot(t.Context())); !bytes.Equal(again, Must(Must(restored.Fork(t.Context())).Snapshot(t.Context()))) {
 		t.Error("a fork's snapshot differs from its parent's")
@@ -250,6 +244,7 @@ func FuzzRestore(f *testing.F) {
 	in := lispy.New(lispy.WithFunc("karma", func(string) int { return 120 }), lispy.WithLibrary("rules", "(define (scaler k) (lambda (x) (* k x)))"),
 		lispy.WithLimits(lispy.Limits{Memory: 4 << 20, Steps: 20_000, CallDepth: 200}))
 	f.Add(Must(os.ReadFile("testdata/snapshots/format-1.snapshot")))
+	f.Add(Must(os.ReadFile("testdata/snapshots/format-2.snapshot")))
 	for _, source := range []string{"(define f (let ((n 1)) (lambda () (set! n (+ n 1.5)) n))) 1", "(defmacro m (x) x) (define c (eval '(car (dict 1 2)))) (define (f) (m c)) 1"} {
 		f.Add(Must(Must(Must(in.Compile("a", source)).Run(f.Context(), nil)).Session.Snapshot(f.Context())))
 	}

@@ -2,8 +2,10 @@ package lispy_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -165,4 +167,18 @@ func TestASessionThatCannotBeRestoredFailsAtSnapshot(t *testing.T) {
 	}
 	want(t, evaluate(t, in, session, "(set! big (take big 10)) 1"), "1")
 	want(t, evaluate(t, in, Must(in.Restore(t.Context(), Must(session.Snapshot(t.Context())))), "(length big)"), "10")
+}
+
+var keepSnapshot = flag.String("keep-snapshot", "", "write a snapshot of testdata/snapshots/sharing.lisp to this file")
+
+func TestAStoredSnapshotOfFormat2Opens(t *testing.T) {
+	in := lispy.New()
+	program := Must(in.Compile("sharing.lisp", string(Must(os.ReadFile("testdata/snapshots/sharing.lisp")))))
+	original := Must(program.Run(t.Context(), nil)).Session
+	if *keepSnapshot != "" {
+		Must(0, os.WriteFile(*keepSnapshot, Must(original.Snapshot(t.Context())), 0o644))
+	}
+	restored := Must(in.Restore(t.Context(), Must(os.ReadFile("testdata/snapshots/format-2.snapshot"))))
+	probe := func(s *lispy.Session) string { return Must(Must(s.Call(t.Context(), "probe")).Value.Printed()) }
+	want(t, probe(restored), probe(original))
 }

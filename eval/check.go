@@ -26,6 +26,8 @@ type Outline struct {
 	Open bool
 	// Inputs are the names that the host will bind.
 	Inputs []string
+	// IsWhole asks for the findings in every source, and not only the first.
+	IsWhole bool
 }
 
 // Check analyzes a program as the compiler would, runs none of its code, and
@@ -49,7 +51,9 @@ func (c *checker) checkNotes() {
 }
 
 func (c *checker) sortedFindings() []Finding {
-	slices.SortStableFunc(c.findings, func(a, b Finding) int { return cmp.Compare(a.At.Start, b.At.Start) })
+	slices.SortStableFunc(c.findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(c.reported[a.At.Source], c.reported[b.At.Source]), cmp.Compare(a.At.Start, b.At.Start))
+	})
 	return slices.Compact(c.findings)
 }
 
@@ -60,7 +64,11 @@ func (m *Machine) newChecker(program Outline) *checker {
 	if len(program.Sources) > 0 {
 		c.source = program.Sources[0]
 	}
-	for _, source := range program.Sources {
+	c.reported, c.suggestions = map[*lisp.Source]int{}, map[*lisp.Source]int{}
+	for i, source := range program.Sources {
+		if i == 0 || program.IsWhole {
+			c.reported[source] = i + 1
+		}
 		for name := range noteMacroNames(source.Form, nil) {
 			m.env.expectMacro(name)
 		}
@@ -91,17 +99,18 @@ func (m *Machine) newChecker(program Outline) *checker {
 type checker struct {
 	m        *Machine
 	source   *lisp.Source
-	notes    []note // of the second pass
-	nodes    int    // so far, which tells that pass how many to expect
+	reported map[*lisp.Source]int // the sources whose findings are wanted, numbered from 1
+	notes    []note               // of the second pass
+	nodes    int                  // so far, which tells that pass how many to expect
 	findings []Finding
 	globals  map[string]*globalFacts
 	settled  bool
 	foreign  lisp.Position // the latest form of another Lisp's, whose parts would only give more of the same
 
-	named       map[string]bool // the globals that the text has named so far
-	macrosUsed  []string        // of the libraries
-	suggestions int             // that unbound names have been given
-	usage       *usageIndex     // made when first needed
+	named       map[string]bool      // the globals that the text has named so far
+	macrosUsed  []string             // of the libraries
+	suggestions map[*lisp.Source]int // that unbound names have been given
+	usage       *usageIndex          // made when first needed
 
 	open         bool
 	dynamic      bool            // the program has eval or macros, so data may become code

@@ -10,7 +10,7 @@ func (c *checker) report(cx lexical, at lisp.Position, warning bool, message str
 }
 
 func (c *checker) add(cx lexical, f Finding) {
-	if f.At.Source == c.source && (!cx.guarded || f.Warning) && !c.foreign.Contains(f.At) {
+	if c.reported[f.At.Source] > 0 && (!cx.guarded || f.Warning) && !c.foreign.Contains(f.At) {
 		c.findings = append(c.findings, f)
 	}
 }
@@ -48,7 +48,7 @@ func (c *checker) checkName(cx lexical, ref *globalRef) {
 // unboundMessage looks for the nearest name only so many times, since each search goes through all names.
 func (c *checker) unboundMessage(ref *globalRef) string {
 	const mostSuggestions = 32
-	if c.suggestions++; c.suggestions <= mostSuggestions {
+	if c.suggestions[ref.at.Source]++; c.reported[ref.at.Source] > 0 && c.suggestions[ref.at.Source] <= mostSuggestions {
 		return c.m.env.unboundMessage(c.m, ref)
 	}
 	message, _ := c.m.env.explainUnbound(ref)

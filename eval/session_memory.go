@@ -23,7 +23,7 @@ func (m *Machine) settle(env *Env, usage Usage, failure *Condition, atomic bool)
 		env.held = min(env.held+c.finish(func() {}), NoLimit)
 	}
 	switch {
-	case failure != nil && atomic:
+	case failure != nil && atomic, m.probes != nil && m.probes.Undoes:
 		m.log.rollBack()
 	case limit < NoLimit && env.holdsMoreThan(limit+env.allowance()):
 		failure = cmp.Or(failure, sessionMemoryExceeded(limit))

@@ -32,6 +32,9 @@ func (g *Gate) Challenge(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	s, p, err := g.needTarget()
+	if err == nil {
+		err = p.confirm(ctx)
+	}
 	if err != nil {
 		return "", err
 	}

@@ -69,7 +69,7 @@ func (f *folder) loadTarget(s targetSettings) (*pinned, error) {
 	if err := f.loadFiles(t, s); err != nil {
 		return nil, f.explain("the pinned target", err)
 	}
-	return &pinned{id: s.Pin, target: t, learned: &Run{Failure: s.Signature}, study: cmp.Or(s.Study, new(study))}, nil
+	return &pinned{id: s.Pin, target: t, learned: &Run{Failure: s.Signature}, study: cmp.Or(s.Study, new(study)), isUnconfirmed: true}, nil
 }
 
 // loadFiles passes over what a file manager or Python has added to the pinned copy.

@@ -48,6 +48,7 @@ func (g *Gate) decide(ctx context.Context, id, evidence string, judge func() (ve
 	err := g.checkStanding(ctx, id)
 	if err == nil {
 		v, err = judge()
+		err = g.unlessDrifted(ctx, err)
 	}
 	if err == nil {
 		holder, err = g.mint(ctx, id, v, evidence)

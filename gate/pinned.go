@@ -49,6 +49,10 @@ type pinned struct {
 	learned  *Run
 	study    *study
 	unstable []string // found after target was fixed
+
+	confirming    sync.Mutex
+	isUnconfirmed bool  // it was stored, and has not run in this process
+	drift         error // a *TargetError if it then ended otherwise
 }
 
 func (p *pinned) known() *Run {

@@ -83,6 +83,9 @@ func (*statusCommand) Run(a *app) error {
 	if s.Faults > 0 {
 		lines = append(lines, fmt.Sprintf("Faults of the target: %d; see lispy gate list --all", s.Faults))
 	}
+	if s.Fault != "" {
+		lines = append(lines, "No key can be earned: "+text.SafeLine(s.Fault)+": lispy gate retarget")
+	}
 	return a.result(strings.Join(lines, "\n"), s)
 }
 

@@ -111,7 +111,9 @@ func (c *formatCommand) Run(a *app) error {
 }
 
 type lspCommand struct {
-	Stdio        bool `hidden:""` // which some editors pass
+	// The protocol lets an editor pass these.
+	Stdio        bool `hidden:""`
+	Process      int  `hidden:"" name:"clientProcessId"`
 	programFlags `embed:""`
 }
 
@@ -122,7 +124,7 @@ func (*lspCommand) Help() string {
 func (c *lspCommand) Run(a *app) error {
 	editor, err := a.service.OpenEditor(c.terms())
 	if err == nil {
-		err = lsp.Serve(a.ctx, editor, os.Stdin, os.Stdout)
+		err = lsp.Serve(a.ctx, editor, c.Process, os.Stdin, os.Stdout)
 	}
 	if errors.Is(err, lsp.ErrNoShutdown) {
 		return exitStatus(exitFailed)
@@ -158,5 +160,5 @@ func (c *mcpCommand) Run(a *app) error {
 	}
 	ctx, stop := a.interruptible()
 	defer stop()
-	return errors.Join(mcp.Serve(ctx, desk, explain, os.Stdin, os.Stdout), desk.Close())
+	return errors.Join(mcp.Serve(ctx, desk, explain, advise, os.Stdin, os.Stdout), desk.Close())
 }

@@ -70,16 +70,13 @@ func TestAnAgentEarnsAKeyWithNothingButMCP(t *testing.T) {
 }
 
 func TestNoMessageEndsTheMCPServer(t *testing.T) {
-	call := func(id int, tool, arguments string) string {
-		return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, id, tool, arguments)
-	}
 	got := output(t, lispyIn(t, t.TempDir(), "mcp", "--max-memory", "64MiB"), strings.Join([]string{
 		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, "{", "[]", `{"id":1}`, strings.Repeat("x", 17<<20), `{"jsonrpc":"2.0","id":9,"result":{}}`,
-		call(1, "run", `{"source":"(list n x)","inputs":{"n":123456789012345678901,"x":1.0}}`) + "\r", call(2, "run", "[]"), call(3, "run", "{}"),
-		call(4, "run", `{"source":"(range 1000000000)"}`), call(5, "run", `{"source":"(range 300000)"}`), call(6, "earn", `{"id":"ada"}`), call(7, "what", "{}"),
+		toolCall(1, "run", `{"source":"(list n x)","inputs":{"n":123456789012345678901,"x":1.0}}`) + "\r", toolCall(2, "run", "[]"), toolCall(3, "run", "{}"),
+		toolCall(4, "run", `{"source":"(range 1000000000)"}`), toolCall(5, "run", `{"source":"(dotimes 400 (rb-post \"a\" \"b\" (make-string 30000 \"x\")))"}`), toolCall(6, "earn", `{"id":"ada"}`), toolCall(7, "what", "{}"),
 	}, "\n"))
-	wantAll(t, got, "-32700", "-32600", "over 16 MiB", `"value":[123456789012345678901,1.0]`, "do not fit", "source is missing", "memory limit", "over 8 MiB", "may reach no gate", `"id":7,"error"`)
+	wantAll(t, got, "-32700", "-32600", "over 16 MiB", `"value":[123456789012345678901,1.0]`, "must be an object, got an array", "source is missing", "memory limit of 64MiB exceeded; raise it with --max-memory", "over 8 MiB", "may reach no gate", `"id":7,"error"`)
 }
 
 func TestPprofReadsAProfile(t *testing.T) {

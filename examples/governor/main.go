@@ -24,7 +24,7 @@ var proposal string
 var interpreter = lispy.New(options...)
 
 var options = []lispy.Option{
-	lispy.WithLimits(lispy.Limits{Memory: 4 << 20, SessionMemory: 4 << 20, Steps: 100_000}),
+	lispy.WithLimits(lispy.Limits{Memory: 4 << 20, Steps: 100_000}),
 	lispy.WithLibrary("colony", `(define capacity 1000)`),
 	lispy.WithInputs(lispy.Input{Name: "ticks-done", Type: "int", Doc: "The ticks before the latest save."}),
 	lispy.WithFuncs(lispy.Func{

@@ -4,8 +4,6 @@ package document
 import (
 	"slices"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/syntax"
@@ -19,8 +17,9 @@ type Document struct {
 	Text, Code string
 	Root       *syntax.Node
 
-	isWhole    bool
-	lineStarts []int // in Code
+	isWhole     bool
+	lineStarts  []int // in Code
+	checkpoints []count
 }
 
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -36,70 +35,6 @@ func New(path, text string) *Document {
 	d.Path, d.Text = path, text
 	d.Root, d.isWhole = syntax.Parse(code)
 	return d
-}
-
-func withLines(code string) *Document {
-	d := &Document{Code: code, lineStarts: []int{0}}
-	for i := range len(d.Code) {
-		if d.Code[i] == '\n' {
-			d.lineStarts = append(d.lineStarts, i+1)
-		}
-	}
-	return d
-}
-
-// A Position counts lines and UTF-16 units from 0, as editors do.
-type Position struct{ Line, Unit int }
-
-// A Range is part of a document.
-type Range struct{ Start, End Position }
-
-func (d *Document) line(index int) (start int, line string) {
-	start = d.lineStarts[max(min(index, len(d.lineStarts)-1), 0)]
-	line, _, _ = strings.Cut(d.Code[start:], "\n")
-	return start, line
-}
-
-// Offset returns the place in Code that is nearest to a position.
-func (d *Document) Offset(p Position) int {
-	if p.Line >= len(d.lineStarts) {
-		return len(d.Code)
-	}
-	start, line := d.line(p.Line)
-	for i, r := range line {
-		if p.Unit -= utf16.RuneLen(r); p.Unit < 0 {
-			return start + i
-		}
-	}
-	return start + len(line)
-}
-
-// offsetOf takes a line and a column of code points, from 1.
-func (d *Document) offsetOf(lineNumber, column int) int {
-	start, line := d.line(lineNumber - 1)
-	if lineNumber == 1 && strings.HasPrefix(line, "\ufeff") { // which the reader does not count
-		column++
-	}
-	for ; column > 1 && line != ""; column-- {
-		_, size := utf8.DecodeRuneInString(line)
-		start, line = start+size, line[size:]
-	}
-	return start
-}
-
-// Position is the inverse of Offset.
-func (d *Document) Position(offset int) (p Position) {
-	p.Line, _ = slices.BinarySearch(d.lineStarts, offset+1)
-	p.Line--
-	for _, r := range d.Code[d.lineStarts[p.Line]:offset] {
-		p.Unit += utf16.RuneLen(r)
-	}
-	return p
-}
-
-// RangeOf returns where a node stands.
-func (d *Document) RangeOf(n *syntax.Node) Range {
-	return Range{Start: d.Position(n.Start), End: d.Position(n.End())}
 }
 
 // At returns the innermost node at a cursor. A name counts also if the cursor is just after it.

@@ -42,10 +42,10 @@ func (d *Document) Diagnose(check func(code string) []lispy.Finding) (found []Di
 	return found
 }
 
-func reads(code string) bool { return readingError(code) == nil }
+func reads(code string) bool { return readingErrorAt(code, 1, 1) == nil }
 
-func readingError(code string) *lisp.Error {
-	_, err := reader.Read(&lisp.Source{Text: code}, reader.Options{})
+func readingErrorAt(code string, line, column int) *lisp.Error {
+	_, err := reader.Read(&lisp.Source{Text: code}, reader.Options{Line: line, Column: column})
 	bad, _ := errors.AsType[*lisp.Error](err)
 	return bad
 }
@@ -57,8 +57,10 @@ func (d *Document) rangeAt(offset int) Range {
 		n = n.Children[max(childAt(n, offset), 0)]
 	}
 	end := n.End()
-	line, _, _ := strings.Cut(d.Code[offset:max(end, offset)], "\n")
-	return Range{Start: d.Position(offset), End: d.Position(offset + len(strings.TrimRight(line, " ")))}
+	start := d.Position(offset)
+	_, lineEnd := d.line(start.Line)
+	line := d.Code[offset:max(min(end, lineEnd), offset)]
+	return Range{Start: start, End: d.Position(offset + len(strings.TrimRight(line, " ")))}
 }
 
 // repair returns code that reads, in which every form stays on its lines, and the forms that it changed.
@@ -69,7 +71,7 @@ func (d *Document) repair() (code string, mended []*syntax.Node, found []Diagnos
 		own, from := d.Code[n.Start:n.End()], n.Start
 		if n.Kind == syntax.Close { // the reader guesses where it belongs from the form before it
 			from = latestForm
-		} else if n.IsList() && d.Position(n.Start).Unit == 0 {
+		} else if n.IsList() && (n.Start == 0 || d.Code[n.Start-1] == '\n') {
 			latestForm = n.Start
 		}
 		if n.Kind == syntax.Space || n.Kind == syntax.Comment || reads(own) {
@@ -87,8 +89,8 @@ func (d *Document) repair() (code string, mended []*syntax.Node, found []Diagnos
 // unreadable words the error in a form, reading from an offset at or before it.
 func (d *Document) unreadable(from int, form *syntax.Node) Diagnostic {
 	start := d.Position(from)
-	margin := len([]rune(d.Code[d.lineStarts[start.Line]:from]))
-	bad := readingError(strings.Repeat("\n", start.Line) + strings.Repeat(" ", margin) + d.Code[from:form.End()])
+	lineStart, _ := d.line(start.Line)
+	bad := readingErrorAt(d.Code[from:form.End()], start.Line+1, d.countAt(from).runes-lineStart.runes+1)
 	if at := d.offsetOf(int(bad.At.Line), int(bad.At.Column)); at >= form.Start {
 		return Diagnostic{Range: d.rangeAt(at), Message: bad.Message}
 	}

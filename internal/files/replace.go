@@ -13,14 +13,22 @@ const DraftPrefix = ".draft-"
 
 // Replace writes a file so that it is whole, or as it was, whenever the process or the machine stops.
 func Replace(name string, data []byte, permissions fs.FileMode) error {
+	return replace(name, data, func(draft *os.File) error {
+		if permissions == 0o600 {
+			return nil
+		}
+		return draft.Chmod(permissions)
+	})
+}
+
+func replace(name string, data []byte, finish func(draft *os.File) error) error {
 	draft := filepath.Join(filepath.Dir(name), DraftPrefix+rand.Text())
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if err == nil && permissions != 0o600 {
-		err = file.Chmod(permissions)
+	if _, err = file.Write(data); err == nil {
+		err = finish(file)
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
 		err = os.Rename(draft, name)

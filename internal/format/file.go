@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/markdown"
@@ -52,22 +53,41 @@ func layOutPost(post string) string {
 		if !fence.IsLisPy() || !isWhole || slices.ContainsFunc(fence.Lines, func(l markdown.Line) bool { return l.Padding > 0 }) {
 			continue
 		}
-		margin := ""
-		for _, line := range fence.Lines {
-			if len(line.Margin) > len(margin) {
-				margin = line.Margin
-			}
-		}
 		formatted, err := layOut(fence.Text())
+		if err != nil || formatted == fence.Text() {
+			continue
+		}
+		margin := fullMargin(lines[fence.First-1])
 		for i, code := range strings.Split(formatted, "\n") {
 			switch {
-			case err != nil || i >= len(fence.Lines) || code == fence.Lines[i].Code:
+			case i >= len(fence.Lines) || code == "" && fence.Lines[i].Code == "":
 			case code == "":
-				lines[fence.First+i] = strings.TrimRight(margin, " ")
+				lines[fence.First+i] = strings.TrimRight(margin, " \t")
 			default:
 				lines[fence.First+i] = margin + code
 			}
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// fullMargin returns all that Markdown takes off the lines of a fence, given the line that opens it.
+// After a shorter margin it would take the code's own indentation too.
+func fullMargin(opening string) string {
+	var margin strings.Builder
+	previous := ' '
+	for _, r := range opening {
+		if previous == '>' && !unicode.IsSpace(r) {
+			margin.WriteByte(' ')
+		}
+		switch previous = r; r {
+		case '`', '~':
+			return margin.String()
+		case '>', '\t':
+			margin.WriteRune(r)
+		default: // a space, or the marker of a list's item
+			margin.WriteByte(' ')
+		}
+	}
+	return margin.String()
 }

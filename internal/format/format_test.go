@@ -54,7 +54,7 @@ func TestAFileKeepsItsEncodingAndAPostItsProse(t *testing.T) {
 	for given, want := range map[[2]string]string{
 		{"a.lisp", "\ufeff(a\r\nb)"}:                                           "\ufeff(a\r\n b)\r\n",
 		{"a.lisp", "\xff\xfe(\x00 \x00a\x00)\x00\r\x00\n\x00"}:                 "\xff\xfe(\x00a\x00)\x00\r\x00\n\x00",
-		{"a.md", "(  x )\n> ```lisp\n>(a \"b\n>  c\"\n> d)\n>\n> ```\n"}:       "(  x )\n> ```lisp\n>(a \"b\n>  c\"\n>    d)\n>\n> ```\n",
+		{"a.md", "(  x )\n> ```lisp\n>(a \"b\n>  c\"\n> d)\n>\n> ```\n"}:       "(  x )\n> ```lisp\n> (a \"b\n>  c\"\n>    d)\n>\n> ```\n",
 		{"a.md", "```lisp\n(a   b\n```\n```js\n(  x)\n```\n```lisp\n c)\n```"}: "```lisp\n(a   b\n```\n```js\n(  x)\n```\n```lisp\n c)\n```",
 	} {
 		if got := Must(formatted(given[0], given[1])); got != want {
@@ -137,5 +137,18 @@ func TestOurOwnFilesAreFormatted(t *testing.T) {
 	}
 	if checked < 40 {
 		t.Errorf("found only %d files", checked)
+	}
+}
+
+func TestFormattingAPostIsStableWhateverItsMargins(t *testing.T) {
+	for _, margins := range [][2]string{
+		{">", ">"}, {">>", ">>"}, {"> ", ">"}, {">", "> "}, {"  ", ""}, {">  ", ">"}, {"- ", "  "}, {">- ", ">   "}, {"1. >", "   >"}, {"> > ", ">>"},
+	} {
+		opening, inner := margins[0], margins[1]
+		post := opening + "```lisp\n" + inner + "(define (f x)\n" + inner + "(list x \"a\n" + inner + "b\"\n" + inner + "1))\n" + inner + "```\n"
+		once := Must(formatted("a.md", post))
+		if twice := Must(formatted("a.md", once)); once == post || twice != once {
+			t.Errorf("%q became %q, and then %q", post, once, twice)
+		}
 	}
 }

@@ -39,9 +39,20 @@ type request struct {
 	Params json.RawMessage `json:"params"`
 }
 
-// Serve answers until the editor leaves. The framing is our own because glsp's ends the connection at a malformed message.
-func Serve(ctx context.Context, editor *service.Editor, in io.Reader, out io.Writer) error {
-	s, from := newServer(editor, out), bufio.NewReaderSize(in, 64<<10)
+// Serve answers until the editor leaves, or its process ends. That is 0 if the editor has not named it yet.
+func Serve(ctx context.Context, editor *service.Editor, process int, in io.Reader, out io.Writer) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	ended := make(chan error, 3)
+	s := newServer(editor, out)
+	s.watch = func(process int) { watch(ctx, process, func() { ended <- ErrNoShutdown }) }
+	s.watch(process)
+	go func() { ended <- s.serve(ctx, bufio.NewReaderSize(in, 64<<10)) }()
+	return <-ended
+}
+
+// serve does its own framing, because glsp's ends the connection at a malformed message.
+func (s *server) serve(ctx context.Context, from *bufio.Reader) error {
 	for s.err == nil {
 		// Diagnostics wait for a pause, so that a burst of changes is checked once.
 		if from.Buffered() == 0 {

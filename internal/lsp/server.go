@@ -26,6 +26,8 @@ type server struct {
 	handler protocol.Handler
 	out     io.Writer
 	err     error // of writing
+	client  capabilities
+	watch   func(process int)
 
 	versions   map[protocol.DocumentUri]protocol.Integer // of the open files
 	stale      map[protocol.DocumentUri]bool             // whose diagnostics are to be sent
@@ -51,7 +53,10 @@ func newServer(editor *service.Editor, out io.Writer) *server {
 	return s
 }
 
-func (s *server) initialize(_ *glsp.Context, params *protocol.InitializeParams) (any, error) {
+func (s *server) initialize(request *glsp.Context, params *protocol.InitializeParams) (any, error) {
+	if s.client = capabilitiesIn(request.Params); params.ProcessID != nil {
+		s.watch(int(*params.ProcessID))
+	}
 	for _, folder := range params.WorkspaceFolders {
 		s.Folders = append(s.Folders, pathOf(folder.URI))
 	}
@@ -139,7 +144,9 @@ func (s *server) publish(ctx context.Context) {
 	for _, uri := range slices.Sorted(maps.Keys(s.stale)) {
 		published := protocol.PublishDiagnosticsParams{URI: uri, Diagnostics: []protocol.Diagnostic{}}
 		if d := s.Document(pathOf(uri)); d != nil {
-			published.Version = new(protocol.UInteger(max(s.versions[uri], 0)))
+			if s.client.TextDocument.PublishDiagnostics.VersionSupport {
+				published.Version = new(protocol.UInteger(max(s.versions[uri], 0)))
+			}
 			for _, found := range s.Diagnose(ctx, d) {
 				severity := protocol.DiagnosticSeverityError
 				if found.IsWarning {
@@ -181,8 +188,22 @@ func (s *server) hover(_ *glsp.Context, params *protocol.HoverParams) (*protocol
 	if !isKnown {
 		return nil, nil
 	}
-	// As plain text, no docstring can bring a link or an image into the editor.
-	return &protocol.Hover{Contents: protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: text.Safe(doc.String())}, Range: new(toProtocol(d.RangeOf(name)))}, nil
+	// As plain text or as code, no docstring can bring a link or an image into the editor.
+	page := text.Safe(doc.String())
+	hover := &protocol.Hover{Range: new(toProtocol(d.RangeOf(name)))}
+	switch formats := s.client.TextDocument.Hover.ContentFormat; {
+	case slices.Contains(formats, string(protocol.MarkupKindPlainText)):
+		hover.Contents = protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: page}
+	case slices.Contains(formats, string(protocol.MarkupKindMarkdown)):
+		hover.Contents = protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: asCodeBlock(page)}
+	default:
+		hover.Contents = asCodeBlock(page) // a MarkedString, which is Markdown
+	}
+	return hover, nil
+}
+
+func asCodeBlock(page string) string {
+	return "    " + strings.ReplaceAll(strings.TrimSuffix(page, "\n"), "\n", "\n    ")
 }
 
 func (s *server) complete(_ *glsp.Context, params *protocol.CompletionParams) (any, error) {
@@ -212,7 +233,7 @@ func (s *server) signature(_ *glsp.Context, params *protocol.SignatureHelpParams
 	if !isKnown || !strings.HasPrefix(doc.Usage, "(") {
 		return nil, nil
 	}
-	parameters := parametersOf(doc)
+	parameters := parametersOf(doc, s.client.TextDocument.SignatureHelp.SignatureInformation.ParameterInformation.LabelOffsetSupport)
 	if strings.HasSuffix(doc.Usage, "...)") {
 		operand = min(operand, max(len(parameters)-1, 0))
 	}
@@ -222,13 +243,17 @@ func (s *server) signature(_ *glsp.Context, params *protocol.SignatureHelpParams
 	}, nil
 }
 
-// parametersOf gives each as its place in the usage, since its name alone may occur earlier in that.
-func parametersOf(doc lispy.Doc) (parameters []protocol.ParameterInformation) {
+// parametersOf gives each as its place in the usage if it may, since its name alone may occur earlier in that.
+func parametersOf(doc lispy.Doc, takesOffsets bool) (parameters []protocol.ParameterInformation) {
 	units := func(offset int) protocol.UInteger {
 		return protocol.UInteger(len(utf16.Encode([]rune(doc.Usage[:offset]))))
 	}
 	for _, span := range document.Operands(doc.Usage) {
-		parameters = append(parameters, protocol.ParameterInformation{Label: []protocol.UInteger{units(span[0]), units(span[1])}})
+		parameter := protocol.ParameterInformation{Label: doc.Usage[span[0]:span[1]]}
+		if takesOffsets {
+			parameter.Label = []protocol.UInteger{units(span[0]), units(span[1])}
+		}
+		parameters = append(parameters, parameter)
 	}
 	return parameters
 }
@@ -259,7 +284,15 @@ func (s *server) symbols(_ *glsp.Context, params *protocol.DocumentSymbolParams)
 			Name: b.Name.Text, Detail: new(b.Usage()), Kind: kind, Range: toProtocol(d.RangeOf(b.Form)), SelectionRange: toProtocol(d.RangeOf(b.Name)),
 		})
 	}
-	return symbols, nil
+	if s.client.TextDocument.DocumentSymbol.HierarchicalDocumentSymbolSupport {
+		return symbols, nil
+	}
+	flat := make([]protocol.SymbolInformation, len(symbols))
+	for i, symbol := range symbols {
+		at := protocol.Location{URI: params.TextDocument.URI, Range: symbol.Range}
+		flat[i] = protocol.SymbolInformation{Name: symbol.Name, Kind: symbol.Kind, Location: at}
+	}
+	return flat, nil
 }
 
 // format leaves alone a file that does not read, which its diagnostics explain.

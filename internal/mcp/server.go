@@ -28,14 +28,15 @@ type server struct {
 	*sdk.Server
 	desk    *service.Desk
 	explain func(error) api.Failure
+	advise  func(error) string
 }
 
-// Serve answers until its input or ctx ends. Explain gives the JSON of an error.
-func Serve(ctx context.Context, desk *service.Desk, explain func(error) api.Failure, in io.Reader, out io.Writer) error {
-	s := server{desk: desk, explain: explain, Server: sdk.NewServer(&sdk.Implementation{Name: "lispy", Version: release.Version}, &sdk.ServerOptions{
+// Serve answers until its input or ctx ends. Explain gives the JSON of an error, and advise the flag that would mend a run's.
+func Serve(ctx context.Context, desk *service.Desk, explain func(error) api.Failure, advise func(error) string, in io.Reader, out io.Writer) error {
+	s := server{desk: desk, explain: explain, advise: advise, Server: sdk.NewServer(&sdk.Implementation{Name: "lispy", Version: release.Version}, &sdk.ServerOptions{
 		Instructions: "Runs LisPy, a small Scheme-like language, within fixed limits. Read the resource " + guideURI + " before writing any.",
 	})}
-	add(s, "run", "Run a program. The result has its value, output, warnings and effects; or its error, with the traceback as data.", false, desk.Run)
+	add(s, "run", "Run a program. The result has its value (as JSON, or else printed), output, warnings and effects; or its error, with the traceback as data.", false, desk.Run)
 	add(s, "check", "Find what must fail, without running anything.", true, desk.Check)
 	add(s, "format", "Indent a program or a post's fences.", true, desk.Format)
 	add(s, "doc", "Describe a name of the library, search the library, or list it.", true, desk.Doc)
@@ -67,36 +68,20 @@ func add[Call, Answer any](s server, name, description string, onlyReads bool, w
 		defer release()
 		var call Call
 		var answer Answer
-		if err = decode(request.Params.Arguments, schema.Required, &call); err == nil {
+		if err = decode(request.Params.Arguments, schema, &call); err == nil {
 			answer, err = work(ctx, call)
 		}
 		return s.result(answer, err), nil
 	})
 }
 
-func decode(arguments json.RawMessage, required []string, into any) error {
-	var given map[string]json.RawMessage
-	if len(arguments) == 0 {
-		arguments = []byte("{}")
-	}
-	decoder := json.NewDecoder(bytes.NewReader(arguments))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
-		return fmt.Errorf("the arguments do not fit the tool's schema: %w", err)
-	}
-	_ = json.Unmarshal(arguments, &given) // they are an object
-	for _, name := range required {
-		if given[name] == nil {
-			return fmt.Errorf("the argument %s is missing", name)
-		}
-	}
-	return nil
-}
-
 // A bounded holds a result that an agent can be expected to read.
 type bounded struct{ written []byte }
 
-const largestResult = 8 << 20
+const (
+	largestResult = 8 << 20
+	longestValue  = 32 << 10
+)
 
 var errTooLarge = fmt.Errorf("the result is over %d MiB; have the program give less", largestResult>>20)
 
@@ -108,11 +93,11 @@ func (b *bounded) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// result gives the JSON that the command would print.
+// result gives the JSON that the command would print, with one short form of a value.
 func (s server) result(answer any, err error) *sdk.CallToolResult {
 	var out bounded
 	if run, isRun := answer.(*service.RunResponse); err == nil && isRun {
-		err = run.WriteJSON(&out, report.Style{MostFrames: 100})
+		err = run.WriteJSON(&out, report.Style{MostFrames: 100, LongestValue: longestValue, Advise: s.advise})
 	} else if err == nil {
 		err = report.WriteJSON(&out, answer)
 	}

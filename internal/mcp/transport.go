@@ -17,6 +17,9 @@ import (
 const (
 	largestMessage = 16 << 20
 	mostPending    = 64
+
+	methodCancelled = "notifications/cancelled"
+	methodListen    = "subscriptions/listen"
 )
 
 // lines is the transport of one message to a line. Unlike the SDK's own, it answers a malformed
@@ -25,15 +28,23 @@ type lines struct {
 	incoming chan jsonrpc.Message
 	closed   chan struct{}
 	close    func()
+	aliases  aliases
 
 	mu      sync.Mutex
 	out     io.Writer
-	pending map[jsonrpc.ID]bool
+	pending map[jsonrpc.ID]*pendingCall
 	settled *sync.Cond
 }
 
+type pendingCall struct {
+	isEndless, isCancelled bool
+}
+
 func newLines(in io.Reader, out io.Writer) *lines {
-	l := &lines{incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), out: out, pending: map[jsonrpc.ID]bool{}}
+	l := &lines{
+		incoming: make(chan jsonrpc.Message), closed: make(chan struct{}), aliases: newAliases(),
+		out: out, pending: map[jsonrpc.ID]*pendingCall{},
+	}
 	l.close, l.settled = sync.OnceFunc(func() { close(l.closed) }), sync.NewCond(&l.mu)
 	go l.receive(bufio.NewReader(in))
 	return l
@@ -46,18 +57,53 @@ func (l *lines) receive(from *bufio.Reader) {
 		if hasMore = err == nil; len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if message := l.admit(line); message != nil {
-			select {
-			case l.incoming <- message:
-			case <-l.closed:
-				return
-			}
+		if message := l.admit(line); message != nil && !l.deliver(message) {
+			return
+		}
+	}
+	for _, cancellation := range l.cancelEndless() {
+		if !l.deliver(cancellation) {
+			return
 		}
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for len(l.pending) > 0 {
 		l.settled.Wait()
+	}
+}
+
+func (l *lines) deliver(message jsonrpc.Message) bool {
+	select {
+	case l.incoming <- message:
+		return true
+	case <-l.closed:
+		return false
+	}
+}
+
+// cancelEndless returns the notifications that end the calls which would never answer.
+func (l *lines) cancelEndless() (cancellations []jsonrpc.Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for id, call := range l.pending {
+		if call.isEndless {
+			call.isCancelled = true
+			params, _ := json.Marshal(map[string]any{"requestId": id.Raw()}) // a string or an integer
+			cancellations = append(cancellations, &jsonrpc.Request{Method: methodCancelled, Params: params})
+		}
+	}
+	return cancellations
+}
+
+// noteCancellation keeps the call that a notification names from being answered.
+func (l *lines) noteCancellation(notification *jsonrpc.Request) {
+	var params struct{ RequestID any }
+	notification.Params = l.aliases.hide(notification.Params, "requestId")
+	if json.Unmarshal(notification.Params, &params) == nil {
+		if id, err := jsonrpc.MakeID(params.RequestID); err == nil && l.pending[id] != nil {
+			l.pending[id].isCancelled = true
+		}
 	}
 }
 
@@ -78,7 +124,7 @@ func (l *lines) admit(line []byte) jsonrpc.Message {
 	defer l.mu.Unlock()
 	refuse := func(id any, code int, message string) jsonrpc.Message {
 		answer, _ := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": code, "message": message}})
-		_, _ = l.out.Write(append(answer, '\n')) // a failed write shows again at the next answer
+		_, _ = l.out.Write(append(l.aliases.reveal(answer), '\n')) // a failed write shows again at the next answer
 		return nil
 	}
 	if len(line) > largestMessage {
@@ -86,17 +132,19 @@ func (l *lines) admit(line []byte) jsonrpc.Message {
 	} else if !json.Valid(line) {
 		return refuse(nil, jsonrpc.CodeParseError, "the line is not JSON")
 	}
-	message, err := jsonrpc.DecodeMessage(line)
+	message, err := jsonrpc.DecodeMessage(l.aliases.hide(line, "id"))
 	switch request, isRequest := message.(*jsonrpc.Request); {
 	case err != nil:
 		return refuse(nil, jsonrpc.CodeInvalidRequest, "the line is not one message of JSON-RPC 2.0")
+	case isRequest && !request.ID.IsValid() && request.Method == methodCancelled:
+		l.noteCancellation(request)
 	case !isRequest || !request.ID.IsValid():
-	case l.pending[request.ID]:
+	case l.pending[request.ID] != nil:
 		return refuse(nil, jsonrpc.CodeInvalidRequest, "a call with that id is in progress")
 	case len(l.pending) >= mostPending:
 		return refuse(request.ID.Raw(), jsonrpc.CodeInternalError, "too many calls are in progress; wait for their answers")
 	default:
-		l.pending[request.ID] = true
+		l.pending[request.ID] = &pendingCall{isEndless: request.Method == methodListen}
 	}
 	return message
 }
@@ -123,11 +171,14 @@ func (l *lines) Write(_ context.Context, message jsonrpc.Message) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if response, isResponse := message.(*jsonrpc.Response); isResponse {
+		call := l.pending[response.ID]
 		delete(l.pending, response.ID)
-		l.settled.Broadcast()
+		if l.settled.Broadcast(); call != nil && call.isCancelled {
+			return nil
+		}
 	}
 	if err == nil {
-		_, err = l.out.Write(append(encoded, '\n'))
+		_, err = l.out.Write(append(l.aliases.reveal(encoded), '\n'))
 	}
 	return err
 }

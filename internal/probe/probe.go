@@ -8,6 +8,8 @@ type Set struct {
 	Watchers map[Span]Watcher
 	Coverage Coverage
 	Profile  *Profile
+	// Undoes has the run undone afterwards, however it ends.
+	Undoes bool
 }
 
 // A Span is where a list or a symbol stands in a file.

@@ -2,4 +2,4 @@
 package release
 
 // Version is what --version, runtime-info and proofs report.
-const Version = "0.1.0"
+const Version = "0.2.0"

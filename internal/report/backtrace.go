@@ -46,6 +46,9 @@ type Style struct {
 	HidesLocals bool
 	// MostFrames, if set, keeps so many innermost frames in JSON.
 	MostFrames int
+	// LongestValue, if set, has JSON give one form of a value: its JSON if that exists and
+	// has at most so many bytes, and otherwise as much as that of how it prints.
+	LongestValue int
 	// Advise returns what to append to an error's message, such as the flag that raises a limit.
 	Advise func(error) string
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -12,6 +13,7 @@ import (
 type Value interface {
 	MarshalJSON() ([]byte, error)
 	Wire() ([]byte, error)
+	Data() lisp.Value
 }
 
 // An Effect is a lispy.Effect.
@@ -59,7 +61,10 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 		r.Failure, _ = errors.AsType[C](err)
 		return encoded
 	}
-	plain, wire := form(r.Value.MarshalJSON), form(r.Value.Wire)
+	var plain, wire []byte
+	if style.LongestValue == 0 {
+		plain, wire = form(r.Value.MarshalJSON), form(r.Value.Wire)
+	}
 	if len(r.Effects)+len(r.Outputs) > 1 {
 		form(r.All.MarshalJSON) // so that the limits bound them together
 	}
@@ -70,12 +75,16 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 	e := newEncoder(w)
 	e.object(func() {
 		e.member("ok").value(r.Failure == none)
-		e.member("value").encoded(plain)
-		e.member("value_wire").encoded(wire)
+		if style.LongestValue > 0 {
+			e.shortForm("value", r.Value.Data(), style.LongestValue)
+		} else {
+			e.member("value").encoded(plain)
+			e.member("value_wire").encoded(wire)
+		}
 		e.member("output").longString(r.Output)
 		e.member("effects").array(func() {
 			for _, effect := range r.Effects {
-				e.item().effect(effect)
+				e.item().effect(effect, style)
 			}
 		})
 		if asked {
@@ -99,12 +108,27 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 	return r.Failure, e.end()
 }
 
-func (e *encoder) effect(effect Effect) {
-	payload, _ := effect.Payload.MarshalJSON() // null, as for the value
+func (e *encoder) effect(effect Effect, style Style) {
 	e.object(func() {
-		e.member("type").value(effect.Type)
+		if e.member("type").value(effect.Type); style.LongestValue > 0 {
+			e.shortForm("payload", effect.Payload.Data(), style.LongestValue)
+			return
+		}
+		payload, _ := effect.Payload.MarshalJSON() // null, as for the value
 		e.member("payload").encoded(payload)
 	})
+}
+
+// shortForm writes a value as the member of that name, or else as the member "printed".
+func (e *encoder) shortForm(name string, v lisp.Value, longest int) {
+	if encoded := jsonWithin(v, longest); encoded != nil {
+		e.member(name).encoded(encoded)
+		return
+	}
+	printed, isWhole := lisp.Append(lisp.Unmetered{}, nil, v, longest)
+	if e.member("printed").longString(strings.ToValidUTF8(string(printed), "")); !isWhole {
+		e.member("cut").value(true)
+	}
 }
 
 type frameWithLocals struct {
@@ -148,7 +172,7 @@ func WriteCondition[C Condition[C]](w io.Writer, c C, dataOf func(C) lisp.Value)
 		}
 		e.object(func() {
 			failureMembers(e, c, Style{})
-			e.member("data").encoded(smallJSON(dataOf(c)))
+			e.member("data").encoded(jsonWithin(dataOf(c), 1<<20))
 			e.member("cause")
 			write(c.Cause(), depth+1)
 		})
@@ -157,9 +181,9 @@ func WriteCondition[C Condition[C]](w io.Writer, c C, dataOf func(C) lisp.Value)
 	return e.end()
 }
 
-// smallJSON returns nil for a value that is large or has no JSON form.
-func smallJSON(v lisp.Value) []byte {
-	const longest, deepest = 1 << 20, 1000
+// jsonWithin returns nil for a value that prints longer, or has no JSON form.
+func jsonWithin(v lisp.Value, longest int) []byte {
+	const deepest = 1000
 	if _, whole := lisp.Append(lisp.Unmetered{}, nil, v, longest); !whole {
 		return nil
 	}

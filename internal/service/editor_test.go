@@ -30,10 +30,10 @@ func diagnosticsOf(t *testing.T, e *service.Editor, d *document.Document) string
 
 func TestDiagnosticsOfHalfWrittenCode(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ufeff(f \"😀\" x)\r\n(define (f a b) y)":       "0:9-10 unbound variable: x\n1:16-17 unbound variable: y",
-		"(define (f x) (if ; so\n(define (g) (f) zz)":   "0:14-22 the ( opened at 1:15 is never closed\n1:12-15 f: expected 1 argument, got 0\n1:16-18 unbound variable: zz",
-		"(define s \"open)\n(println s \"x\" zz)":       "0:10-16 the string opened at 1:11 is never closed\n1:15-17 unbound variable: zz",
-		"(define (f) “x”)\n(f zz))":                     "0:12-15 “ is a typographic quote\n1:6-7 this ) closes nothing\n1:3-5 unbound variable: zz",
+		"\ufeff(f \"😀\" x)\r\n(define (f a b) y)":         "0:9-10 unbound variable: x\n1:16-17 unbound variable: y",
+		"(define (f x) (if ; so\n(define (g) (f) zz)":     "0:14-22 the ( opened at 1:15 is never closed\n1:12-15 f: expected 1 argument, got 0\n1:16-18 unbound variable: zz",
+		"(define s \"open)\n(println s \"x\" zz)":         "0:10-16 the string opened at 1:11 is never closed\n1:15-17 unbound variable: zz",
+		"(define (f) “x”)\n(f zz))":                       "0:12-15 “ is a typographic quote\n1:6-7 this ) closes nothing\n1:3-5 unbound variable: zz",
 		"(defmacro m (x) 1e999)\n(m (anything at all)) '": "0:16-21 the number 1e999 is too large for a float\n1:22-23 ' needs a form after it",
 	} {
 		if e, d, _ := opened(filepath.Join(t.TempDir(), "a.lisp"), text); diagnosticsOf(t, e, d) != want {
@@ -101,6 +101,36 @@ func BenchmarkDiagnostics(b *testing.B) {
 			for b.Loop() {
 				if e.Put("/none/a.lisp", text); len(e.Diagnose(b.Context(), e.Document("/none/a.lisp"))) > 1 {
 					b.Fatal("false alarms")
+				}
+			}
+		})
+	}
+}
+
+func TestPlacesOnOneLongLine(t *testing.T) {
+	line := strings.Repeat(`"é😀" `, 1000)
+	e, d, at := opened(filepath.Join(t.TempDir(), "a.lisp"), "1\n"+line+"‸lenght "+line+")")
+	if got, want := diagnosticsOf(t, e, d), "1:12007-12008 this ) closes nothing\n1:6000-6006 unbound variable: lenght"; got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	if p := d.Position(at); p != (document.Position{Line: 1, Unit: 6000}) || d.Offset(p) != at || d.Offset(document.Position{Unit: 9}) != 1 {
+		t.Errorf("the offset %d is at %v, which is the offset %d", at, p, d.Offset(p))
+	}
+}
+
+// BenchmarkOneLongLine compares the same code on many lines and on one.
+func BenchmarkOneLongLine(b *testing.B) {
+	for name, separator := range map[string]string{"lines": "\n", "one line": " "} {
+		var text strings.Builder
+		for i := range 10_000 {
+			fmt.Fprintf(&text, `(define (f%d x) (list "é" y))%s`, i, separator)
+		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				e, d, _ := opened("/none/a.lisp", text.String()+"(")
+				e.Diagnose(b.Context(), d)
+				for _, definition := range d.Definitions(d.Root) {
+					d.RangeOf(definition.Form)
 				}
 			}
 		})

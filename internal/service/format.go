@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
@@ -86,20 +84,8 @@ func (s *Service) Format(req FormatRequest) (FormatResponse, error) {
 	return response, unopened
 }
 
-// replaceFile keeps the file's permissions, and any link to it.
 func replaceFile(name string, content []byte) error {
-	target, err := filepath.EvalSymlinks(name)
-	var info os.FileInfo
-	if err == nil {
-		info, err = os.Stat(target)
-	}
-	if err == nil && info.Mode().Perm()&0o222 == 0 {
-		err = errors.New("is read-only")
-	}
-	if err == nil {
-		err = files.Replace(target, content, info.Mode().Perm())
-	}
-	if err != nil {
+	if err := files.Rewrite(name, content); err != nil {
 		return fmt.Errorf("cannot write %w", files.Explain(name, err))
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,10 +45,10 @@ func (s *Service) Check(ctx context.Context, req CheckRequest) (response CheckRe
 		response.HostFuncs = []string{}
 	}
 	sources, unopened := findSources(req.Files, isProgram)
-	loaders := loadersAmong(sources, req.Terms)
+	checker := &folderChecker{Service: s, req: req, required: required, loaders: loadersAmong(sources, req.Terms), programs: map[rootedName]*checkedProgram{}}
 	for _, source := range sources {
 		file := source.Path
-		review, err := s.checkFile(ctx, req, source, loaders, required)
+		review, err := checker.check(ctx, source)
 		if _, isAboutAll := errors.AsType[*SettingError](err); isAboutAll {
 			return response, err
 		}
@@ -82,32 +83,78 @@ func (s *Service) requirements(req CheckRequest) (lispy.Requirements, error) {
 	return required, err
 }
 
-func (s *Service) checkFile(ctx context.Context, req CheckRequest, source foundSource, loaders loaders, required lispy.Requirements) (review lispy.Review, err error) {
-	file, terms := source.Path, req.Terms
-	root, err := source.root(terms.Root)
+// A folderChecker analyzes each program once, however many of its files are asked about.
+type folderChecker struct {
+	*Service
+	req      CheckRequest
+	required lispy.Requirements
+	loaders  loaders
+	programs map[rootedName]*checkedProgram // by entry
+}
+
+type checkedProgram struct {
+	hostFuncs []string
+	byFile    map[string][]lispy.Finding // for each file that was checked
+}
+
+func (c *folderChecker) check(ctx context.Context, source foundSource) (review lispy.Review, err error) {
+	root, err := source.root(c.req.Root)
 	if err != nil {
 		return review, err
 	}
-	options, err := s.options(terms, root)
+	name, _ := below(root, source.Path)
+	entry := c.loaders.entryOf(root, name)
+	if source.Path != "-" && entry != name && (testrun.IsTestFile(entry) || !testrun.IsTestFile(name)) {
+		program := c.program(ctx, root, entry)
+		if findings, isChecked := program.byFile[name]; isChecked {
+			return lispy.Review{Findings: slices.Clone(findings), HostFuncs: program.hostFuncs}, nil
+		}
+	}
+	required := c.required
+	if entry != name {
+		required.PartOf, required.Defines = entry, nil
+	}
+	review, err = c.review(ctx, root, source.Path, required)
+	review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool { return source.Folder != "" && errors.Is(f.Err, post.ErrNoCode) })
+	return review, err
+}
+
+// program has no files if the analysis fails. Each is then checked alone, which reports why.
+func (c *folderChecker) program(ctx context.Context, root, entry string) *checkedProgram {
+	if known := c.programs[rootedName{root, entry}]; known != nil {
+		return known
+	}
+	review, _ := c.review(ctx, root, filepath.Join(root, filepath.FromSlash(entry)), lispy.Requirements{Inputs: c.required.Inputs, Whole: true})
+	program := &checkedProgram{hostFuncs: review.HostFuncs, byFile: map[string][]lispy.Finding{}}
+	for _, name := range review.Files {
+		program.byFile[name] = nil
+	}
+	for _, f := range review.Findings {
+		if _, isChecked := program.byFile[f.File]; isChecked {
+			program.byFile[f.File] = append(program.byFile[f.File], f)
+		}
+	}
+	c.programs[rootedName{root, entry}] = program
+	return program
+}
+
+func (c *folderChecker) review(ctx context.Context, root, file string, required lispy.Requirements) (review lispy.Review, err error) {
+	options, err := c.options(c.req.Terms, root)
 	if err != nil {
 		return review, err
 	}
-	name, code, err := s.readProgram(root, file, terms.Limits)
+	name, code, err := c.readProgram(root, file, c.req.Limits)
 	if err != nil {
 		return review, err
 	}
 	if file == "-" {
-		name = cmp.Or(req.StdinName, name)
-	}
-	if entry := loaders.entryOf(root, name); entry != name {
-		required.PartOf, required.Defines = entry, nil
+		name = cmp.Or(c.req.StdinName, name)
 	}
 	if testrun.IsTestFile(name) {
 		options = append(testrun.Names(), options...)
 	}
 	review, err = lispy.New(options...).CheckProposal(ctx, name, code, required)
-	review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool { return source.Folder != "" && errors.Is(f.Err, post.ErrNoCode) })
-	review.Findings = terms.relevant(review.Findings)
+	review.Findings = c.req.relevant(review.Findings)
 	return review, err
 }
 

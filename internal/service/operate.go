@@ -50,6 +50,8 @@ type StatusResponse struct {
 	Target      api.Target        `json:"target"`
 	Policy      gate.Policy       `json:"policy"`
 	SigningKeys []gate.SigningKey `json:"signing_keys"`
+	// Fault says why no one can earn a key until the operator acts.
+	Fault string `json:"fault,omitempty"`
 	gate.Tally
 }
 
@@ -61,6 +63,9 @@ func (s *Service) GateStatus(ctx context.Context) (StatusResponse, error) {
 			return StatusResponse{}, err
 		}
 		response := StatusResponse{Status: succeeded, Gate: s.gateDir(), Issuer: d.Issuer, Target: api.TargetOf(d), Policy: d.Policy}
+		if err := g.CheckTarget(ctx); err != nil {
+			response.Fault = err.Error()
+		}
 		if response.SigningKeys, err = g.SigningKeys(); err == nil {
 			response.Tally, err = g.Tally(ctx)
 		}

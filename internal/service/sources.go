@@ -77,8 +77,12 @@ func loadersAmong(sources []foundSource, terms Terms) loaders {
 
 // entryOf returns the file that a program starts from, given any of its files.
 func (l loaders) entryOf(root, name string) string {
-	for l[rootedName{root, name}] != "" {
-		name = l[rootedName{root, name}]
+	entry := name
+	for l[rootedName{root, entry}] != "" {
+		entry = l[rootedName{root, entry}]
 	}
-	return name
+	for name != entry { // so that a long chain is walked once
+		name, l[rootedName{root, name}] = l[rootedName{root, name}], entry
+	}
+	return entry
 }

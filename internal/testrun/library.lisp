@@ -1,5 +1,5 @@
 (define-macro (deftest name . body)
-  "Defines a test, which lispy test runs in a copy of the globals as its file leaves them.
+  "Defines a test, which lispy test runs in the globals as its file leaves them, and then undoes.
    Example: (deftest adding (assert-equal 3 (+ 1 2))) => ()"
   (unless (or (symbol? name) (string? name))
     (%reject "deftest" "the test's name" name))

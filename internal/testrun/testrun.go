@@ -120,11 +120,14 @@ func (r *fileRun) run(ctx context.Context, s section) (results []Result, warning
 	program, err := in.Compile(r.name, s.saved)
 	ran, claims := new(lispy.Result), newClaims(s, r.name, &r.output)
 	if err == nil {
-		ran, err = r.bounded(ctx, claims.watchers, func(ctx context.Context, options ...lispy.RunOption) (*lispy.Result, error) {
+		ran, err = r.bounded(ctx, probe.Set{Watchers: claims.watchers}, func(ctx context.Context, options ...lispy.RunOption) (*lispy.Result, error) {
 			return program.Run(ctx, r.Inputs, append(options, lispy.StreamTo(&r.output))...)
 		})
 	}
 	stopped, printed := claims.settle(err), r.output.String()
+	if stopped == nil && len(r.tests) > 0 {
+		stopped, _ = errors.AsType[*lispy.Condition](r.bindTests(ctx, in, ran.Session))
+	}
 	for i, t := range r.tests {
 		if stopped == nil && r.isChosen(t.name) && ctx.Err() == nil {
 			result, warned := r.runTest(ctx, ran.Session, i, claims)
@@ -139,7 +142,22 @@ func (r *fileRun) run(ctx context.Context, s section) (results []Result, warning
 	return results, ran.Warnings
 }
 
-func (r *fileRun) bounded(ctx context.Context, watchers map[probe.Span]probe.Watcher,
+func globalOfTest(index int) string { return fmt.Sprint("(test) ", index) }
+
+// bindTests puts the tests where the session can call them.
+func (r *fileRun) bindTests(ctx context.Context, in *lispy.Interpreter, session *lispy.Session) error {
+	bodies := lispy.Inputs{}
+	for i, t := range r.tests {
+		bodies[globalOfTest(i)] = t.body
+	}
+	nothing, err := in.Compile(r.name+".lisp", "")
+	if err == nil {
+		_, err = session.Run(ctx, nothing, bodies, lispy.Within(lispy.Limits{Steps: lispy.NoLimit, Memory: lispy.NoLimit}))
+	}
+	return err
+}
+
+func (r *fileRun) bounded(ctx context.Context, probes probe.Set,
 	run func(context.Context, ...lispy.RunOption) (*lispy.Result, error),
 ) (*lispy.Result, error) {
 	if r.WithTimeout != nil {
@@ -147,26 +165,21 @@ func (r *fileRun) bounded(ctx context.Context, watchers map[probe.Span]probe.Wat
 		ctx, cancel = r.WithTimeout(ctx)
 		defer cancel()
 	}
-	options := []lispy.RunOption{lispy.Probed(&probe.Set{Watchers: watchers, Coverage: r.Coverage})}
+	probes.Coverage = r.Coverage
+	options := []lispy.RunOption{lispy.Probed(&probes)}
 	if r.Locals {
 		options = append(options, lispy.KeepLocals())
 	}
 	return run(ctx, options...)
 }
 
+// runTest undoes the test afterwards, which takes time in proportion to what it changed.
 func (r *fileRun) runTest(ctx context.Context, session *lispy.Session, index int, claims *claims) (Result, []lispy.Finding) {
-	const global = "(test)"
-	t, ran := r.tests[index], new(lispy.Result)
+	t, probes := r.tests[index], probe.Set{Watchers: claims.watchers, Undoes: true}
 	r.output.Reset()
-	err := session.Set(global, t.body)
-	if err == nil {
-		session, err = session.Fork(ctx)
-	}
-	if err == nil {
-		ran, err = r.bounded(ctx, claims.watchers, func(ctx context.Context, options ...lispy.RunOption) (*lispy.Result, error) {
-			return session.CallWith(ctx, global, nil, append(options, lispy.StreamTo(&r.output))...)
-		})
-	}
+	ran, err := r.bounded(ctx, probes, func(ctx context.Context, options ...lispy.RunOption) (*lispy.Result, error) {
+		return session.CallWith(ctx, globalOfTest(index), nil, append(options, lispy.StreamTo(&r.output))...)
+	})
 	result := Result{Name: t.name, Kind: "test", File: t.place.File, Line: t.place.Line, OK: true}
 	if failure, isFailure := errors.AsType[*lispy.Condition](err); isFailure {
 		result = failed(result, failure, r.output.String())

@@ -28,6 +28,8 @@ type Options struct {
 	Unplaced bool
 	// FirstOnly stops after one form, so that any text may follow it.
 	FirstOnly bool
+	// Line and Column, if set, are where the text stands in a longer one.
+	Line, Column int
 	// MaxBytes, if set, bounds the memory that the forms take.
 	MaxBytes int
 	// Meter, if set, is charged for the work.
@@ -40,7 +42,8 @@ func Read(source *lisp.Source, options Options) ([]lisp.Value, error) {
 		options.Meter = lisp.Unmetered{}
 	}
 	options.MaxDepth = cmp.Or(options.MaxDepth, 1000)
-	s := &scanner{Options: options, here: lisp.Position{Source: source, Line: 1, Column: 1}, rest: source.Text}
+	start := lisp.Position{Source: source, Line: int32(max(options.Line, 1)), Column: int32(max(options.Column, 1))}
+	s := &scanner{Options: options, here: start, rest: source.Text}
 	if _, s.isFree = s.Meter.(lisp.Unmetered); s.isFree && !s.Unplaced {
 		s.placer = new(lisp.Placer)
 	}
