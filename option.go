@@ -90,7 +90,7 @@ func merged(options []RunOption) (all RunOption) {
 	return all
 }
 
-func (o RunOption) limitsOver(in *Interpreter) *Limits {
+func (o *RunOption) limitsOver(in *Interpreter) *Limits {
 	l, base := o.limits, &in.limits
 	if l == nil {
 		return base
@@ -108,7 +108,7 @@ func (o RunOption) limitsOver(in *Interpreter) *Limits {
 	return &over
 }
 
-func (o RunOption) hookWithin(limits *Limits) eval.Hook {
+func (o *RunOption) hookWithin(limits *Limits) eval.Hook {
 	if o.hook == nil || *o.hook == nil {
 		return nil
 	}

@@ -118,6 +118,8 @@ func (o *outcome) Write(text []byte) (int, error) {
 	return o.printed.Write(text)
 }
 
+var noOptions RunOption
+
 func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.Machine) lisp.Value) (*Result, error) {
 	o := new(outcome)
 	if o.Session = s; s.in.err != nil {
@@ -128,7 +130,10 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	}
 	defer s.busy.Store(false)
 
-	option := merged(options)
+	option := &noOptions
+	if len(options) > 0 {
+		option = new(merged(options))
+	}
 	limits := option.limitsOver(s.in)
 	if s.env.NeedsCompacting(limits.SessionMemory) {
 		if err := s.compact(ctx); err != nil {

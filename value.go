@@ -90,7 +90,7 @@ func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 //	bool                       #t and #f
 //	string                     a string, which must be UTF-8 (or, to Go, a symbol)
 //	[]byte                     a string, or a list of integers if it is not UTF-8
-//	any integer type, *big.Int an integer, which must fit
+//	any integer type, *big.Int an integer, which must fit (or, to Go, a whole float)
 //	any float type             a finite float (or, to Go, an integer)
 //	slice, array               a list
 //	map                        a dict, from Go in sorted order of its string or integer keys
@@ -108,9 +108,10 @@ func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
 //
 // Into an interface go nil, bool, int64, *big.Int, float64, string, []any and
 // map[string]any, and a Value for anything else. An error gives the path to what does not fit.
+// A key for which a struct has no field is an error if one of its fields stays unset.
 func (v Value) Decode(into any) error { return v.decode(into, false) }
 
-// DecodeStrict is [Value.Decode] that refuses a key for which a struct has no field.
+// DecodeStrict is [Value.Decode] that always refuses a key for which a struct has no field.
 func (v Value) DecodeStrict(into any) error { return v.decode(into, true) }
 
 func (v Value) decode(into any, isStrict bool) error {

@@ -44,10 +44,9 @@ type Machine struct {
 	hook      Hook
 	hostCalls hostCalls
 
-	log     undoLog
-	undo    *undoLog // that, or the log of the innermost speculative expansion
-	epoch   uint64   // of undo
-	imports []value  // the first few values that the run was given and not charged for
+	log   *undoLog // the run's
+	undo  *undoLog // that, or the log of the innermost speculative expansion
+	epoch uint64   // of undo
 
 	ctx    context.Context
 	limits Limits
@@ -129,7 +128,7 @@ type Usage struct {
 // Run gives work a machine with a fresh budget, on the globals of env. The
 // machine must not be kept after work returns.
 func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) (Usage, *Condition) {
-	m := newMachine(ctx, env, settings)
+	m := newMachine(ctx, env, &settings)
 	failure := m.catchAll(work)
 	if m.halted != nil {
 		m.reportHalt()
@@ -138,16 +137,16 @@ func Run(ctx context.Context, env *Env, settings Settings, work func(*Machine)) 
 	if m.isProfiled() {
 		m.sample(usage.Steps)
 	}
-	failure = m.settle(env, usage, failure, settings.Atomic)
+	failure = m.settle(env, usage.LiveBytes, failure, settings.Atomic)
 	m.release()
 	return usage, failure
 }
 
 var machines = sync.Pool{New: func() any {
-	return &Machine{stack: make([]value, freeSlots), calls: make([]*site, freeSlots)}
+	return &Machine{stack: make([]value, freeSlots), calls: make([]*site, freeSlots), log: new(undoLog)}
 }}
 
-func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
+func newMachine(ctx context.Context, env *Env, settings *Settings) *Machine {
 	m := machines.Get().(*Machine)
 	m.ctx, m.limits, m.output, m.witness = ctx, settings.Limits, settings.Output, settings.Witness
 	m.foldsValues = m.witness != nil && m.witness.version >= 2
@@ -160,7 +159,7 @@ func newMachine(ctx context.Context, env *Env, settings Settings) *Machine {
 	m.ownFrom, m.hook, m.watched = notOwning, settings.Hook, settings.Hook != nil || m.witness != nil || m.keepsLocals
 	m.env = env
 	m.log.epoch = m.nextEpoch()
-	m.undo, m.epoch = &m.log, m.log.epoch
+	m.undo, m.epoch = m.log, m.log.epoch
 	m.use(env)
 	return m
 }
@@ -177,13 +176,12 @@ func (m *Machine) release() {
 	for i := 0; i < len(m.calls) && m.calls[i] != nil; i++ {
 		m.calls[i] = nil
 	}
-	clear(m.held)
-	clear(m.lasting)
-	clear(m.imports)
-	stack, calls, held, lasting, log, imports := m.stack, m.calls, m.held, m.lasting, m.log.emptied(), m.imports
+	emptyOut(&m.held)
+	emptyOut(&m.lasting)
+	m.log.empty()
+	stack, calls, held, lasting, log := m.stack, m.calls, m.held, m.lasting, m.log
 	*m = Machine{}
-	m.stack, m.calls, m.held, m.lasting = stack[:freeSlots], calls[:freeSlots], held[:0], lasting[:0]
-	m.log, m.imports = log, imports[:0]
+	m.stack, m.calls, m.held, m.lasting, m.log = stack[:freeSlots], calls[:freeSlots], held, lasting, log
 	machines.Put(m)
 }
 

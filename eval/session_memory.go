@@ -13,23 +13,23 @@ import (
 const censusOverCharge = 2
 
 // settle ends a run, by keeping its changes or undoing them.
-func (m *Machine) settle(env *Env, usage Usage, failure *Condition, atomic bool) *Condition {
+func (m *Machine) settle(env *Env, liveBytes int, failure *Condition, atomic bool) *Condition {
 	limit := m.limits.SessionMemory
-	env.held = min(env.held+censusOverCharge*usage.LiveBytes, NoLimit)
+	env.held = min(env.held+censusOverCharge*liveBytes, NoLimit)
 	isFirst := m.log.marks[0].size == 0 && env.wasted == 0
-	if len(m.imports) > 0 && !isFirst && m.log.mayKeepData() {
+	if len(m.log.imports) > 0 && !isFirst && m.log.mayKeepData() {
 		c := &census{family: env, most: limit}
-		c.add(m.imports...)
+		c.add(m.log.imports...)
 		env.held = min(env.held+c.finish(func() {}), NoLimit)
 	}
 	switch {
 	case failure != nil && atomic, m.probes != nil && m.probes.Undoes:
 		m.log.rollBack()
-	case limit < NoLimit && env.holdsMoreThan(limit+env.allowance()):
+	case env.held > limit && env.holdsMoreThan(limit+env.allowance()):
 		failure = cmp.Or(failure, sessionMemoryExceeded(limit))
 		m.log.rollBack()
 	}
-	if len(m.imports) > 0 && isFirst { // most sessions have one run, which should not pay for the host's data
+	if len(m.log.imports) > 0 && isFirst { // most sessions have one run, which should not pay for the host's data
 		env.held = NoLimit
 	}
 	return failure
@@ -74,8 +74,8 @@ func (m *Machine) Import(data lisp.Value) {
 	if isImmediate(data) {
 		return
 	}
-	if len(m.imports) < mostListed {
-		m.imports = append(m.imports, data)
+	if len(m.log.imports) < mostListed {
+		m.log.imports = append(m.log.imports, data)
 	} else {
 		m.env.family.held = NoLimit
 	}

@@ -19,8 +19,11 @@ type undoLog struct {
 	epoch   uint64
 	changes []change
 	steps   []undoStep
-	marks   []envMark // only in a run's log
-	outer   *undoLog  // only in that of an expansion
+	outer   *undoLog // only in the log of an expansion
+
+	// Only a run's log has these.
+	marks   []envMark
+	imports []value // the first few values that it was given and not charged for
 }
 
 // A change is the value that a box, or else a global, had before it was assigned.
@@ -67,7 +70,10 @@ func (m *Machine) nextEpoch() uint64 {
 // markEnv starts the run's log for some globals. Slots that are added later need no logging.
 func (m *Machine) markEnv(env *Env) {
 	env.epoch, env.undoable, env.logged.first = m.log.epoch, len(env.values), 0
-	if clear(env.logged.rest); env.isUnused {
+	if len(env.logged.rest) > 0 {
+		clear(env.logged.rest)
+	}
+	if env.isUnused {
 		env.undoable, env.isUnused = 0, false
 	}
 	m.log.marks = append(m.log.marks, envMark{env, env.undoable, env.gensyms, env.rebound})
@@ -81,15 +87,24 @@ func (m *Machine) logGlobal(slot int) {
 }
 
 func (m *Machine) addGlobal(slot int) {
-	m.undo.changes = append(m.undo.changes, change{env: m.env, slot: slot, old: m.globals[slot]})
+	c := m.undo.newChange()
+	c.env, c.slot, c.old = m.env, slot, m.globals[slot]
 	if !m.speculating {
 		m.env.logged.add(slot)
 	}
 }
 
+// newChange returns an empty one to fill in, which is quicker than appending a full one.
+func (log *undoLog) newChange() *change {
+	count := len(log.changes)
+	log.changes = slices.Grow(log.changes, 1)[:count+1]
+	return &log.changes[count]
+}
+
 // logBox must come before an assignment to a box whose epoch is before the machine's.
 func (m *Machine) logBox(b *box) {
-	m.undo.changes = append(m.undo.changes, change{box: b, boxEpoch: b.epoch, old: b.value})
+	c := m.undo.newChange()
+	c.box, c.boxEpoch, c.old = b, b.epoch, b.value
 	b.epoch = m.epoch
 }
 
@@ -116,7 +131,7 @@ func (m *Machine) LogHost() {
 }
 
 func (m *Machine) onUndo(step undoStep) {
-	if !step.isStamped || m.undo != &m.log {
+	if !step.isStamped || m.undo != m.log {
 		m.undo.steps = append(m.undo.steps, step)
 	}
 }
@@ -154,12 +169,21 @@ func (mark envMark) rollBack() {
 	env.forgetVerdicts()
 }
 
-// emptied returns a log that has nothing but the storage of this one.
-func (log *undoLog) emptied() undoLog {
-	clear(log.changes)
-	clear(log.steps)
-	clear(log.marks)
-	return undoLog{changes: log.changes[:0], steps: log.steps[:0], marks: log.marks[:0]}
+// empty keeps the log's storage for another run.
+func (log *undoLog) empty() {
+	emptyOut(&log.changes)
+	emptyOut(&log.steps)
+	emptyOut(&log.marks)
+	emptyOut(&log.imports)
+}
+
+// emptyOut is quicker than clear for the one or two items that most runs leave.
+func emptyOut[T any](items *[]T) {
+	var zero T
+	for n := len(*items); n > 0; n-- {
+		(*items)[n-1] = zero
+		*items = (*items)[:n-1]
+	}
 }
 
 func saveHost(host any) (saved []byte) {

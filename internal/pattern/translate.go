@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -20,7 +21,7 @@ var (
 
 var (
 	leadingFlags  = text.Pattern(`^\(\?([aimsu]+)\)`)
-	openCount     = text.Pattern(`^\{,\d{0,9}\}`)
+	repeatCount   = text.Pattern(`^\{(?:(\d{1,20})|(\d{0,20}),(\d{0,20}))\}`)
 	unicodeEscape = text.Pattern(`^\\(u[[:xdigit:]]{4}|U[[:xdigit:]]{8})`)
 	posixClass    = text.Pattern(`^\[:\^?[a-z]{1,9}:\]`)
 )
@@ -51,8 +52,8 @@ func translate(meter lisp.Meter, source string, dialect Dialect) (translated str
 			size = max(len(posixClass().FindString(source)), 1)
 		case c == ']':
 			inClass = false
-		case c == '{' && !inClass && out.Len() > 0 && openCount().MatchString(source):
-			spelt = "{0"
+		case c == '{' && !inClass && out.Len() > 0:
+			size, spelt = translateCount(source)
 		}
 		if spelt == "" {
 			spelt = source[:size]
@@ -62,6 +63,21 @@ func translate(meter lisp.Meter, source string, dialect Dialect) (translated str
 		source = source[size:]
 	}
 	return out.String(), isUnicode
+}
+
+// translateCount gives a count its lower bound and drops its leading zeros, without which RE2 takes it for text.
+func translateCount(source string) (size int, spelt string) {
+	parts := repeatCount().FindStringSubmatch(source)
+	plain := func(digits string) string { return cmp.Or(strings.TrimLeft(digits, "0"), "0") }
+	switch {
+	case parts == nil:
+		return 1, ""
+	case parts[1] != "":
+		return len(parts[0]), "{" + plain(parts[1]) + "}"
+	case parts[3] == "":
+		return len(parts[0]), "{" + plain(parts[2]) + ",}"
+	}
+	return len(parts[0]), "{" + plain(parts[2]) + "," + plain(parts[3]) + "}"
 }
 
 // translateEscape returns how long the escape is, and its new spelling or "". Only Python has classes.

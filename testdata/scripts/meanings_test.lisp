@@ -67,3 +67,4 @@ string-apend ; error: did you mean string-append?
 (regex-replace "P" "$0.99" "P") ; error: write \$0.99 for the price, or \0.99 for the group
 (regex-replace "(P)" "$10" "P") ; error: may be a price or a group
 (regex-match "a{,}b" "aaab") ; => "aaab"
+(list (regex-match "a{02}" "aaa") (regex-match "a{0,02}b{}" "aab{}")) ; => ("aa" "aab{}")
