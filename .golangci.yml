@@ -4,7 +4,7 @@ linters:
   enable: [errorlint, misspell, nolintlint, revive, unconvert, unparam, wastedassign]
   settings:
     misspell:
-      ignore-rules: [cancelled, lenght] # the second is misspelt on purpose, to test suggestions
+      ignore-rules: [cancelled, lenght, nmae] # the last two are misspelt on purpose, to test suggestions
     revive:
       rules:
         - name: exported
