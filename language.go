@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -75,6 +76,7 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 	} else if run.Failure = gate.FailureOf(c); run.Failure == nil {
 		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a failure (%s) that does not show that it ran: %w", target.Entry, c.Category(), c)
 	} else {
+		run.Read = readBy(target, c)
 		witness.Fold(string(gate.Failure), run.Failure.Type, run.Failure.Message)
 		for _, f := range run.Failure.Frames {
 			witness.Fold(f.Function, f.Place())
@@ -84,6 +86,20 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 	run.Witness = witness.Sum()
 	run.Coverage = gate.Coverage{Calls: counts.Calls, Rounds: counts.Rounds, Values: counts.Values, Outputs: counts.Outputs}
 	return run, nil
+}
+
+// readBy returns the files that a run had read when it failed, by their names in the target's bundle.
+func readBy(target *gate.Target, failure *Condition) []string {
+	names := []string{target.Entry}
+	if reads := eval.EvidenceOf(failure).Reads; reads != nil {
+		for _, access := range reads.Files {
+			if access.InState {
+				access.Name = path.Join(target.BundledState(), access.Name)
+			}
+			names = append(names, access.Name)
+		}
+	}
+	return names
 }
 
 func (language) Parse(pasted string) (*gate.Traceback, error) {

@@ -43,7 +43,7 @@ func evaluatePython(m machine, source *lisp.Source) *eval.Condition {
 	if deadline, has := m.Context().Deadline(); has {
 		invocation.Timeout = time.Until(deadline) + time.Second // the run's own limit, in place of Python's default
 	}
-	target, err := gate.Pin(runtime, gate.Checkout{Root: grants.Sources}, invocation)
+	target, err := gate.Copy(runtime, grants.Sources, invocation)
 	if err != nil {
 		failInPython(m, err)
 	}

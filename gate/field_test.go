@@ -98,9 +98,9 @@ func TestInitAssessesTheTarget(t *testing.T) {
 		root    fstest.MapFS
 		exclude []string
 	}{
-		"by hand": {files("main.lisp", "(dotimes (i 500) nil) (car 5)"), nil},
-		`large: 1101 files ?.*exclude /parts.*too long to paste`: {files(many...), nil},
-		`^\[\]$`: {files(many...), []string{"parts/*", "!1.lisp"}},
+		"by hand":           {files("main.lisp", "(dotimes (i 500) nil) (car 5)"), nil},
+		"large: 1101 files": {files(many...), nil},
+		`^\[\]$`:            {files(many...), []string{"parts/*", "!1.lisp"}},
 	} {
 		target := must(gate.Pin(lispy.Language(), gate.Checkout{Root: c.root}, gate.Invocation{Entry: "main.lisp", Exclude: c.exclude}))
 		g := must(gate.New(nil, gate.Policy{}))

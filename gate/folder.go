@@ -11,19 +11,22 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
 const (
-	folderFormat = 3
+	folderFormat = 4
 
 	settingsFile  = "gate.json"
 	secretFile    = "gate-secret.json"
 	targetsFolder = "targets"
 	filesFolder   = "files"
 	stateFolder   = "state"
+	draftPrefix   = ".lispy-gate-draft-"
 )
 
 // Storage opens the ledger in a gate's folder, or makes it. Package ledger has the one for SQLite.
@@ -39,6 +42,8 @@ type settings struct {
 	Format int            `json:"format"`
 	Policy Policy         `json:"policy"`
 	Target targetSettings `json:"target"`
+	// BackedUpAt is set in a backup, which mints nothing until it is restored.
+	BackedUpAt time.Time `json:"backed_up_at,omitzero"`
 	// Changes has the ledger's records of the last change to this file; see state.lastChanges.
 	Changes []Record `json:"changes,omitempty"`
 }
@@ -52,7 +57,7 @@ func (f *folder) explain(part string, err error) error {
 	case errors.Is(err, ErrBusy), errors.Is(err, ErrCannotWrite), errors.Is(err, errors.ErrUnsupported), fromSystem && !errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("the gate at %s: %w", f.dir, err)
 	}
-	return fmt.Errorf("the gate at %s is damaged, and has been left as it is: %s: %w; restore it from a backup", f.dir, part, err)
+	return fmt.Errorf("the gate at %s is damaged, and has been left as it is: %s: %w; `lispy gate restore` mends it from a backup", f.dir, part, err)
 }
 
 // load returns the state that the folder holds. It keeps as much of known, which may be nil, as has not changed.
@@ -114,7 +119,7 @@ func (f *folder) decode(name string, data []byte, into any, format *int) error {
 	}
 	switch {
 	case *format > folderFormat:
-		return fmt.Errorf("the gate at %s has format %d, and this lispy reads up to format %d; upgrade lispy", f.dir, *format, folderFormat)
+		return remedy.Errorf(errors.ErrUnsupported, "the gate at %s has format %d, and this lispy reads up to format %d; upgrade lispy", f.dir, *format, folderFormat)
 	case err != nil:
 		return f.explain(name, err)
 	case *format < 1:

@@ -25,6 +25,9 @@ type targetSettings struct {
 	// A target that was pinned at format 1 has neither of these.
 	Files []string `json:"files,omitempty"`
 	Study *study   `json:"study,omitempty"`
+	// Nor has one of format 3 or less these.
+	Screened    bool   `json:"screened,omitempty"`
+	Interpreter string `json:"interpreter,omitempty"`
 }
 
 func settingsOf(p *pinned) targetSettings {
@@ -32,6 +35,7 @@ func settingsOf(p *pinned) targetSettings {
 	return targetSettings{
 		Invocation: t.Invocation, Language: t.language.Name(), Digest: t.digest, Pin: p.id,
 		Signature: p.learned.Failure, Files: slices.Sorted(maps.Keys(t.stored())), Study: p.study,
+		Screened: t.isScreened, Interpreter: t.Interpreter,
 	}
 }
 
@@ -65,7 +69,7 @@ func (f *folder) loadTarget(s targetSettings) (*pinned, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the gate at %s: %w", f.dir, err)
 	}
-	t := &Target{Invocation: s.Invocation, language: language, digest: s.Digest}
+	t := &Target{Invocation: s.Invocation, Interpreter: s.Interpreter, language: language, digest: s.Digest, isScreened: s.Screened}
 	if err := f.loadFiles(t, s); err != nil {
 		return nil, f.explain("the pinned target", err)
 	}

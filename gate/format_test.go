@@ -40,6 +40,8 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 		"format-1/python": {decided, 1},
 		"format-2/lispy":  {decided, 2},
 		"format-2/python": {decided, 2},
+		"format-3/python": {decided, 2},
+		"format-4/python": {decided + ", rotation ", 3},
 		"format-3/lispy":  {"policy , " + decided + ", rotation , policy ", 2},
 	} {
 		t.Run(sample, func(t *testing.T) {

@@ -8,13 +8,8 @@ package gate
 import (
 	"context"
 	"crypto/rand"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/lispy/lispy/internal/text"
 )
 
 // Evidence is a kind of evidence.
@@ -125,18 +120,6 @@ func (g *Gate) Describe() (Description, error) {
 		return Description{}, err
 	}
 	return Description{Issuer: s.signer().issuer, Policy: s.policy, Target: p.target}, nil
-}
-
-// CheckID refuses as Malformed what is no candidate's id.
-func CheckID(id string) error {
-	const longest = 256
-	unprintable := func(r rune) bool {
-		return text.IsControl(r) || !unicode.IsGraphic(r) && !unicode.Is(unicode.Join_Control, r)
-	}
-	if strings.TrimSpace(id) == "" || len(id) > longest || !utf8.ValidString(id) || strings.ContainsFunc(id, unprintable) {
-		return Refuse(Malformed, "an id is printable text of 1 to %d bytes, not %q", longest, text.Cut(id, 80))
-	}
-	return nil
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }

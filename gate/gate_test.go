@@ -123,7 +123,7 @@ func TestForgeriesAreRefusedWithTheirCode(t *testing.T) {
 			{"a key for a challenge", token.ReplaceAllString(eve, key), gate.Malformed},
 			{"a bare traceback", traceback, gate.ProofRequired},
 			{"cut off", eve[:len(eve)/2], gate.Malformed},
-			{"a later version", strings.Replace(eve, "(version 1)", "(version 2)", 1), gate.Malformed},
+			{"a later version", strings.Replace(eve, "(version 1)", "(version 3)", 1), gate.Malformed},
 			{"oversized", eve + strings.Repeat(" ", gate.MaxEvidence), gate.Malformed},
 			{"source", mainSource, gate.Malformed},
 			{"binary", "\x00\xff", gate.Malformed},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/lisp"
 )
 
 // MaxEvidence is the most bytes of evidence that a gate looks at.
@@ -21,6 +22,13 @@ type verdict struct {
 	failure  *Traceback // nil for a clean run
 	proof    *Proof
 	identity Identity
+}
+
+func (v verdict) frames() []lisp.Frame {
+	if v.failure == nil {
+		return nil
+	}
+	return v.failure.Frames
 }
 
 // How much evidence the ledger keeps.
@@ -40,7 +48,7 @@ func sample(evidence string, limit int) string {
 
 // decide has judge look at evidence, and records the key or the refusal.
 func (g *Gate) decide(ctx context.Context, id, evidence string, judge func() (verdict, error)) (*Keyholder, error) {
-	if err := CheckID(id); err != nil {
+	if err := g.checkCandidate(id); err != nil {
 		return nil, err
 	}
 	var v verdict

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -46,52 +45,6 @@ func (c *keyClaims) holder(key string, proof []lisp.Frame) *Keyholder {
 }
 
 func tracebackDigest(frames []lisp.Frame) string { return digestOf([]byte(writeFrames(frames, " "))) }
-
-// mint returns a key only once the ledger has it.
-func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) (*Keyholder, error) {
-	s, err := g.current() // afresh, since a replay may outlast a rotation
-	if err != nil {
-		return nil, err
-	}
-	var frames []lisp.Frame
-	if v.failure != nil {
-		frames = v.failure.Frames
-	}
-	c := &keyClaims{
-		common:   s.signer().claims(keyKind, id, v.target, s.policy.KeyLifetime),
-		Evidence: v.kind, Outcome: outcomeOf(v.failure), Traceback: tracebackDigest(frames), Identity: v.identity,
-	}
-	c.ID = v.keyID
-	key, err := s.signer().sign(c)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case evidence == "":
-		evidence = writeFrames(frames, " ")
-	case len(evidence) <= longestKeptGrant:
-	case v.proof != nil:
-		evidence = v.proof.String()
-	default:
-		evidence = sample(evidence, longestKeptGrant)
-	}
-	kept, err := g.ledger.Append(ctx, Record{Event: EventGrant, Candidate: id, At: now(), KeyID: c.ID, Key: key, Evidence: evidence})
-	if errors.Is(err, ErrRevoked) {
-		return nil, refuseRevoked(id)
-	} else if err != nil {
-		return nil, err
-	}
-	if kept.Key != key { // the challenge has earned its key before
-		c = new(keyClaims)
-		if err := readToken(kept.Key, keyKind, c); err != nil {
-			return nil, err
-		}
-		if c.expired() {
-			return nil, Refuse(Expired, "this challenge has earned its key, which has expired since; ask for a new one")
-		}
-	}
-	return c.holder(kept.Key, frames), nil
-}
 
 // Verify checks a key's signature, expiry and standing in the ledger. The key
 // may stand in other text; if that is a printed keyholder, its fields are checked too.

@@ -34,12 +34,30 @@ type Language interface {
 	Match(ctx context.Context, target *Target, signature, claimed *Traceback) error
 }
 
+// A folderLanguage is a Language whose targets are whole folders, data included, and run in another program.
+type folderLanguage interface {
+	// LatestWitness is the version that a newly pinned target gets.
+	LatestWitness() int
+	// Prepare completes the invocation of a target that has no files yet. Its root is a folder of a repository.
+	Prepare(target *Target, repository fs.FS, root string) error
+	// IsData reports whether a file must reach the target byte for byte.
+	IsData(name string) bool
+	// ListAll is List with the files that git ignores.
+	ListAll(root fs.FS, entry string) ([]string, error)
+	// Ready says at once what the target lacks to run here, or returns nil.
+	Ready(ctx context.Context, target *Target) error
+}
+
 // Run is how one run of a target ended.
 type Run struct {
 	// Failure is nil if the run was clean. It holds only what is the same for everyone who runs the target.
 	Failure *Traceback
 	Witness []byte
-	// Runtime names the interpreter and its version.
+	// Raised has what Failure leaves out of the message, because it may differ between machines.
+	Raised string
+	// Read has the pinned files that the run read, if that is known. Missed has those that it failed for want of.
+	Read, Missed []string
+	// Runtime names the interpreter and then each package, with their versions and with commas between them.
 	Runtime  string
 	Coverage Coverage
 	// Fingerprint is a Prober's digest of the run. Unlike the witness, it is not folded over the nonce.
@@ -53,6 +71,8 @@ type Coverage struct {
 	// Values counts arguments and assigned values.
 	Values  int `json:"values"`
 	Outputs int `json:"outputs"`
+	// Percent is the share of a Python target's work that these stand for. It is 0 if that was not measured.
+	Percent int `json:"percent,omitempty"`
 }
 
 // A Prober is a Language whose targets can reach the clock, chance or the machine,

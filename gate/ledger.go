@@ -3,9 +3,10 @@ package gate
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
+
+	"github.com/lispy/lispy/gate/internal/standing"
 )
 
 // Event is the kind of a Record.
@@ -25,6 +26,7 @@ const (
 	EventRetarget Event = "retarget"
 	EventRotate   Event = "rotation"
 	EventBackup   Event = "backup"
+	EventRestore  Event = "restore"
 	EventPrune    Event = "prune"
 )
 
@@ -55,6 +57,12 @@ var (
 
 // A durableLedger is a Ledger in a gate's folder, which processes share. Package ledger's is one.
 type durableLedger interface {
+	Ledger
+	finder
+	// Check says at once why a grant would wait or fail, or returns nil.
+	Check(ctx context.Context) error
+	// Import appends records as they are, in one transaction.
+	Import(ctx context.Context, records []Record) error
 	// Bind names the ledger's gate, and migrates the ledger, or returns ErrForeignLedger.
 	// It asks isOwn about a ledger that names no gate, with one of its keys or with "".
 	Bind(ctx context.Context, issuer string, isOwn func(key string) bool) error
@@ -63,8 +71,6 @@ type durableLedger interface {
 	Exclusively(ctx context.Context, work func() ([]Record, error)) error
 	// HasChanges reports whether the ledger has all of these records of changes.
 	HasChanges(ctx context.Context, changes []Record) (bool, error)
-	// Find visits, a page at a time, the records that a query selects. It ignores the query's Limit.
-	Find(ctx context.Context, q Query, visit func(position int64, r Record) error) error
 	// CopyTo appends to a ledger of the same kind the records past the last that it has.
 	CopyTo(ctx context.Context, to Ledger) error
 	// Prune deletes the refusals and faults before a time, and returns how many there were.
@@ -72,6 +78,11 @@ type durableLedger interface {
 	// Replay returns what KeepReplay was given for a key id, or "".
 	Replay(ctx context.Context, keyID string) (string, error)
 	KeepReplay(ctx context.Context, keyID, replay string, until time.Time) error
+}
+
+type finder interface {
+	// Find visits, a page at a time, the records that a query selects. It ignores the query's Limit.
+	Find(ctx context.Context, q Query, visit func(position int64, r Record) error) error
 }
 
 // A Ledger keeps what a gate has decided. It is safe for concurrent use.
@@ -82,7 +93,7 @@ type Ledger interface {
 	Append(ctx context.Context, r Record) (Record, error)
 	// Grant returns the grant with this key id.
 	Grant(ctx context.Context, keyID string) (r Record, found bool, err error)
-	// Revoked reports whether a candidate has a revocation that has not been lifted.
+	// Revoked reports whether a candidate has a revocation, in any letter case, that has not been lifted.
 	Revoked(ctx context.Context, candidate string) (bool, error)
 	// Each visits the records, oldest first, until visit returns an error.
 	Each(ctx context.Context, visit func(Record) error) error
@@ -91,14 +102,15 @@ type Ledger interface {
 
 // NewMemoryLedger returns a ledger that lasts as long as the process.
 func NewMemoryLedger() Ledger {
-	return &memoryLedger{grants: map[string]Record{}, revoked: map[string]bool{}}
+	return &memoryLedger{grants: map[string]Record{}, revoked: standing.Revoked{}, positions: map[string][]int{}}
 }
 
 type memoryLedger struct {
-	mu      sync.Mutex
-	records []Record
-	grants  map[string]Record
-	revoked map[string]bool
+	mu        sync.Mutex
+	records   []Record
+	grants    map[string]Record
+	revoked   standing.Revoked
+	positions map[string][]int // by candidate
 }
 
 func (l *memoryLedger) Append(_ context.Context, r Record) (Record, error) {
@@ -106,7 +118,7 @@ func (l *memoryLedger) Append(_ context.Context, r Record) (Record, error) {
 	defer l.mu.Unlock()
 	switch r.Event {
 	case EventGrant:
-		if l.revoked[r.Candidate] {
+		if l.revoked.Has(r.Candidate) {
 			return Record{}, ErrRevoked
 		}
 		if earlier, found := l.grants[r.KeyID]; found {
@@ -114,9 +126,9 @@ func (l *memoryLedger) Append(_ context.Context, r Record) (Record, error) {
 		}
 		l.grants[r.KeyID] = r
 	case EventRevoke, EventLift:
-		l.revoked[r.Candidate] = r.Event == EventRevoke
+		l.revoked.Set(r.Candidate, r.Event == EventRevoke)
 	}
-	l.records = append(l.records, r)
+	l.records, l.positions[r.Candidate] = append(l.records, r), append(l.positions[r.Candidate], len(l.records))
 	return r, nil
 }
 
@@ -130,16 +142,26 @@ func (l *memoryLedger) Grant(_ context.Context, keyID string) (Record, bool, err
 func (l *memoryLedger) Revoked(_ context.Context, candidate string) (bool, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.revoked[candidate], nil
+	return l.revoked.Has(candidate), nil
 }
 
-func (l *memoryLedger) Each(_ context.Context, visit func(Record) error) error {
+func (l *memoryLedger) Each(ctx context.Context, visit func(Record) error) error {
+	return l.Find(ctx, Query{}, func(_ int64, r Record) error { return visit(r) })
+}
+
+func (l *memoryLedger) Find(_ context.Context, q Query, visit func(int64, Record) error) error {
 	l.mu.Lock()
-	records := slices.Clip(l.records)
+	records, own := l.records, l.positions[q.Candidate]
 	l.mu.Unlock()
-	for _, r := range records {
-		if err := visit(r); err != nil {
-			return err
+	count, indexOf := len(records), func(i int) int { return i }
+	if q.Candidate != "" {
+		count, indexOf = len(own), func(i int) int { return own[i] }
+	}
+	for i := range count {
+		if r, position := records[indexOf(i)], int64(indexOf(i)+1); position > q.After && q.selects(r) {
+			if err := visit(position, r); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -51,8 +51,8 @@ func (g *Gate) FindRecords(ctx context.Context, q Query, visit func(Record) erro
 }
 
 func (g *Gate) find(ctx context.Context, q Query, visit func(int64, Record) error) error {
-	if durable, ok := g.ledger.(durableLedger); ok {
-		return durable.Find(ctx, q, visit)
+	if indexed, ok := g.ledger.(finder); ok {
+		return indexed.Find(ctx, q, visit)
 	}
 	var position int64
 	return g.ledger.Each(ctx, func(r Record) error {
@@ -91,7 +91,7 @@ func (g *Gate) FindKeys(ctx context.Context, q Query, visit func(Standing) error
 	if err != nil {
 		return 0, err
 	}
-	revoked, err := g.revokedIDs(ctx, q.Candidate)
+	revoked, err := g.revoked(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -102,7 +102,7 @@ func (g *Gate) FindKeys(ctx context.Context, q Query, visit func(Standing) error
 		if err != nil {
 			return fmt.Errorf("the ledger is damaged: the key %q does not read", r.KeyID)
 		}
-		return visit(Standing{Keyholder: *c.holder(r.Key, nil), Status: statusOf(token, c, s.signer(), revoked[c.Subject])})
+		return visit(Standing{Keyholder: *c.holder(r.Key, nil), Status: statusOf(token, c, s.signer(), revoked.Has(c.Subject))})
 	})
 }
 
@@ -129,7 +129,7 @@ type Tally struct {
 
 // Tally reads through the ledger, and counts.
 func (g *Gate) Tally(ctx context.Context) (Tally, error) {
-	revoked, err := g.revokedIDs(ctx, "")
+	revoked, err := g.revoked(ctx)
 	if err != nil {
 		return Tally{}, err
 	}

@@ -5,20 +5,20 @@ import (
 	"crypto/sha256"
 	"maps"
 	"slices"
-	"strings"
 
+	"github.com/lispy/lispy/gate/internal/sketch"
 	"github.com/lispy/lispy/internal/text"
 )
 
 // A manifest lets a candidate pick the pinned files out of a checkout that has
-// others, and learn which one differs. It maps a short hash of each name to one of its content.
+// others, and learn which ones differ. It maps a short hash of each name to one of its content.
 type manifest struct {
 	hashes    map[string]string
 	nameBytes int
 }
 
 // manifestEntry is the size of the two hashes together.
-const manifestEntry = 8
+const manifestEntry = len(sketch.Member{})
 
 // nameBytesAt leaves more to the content from version 2 on, where it also chooses between line endings.
 func nameBytesAt(witness int) int {
@@ -41,12 +41,24 @@ func (t *Target) encodeManifest() (encoded []byte) {
 	return encoded
 }
 
-func decodeManifest(encoded []byte, witness int) *manifest {
-	m := &manifest{hashes: map[string]string{}, nameBytes: nameBytesAt(witness)}
+func entriesOf(encoded []byte) sketch.Set {
+	entries := sketch.Set{}
 	for entry := range slices.Chunk(encoded, manifestEntry) {
 		if len(entry) == manifestEntry {
-			m.hashes[string(entry[:m.nameBytes])] = string(entry[m.nameBytes:])
+			entries[sketch.Member(entry)] = true
 		}
+	}
+	return entries
+}
+
+// newManifest returns nil if there are no entries.
+func newManifest(entries sketch.Set, witness int) *manifest {
+	if len(entries) == 0 {
+		return nil
+	}
+	m := &manifest{hashes: map[string]string{}, nameBytes: nameBytesAt(witness)}
+	for entry := range entries {
+		m.hashes[string(entry[:m.nameBytes])] = string(entry[m.nameBytes:])
 	}
 	return m
 }
@@ -62,26 +74,11 @@ func (m *manifest) restore(name string, data []byte) []byte {
 	if m.matches(name, data) {
 		return data
 	}
-	lf := bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	lf := text.WithLF(data)
 	for _, converted := range [][]byte{lf, bytes.ReplaceAll(lf, []byte("\n"), []byte("\r\n"))} {
 		if m.matches(name, converted) {
 			return converted
 		}
 	}
 	return data
-}
-
-// difference says how t differs from the target that m describes.
-func (m *manifest) difference(t *Target) string {
-	all := t.stored()
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if !m.matches(name, all[name]) {
-			_, own, _ := strings.Cut(name, "/")
-			return own + " differs from the gate's copy"
-		}
-	}
-	if missing := len(m.hashes) - len(all); missing > 0 {
-		return "it lacks " + text.Count(missing, "file") + " of the gate's copy, which its operator can name"
-	}
-	return "a file differs from the gate's copy"
 }

@@ -49,14 +49,14 @@ func publish(dir string, fill func(draft string) error) error {
 		dir = linked
 	}
 	// A folder that exists may be a mount point or the current one, so it is filled and not replaced.
-	home, move := filepath.Dir(filepath.Clean(dir)), os.Rename
+	home, move := filepath.Dir(filepath.Clean(dir)), files.Rename
 	if _, err := os.Stat(dir); err == nil {
 		home, move = dir, moveContents
 	}
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err
 	}
-	draft, err := os.MkdirTemp(home, ".lispy-gate-draft-")
+	draft, err := os.MkdirTemp(home, draftPrefix)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func moveContents(from, to string) error {
 		}
 	}
 	for _, name := range append(names, settingsFile) {
-		if err := os.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+		if err := files.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
 			return err
 		}
 	}

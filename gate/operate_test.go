@@ -80,7 +80,7 @@ func TestRotation(t *testing.T) {
 		if got := strings.Join(statuses, " "); got != "active retired compromised compromised compromised compromised" {
 			t.Errorf("the signing keys are %s", got)
 		}
-		if tally := must(g.Tally(ctx)); tally.Keys["valid"] != 1 || tally.Keys["compromised"] != 6 || tally.Refusals[gate.WrongGate] != 1 {
+		if tally := must(g.Tally(ctx)); tally.Keys["valid"] != 1 || tally.Keys["compromised"] != 4 || tally.Refusals[gate.WrongGate] != 1 {
 			t.Errorf("the tally is %+v", tally)
 		}
 	})
@@ -186,7 +186,6 @@ func TestEveryBackupOfAGateInUseIsWhole(t *testing.T) {
 		if rotations := strings.Count(eventsOf(t, copied), "rotation"); rotations != len(must(copied.SigningKeys()))-1 {
 			t.Errorf("the backup records %d rotations, and has the keys %v", rotations, must(copied.SigningKeys()))
 		}
-		earn(t, copied, "bo")
 		check(t, filepath.Walk(backup, func(path string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
 				t.Errorf("%s is not private", path)

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
@@ -22,14 +20,10 @@ type Assessment struct {
 	// Coverage is zero for a target that was pinned at format 1.
 	Coverage Coverage  `json:"coverage"`
 	Warnings []Warning `json:"warnings"`
-}
-
-// A Warning tells the operator a cause and its fix.
-type Warning struct {
-	Message string `json:"message"`
-	// Setting, if any, is the one that the fix changes, and Value what to set it to.
-	Setting string `json:"setting,omitempty"`
-	Value   string `json:"value,omitempty"`
+	// Runtime is that of the run.
+	Runtime string `json:"runtime,omitempty"`
+	// Gains says what pinning the target again with this release would improve.
+	Gains []string `json:"gains,omitempty"`
 }
 
 // A study is the part of an Assessment that a gate's folder stores, and what replays are held against.
@@ -38,6 +32,7 @@ type study struct {
 	Warnings    []Warning `json:"warnings,omitempty"`
 	Fingerprint string    `json:"fingerprint,omitempty"`
 	ReadsNonce  bool      `json:"reads_nonce,omitempty"`
+	Runtime     string    `json:"runtime,omitempty"`
 }
 
 // pinned is one version of a gate's target. A gate in memory learns about it only when it has to.
@@ -51,8 +46,8 @@ type pinned struct {
 	unstable []string // found after target was fixed
 
 	confirming    sync.Mutex
-	isUnconfirmed bool  // it was stored, and has not run in this process
-	drift         error // a *TargetError if it then ended otherwise
+	isUnconfirmed bool                        // it was stored, and has not run in this process
+	drift         atomic.Pointer[TargetError] // set if it then ended otherwise
 }
 
 func (p *pinned) known() *Run {
@@ -69,7 +64,23 @@ func (p *pinned) studied() study {
 
 func (p *pinned) assessed() Assessment {
 	s := p.studied()
-	return Assessment{Witness: p.target.Witness, Coverage: s.Coverage, Warnings: append([]Warning{}, s.Warnings...)}
+	return Assessment{Witness: p.target.Witness, Coverage: s.Coverage, Warnings: append([]Warning{}, s.Warnings...), Runtime: s.Runtime, Gains: p.target.gains()}
+}
+
+func (t *Target) gains() (gains []string) {
+	_, isWhole := t.language.(folderLanguage)
+	switch latest := latestWitnessOf(t.language); {
+	case t.Witness < latest && isWhole:
+		gains = append(gains, fmt.Sprintf("witness %d, which covers returned values, attributes, items and every loop; "+
+			"a proof under witness %d may be worked out without a run", latest, t.Witness),
+			"the same Python packages for the gate and every candidate")
+	case t.Witness < latest:
+		gains = append(gains, fmt.Sprintf("witness %d, which covers loops, assigned values, lists and dicts", latest))
+	}
+	if !t.isScreened {
+		gains = append(gains, "a pin of what git tracks, with its commit and short challenges, and without stray secrets")
+	}
+	return gains
 }
 
 // signature runs the target the first time it is asked.
@@ -90,7 +101,7 @@ func (p *pinned) signature(ctx context.Context) (*Traceback, error) {
 func (p *pinned) provable(ctx context.Context, policy Policy) (*Target, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if _, varies := p.target.language.(Prober); varies && p.study == nil {
+	if p.varies() && p.study == nil {
 		probed, err := probe(ctx, p.target, policy)
 		if err != nil {
 			return nil, err
@@ -106,8 +117,8 @@ func (p *pinned) provable(ctx context.Context, policy Policy) (*Target, error) {
 // learn studies a target, and refuses one that could never earn a key.
 func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
 	probed, err := probe(ctx, t, policy)
-	if err != nil {
-		return nil, err
+	if needs := t.checkStrays(ctx, probed.run(), err); needs != nil || err != nil {
+		return nil, cmp.Or(needs, err)
 	}
 	if failure := probed.Run.Failure; !policy.accepts(failure) {
 		// The target may behave otherwise once it has a challenge.
@@ -122,6 +133,13 @@ func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
 	}
 	t = t.leavingOut(probed.Unstable)
 	return &pinned{id: rand.Text(), target: t, learned: probed.Run, study: studyOf(t, probed)}, nil
+}
+
+func (p *Probed) run() *Run {
+	if p == nil {
+		return nil
+	}
+	return p.Run
 }
 
 // probe leaves the work to a Prober. For any other language, two runs must agree.
@@ -149,60 +167,12 @@ func probe(ctx context.Context, t *Target, policy Policy) (*Probed, error) {
 }
 
 func studyOf(t *Target, probed *Probed) *study {
-	s := &study{Coverage: probed.Run.Coverage, Fingerprint: probed.Run.Fingerprint, ReadsNonce: probed.ReadsNonce}
-	for _, warning := range append(slices.Clone(probed.Warnings), warnOfSlightness(s.Coverage), warnOfSize(t), warnOfChallenge(t)) {
+	s := &study{Coverage: probed.Run.Coverage, Fingerprint: probed.Run.Fingerprint, ReadsNonce: probed.ReadsNonce, Runtime: probed.Run.Runtime}
+	general := []Warning{warnOfSlightness(s.Coverage), warnOfSize(t, probed.Run.Read), warnOfChallenge(t)}
+	for _, warning := range slices.Concat(probed.Warnings, t.warnings, general) {
 		if warning.Message = text.SafeLine(warning.Message); warning.Message != "" {
 			s.Warnings = append(s.Warnings, warning)
 		}
 	}
 	return s
-}
-
-func warnOfSlightness(c Coverage) Warning {
-	// Calls and rounds without values are no work: anyone can count them from the source.
-	const fewestValues = 20
-	if values := c.Values + c.Outputs; values < fewestValues {
-		return Warning{Message: fmt.Sprintf("the target is so slight that its proof can be written by hand: the witness holds only %s; "+
-			"choose a target, or arguments, that compute more", text.Count(values, "computed value"))}
-	}
-	return Warning{}
-}
-
-func warnOfSize(t *Target) Warning {
-	const mostBytes, mostFiles = 8 << 20, 1000
-	bytes, _ := largestPart(t, func(data []byte) int { return len(data) })
-	if bytes <= mostBytes && len(t.files)+len(t.state) <= mostFiles {
-		return Warning{}
-	}
-	_, part := largestPart(t, func(data []byte) int { return len(data) + mostBytes/mostFiles })
-	return Warning{Setting: string(remedy.Exclude), Value: part, Message: fmt.Sprintf(
-		"the pin is large: %s, %.1f MiB, and every candidate needs them all; leave out what the target does not read",
-		text.Count(len(t.files)+len(t.state), "file"), float64(bytes)/(1<<20))}
-}
-
-func warnOfChallenge(t *Target) Warning {
-	const longest, envelope = 8000, 350
-	claims, _ := json.Marshal(newChallenge(t, "")) // it has no value that can fail
-	length := len(claims)*4/3 + envelope
-	if length <= longest {
-		return Warning{}
-	}
-	_, part := largestPart(t, func([]byte) int { return 1 })
-	return Warning{Setting: string(remedy.Exclude), Value: part, Message: fmt.Sprintf(
-		"a challenge has about %d characters, too long to paste in many chats and forums; it grows with the number of files, so leave some out", length)}
-}
-
-// largestPart weighs a target's files, and returns the total and the heaviest file or folder at the root.
-func largestPart(t *Target, weigh func([]byte) int) (total int, heaviest string) {
-	weights := map[string]int{}
-	for stored, data := range t.stored() {
-		name, isState := strings.CutPrefix(stored, stateFolder+"/")
-		if isState && t.StateDir != "" {
-			name = t.StateDir + "/" + name
-		}
-		top, _, _ := strings.Cut(strings.TrimPrefix(name, filesFolder+"/"), "/")
-		weights["/"+top] += weigh(data)
-		total += weigh(data)
-	}
-	return total, slices.MaxFunc(append(slices.Sorted(maps.Keys(weights)), ""), func(a, b string) int { return weights[a] - weights[b] })
 }

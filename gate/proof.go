@@ -12,35 +12,63 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-const proofVersion = 1
+// proofVersion is the latest. A proof has the lowest that describes it, so that older gates can read it too.
+const proofVersion = 2
 
 // A Proof is a run of the target under a challenge. Its String is what a candidate sends.
 type Proof struct {
 	challenge   string
 	failure     *Traceback
+	wholeFrames string // the digest of the traceback, if failure has only its innermost frames
 	witness     []byte
 	environment environment
 }
 
 // environment is reported by the candidate and is not verified.
-type environment struct{ system, architecture, runtime string }
+type environment struct{ system, architecture, runtime, raised string }
+
+// longestProof leaves room for some prose in a comment on GitHub, which has 65,536 characters.
+const longestProof = 60_000
 
 func (p *Proof) String() string {
+	whole := p.write()
+	if len(whole) <= longestProof || p.failure == nil || p.wholeFrames != "" {
+		return whole
+	}
+	const room = 2000
+	abridged, frames, kept := *p, p.failure.Frames, 0
+	for size := 0; kept < len(frames); kept++ {
+		if size += len(writeFrame(frames[kept])); size > room {
+			break
+		}
+	}
+	abridged.failure = &Traceback{Type: p.failure.Type, Message: p.failure.Message, Frames: frames[:kept]}
+	abridged.wholeFrames = tracebackDigest(frames)
+	return abridged.write()
+}
+
+func (p *Proof) write() string {
 	outcome, frames := string(Success), []lisp.Frame(nil)
 	if f := p.failure; f != nil {
 		outcome, frames = fmt.Sprintf("%s %s %s", Failure, quote(f.Type), quote(ownWords(f))), f.Frames
 	}
-	e := p.environment
+	version, e, wholeFrames, raised := 1, p.environment, "", ""
+	if p.wholeFrames != "" {
+		version, wholeFrames = proofVersion, "\n  (whole-traceback "+quote(p.wholeFrames)+")"
+	}
+	if e.raised != "" {
+		version, raised = proofVersion, " (raised "+quote(e.raised)+")"
+	}
 	return fmt.Sprintf(`(proof
   (version %d)
   (challenge %s)
   (outcome %s)
   (traceback
-    %s)
+    %s)%s
   (witness "%x")
-  (environment (system %s) (architecture %s) (runtime %s)))`,
-		proofVersion, quote(p.challenge), outcome, writeFrames(frames, "\n     "), p.witness,
-		quote(e.system), quote(e.architecture), quote(e.runtime))
+  (environment (system %s) (architecture %s) (runtime %s)%s))`,
+		version, quote(p.challenge), outcome, writeFrames(frames, "\n     "), wholeFrames, p.witness,
+		quote(e.system), quote(e.architecture), quote(e.runtime), raised)
 }
 
 // quote writes a string on one line of ASCII, which no forum or terminal changes.
@@ -142,8 +170,8 @@ func proofOf(form lisp.Value) (*Proof, error) {
 	}
 	if version, ok := field(form, "version").Car().Int(); !ok {
 		return nil, damaged("version")
-	} else if version != proofVersion {
-		return nil, Refuse(Malformed, "the proof has version %d, and this gate reads version %d; use the same lispy as the gate", version, proofVersion)
+	} else if version < 1 || version > proofVersion {
+		return nil, Refuse(Malformed, "the proof has version %d, and this gate reads up to version %d; use the same lispy as the gate", version, proofVersion)
 	}
 	for _, name := range []string{"version", "challenge", "traceback", "witness"} {
 		if field(form, name).Len() != 1 {
@@ -153,8 +181,9 @@ func proofOf(form lisp.Value) (*Proof, error) {
 	// Mail and terminals break long lines.
 	joined := func(name string) string { return strings.Join(strings.Fields(field(form, name).Car().Text()), "") }
 	e := field(form, "environment")
-	p := &Proof{challenge: joined("challenge"), environment: environment{
-		field(e, "system").Car().Text(), field(e, "architecture").Car().Text(), field(e, "runtime").Car().Text(),
+	reported := func(name string) string { return field(e, name).Car().Text() }
+	p := &Proof{challenge: joined("challenge"), wholeFrames: joined("whole-traceback"), environment: environment{
+		system: reported("system"), architecture: reported("architecture"), runtime: reported("runtime"), raised: reported("raised"),
 	}}
 	frames, err := lisp.Frames(lisp.Unmetered{}, field(form, "traceback").Car())
 	if err != nil {
@@ -166,9 +195,9 @@ func proofOf(form lisp.Value) (*Proof, error) {
 	outcome := field(form, "outcome")
 	kind, message := outcome.Cdr().Car(), outcome.Cdr().Cdr().Car()
 	switch {
-	case form.Len() != 7 || e.Len() != 3:
+	case form.Len() != 7+min(len(p.wholeFrames), 1) || e.Len() != 3+field(e, "raised").Len():
 		return nil, damaged("environment")
-	case outcome.Len() == 1 && outcome.Car().IsSymbol(string(Success)) && len(frames) == 0:
+	case outcome.Len() == 1 && outcome.Car().IsSymbol(string(Success)) && len(frames) == 0 && p.wholeFrames == "":
 	case outcome.Len() == 3 && outcome.Car().IsSymbol(string(Failure)) && kind.Kind() == lisp.KindString && message.Kind() == lisp.KindString:
 		p.failure = &Traceback{Type: kind.Text(), Message: message.Text(), Frames: frames}
 	default:

@@ -3,13 +3,13 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/lispy/lispy/internal/remedy"
+	"github.com/lispy/lispy/gate/internal/git"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -49,9 +49,8 @@ func ReadChallenge(saved []byte) (*Assignment, error) {
 	if err := readToken(token, challengeKind, c); err != nil {
 		return nil, err
 	}
-	// Any other module would be found among those installed, which no digest covers.
-	if stem := strings.ReplaceAll(c.Module, ".", "/"); c.Module != "" && c.Entry != stem+".py" && c.Entry != stem+"/__main__.py" {
-		return nil, Refuse(Malformed, "the challenge names the module %q, which is not its entry, %q", text.Cut(c.Module, 80), text.Cut(c.Entry, 200))
+	if err := c.checkLaunch(); err != nil {
+		return nil, err
 	}
 	c.Witness = cmp.Or(c.Witness, 1)
 	return &Assignment{
@@ -60,42 +59,20 @@ func ReadChallenge(saved []byte) (*Assignment, error) {
 	}, nil
 }
 
-// Pin picks the target out of a checkout, or refuses it as WrongTarget.
-func (a *Assignment) Pin(checkout Checkout, languages ...Language) (*Target, error) {
-	language, err := languageNamed(a.Language, languages)
-	if err != nil {
-		return nil, err
-	}
-	stateDir := a.StateDir
-	if _, err := fs.Stat(checkout.Root, bundledState); stateDir == "" && err == nil {
-		stateDir = bundledState
-	}
-	if checkout.State == nil && stateDir != "" {
-		if checkout.State, err = fs.Sub(checkout.Root, stateDir); err != nil {
-			return nil, Refuse(Malformed, "the challenge names a state folder outside the root")
-		}
-		if _, err := fs.Stat(checkout.Root, stateDir); errors.Is(err, fs.ErrNotExist) {
-			checkout.State = nil // git and bundles keep no empty folder
+// checkLaunch refuses a challenge that would run something other than its pinned files.
+func (c *challenge) checkLaunch() error {
+	called, _, _ := strings.Cut(c.Call, ":")
+	for _, module := range []string{c.Module, called} {
+		stem := strings.ReplaceAll(module, ".", "/")
+		entries := []string{stem + ".py", stem + "/__main__.py", stem + "/__init__.py"}
+		if module != "" && !slices.Contains(entries, c.Entry) && !slices.Contains(entries, strings.TrimPrefix(c.Entry, "src/")) {
+			return Refuse(Malformed, "the challenge names the module %q, which is not its entry, %q", text.Cut(module, 80), text.Cut(c.Entry, 200))
 		}
 	}
-	wanted, from := decodeManifest(a.claims.Files, a.Witness), ""
-	if a.Source != "" {
-		from = " from " + text.Cut(a.Source, 500)
+	if c.Commit != "" && !git.IsCommit(c.Commit) || c.Folder != "" && !fs.ValidPath(c.Folder) {
+		return Refuse(Malformed, "the challenge's commit or folder is damaged; ask for a new one")
 	}
-	t, err := pin(language, checkout, a.Invocation, wanted)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && from != "":
-		return nil, refuseFor(remedy.Root, WrongTarget, "this folder is not the gate's target: %v; get it%s, and name your copy", err, from)
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, refuseFor(remedy.Root, WrongTarget, "this folder is not the gate's target: %v; name your copy", err)
-	case err != nil:
-		return nil, err
-	case t.digest != a.Digest && checkout.State == nil && len(t.files) < len(wanted.hashes):
-		return nil, refuseFor(remedy.StateDir, WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one%s, and name any state folder", wanted.difference(t), from)
-	case t.digest != a.Digest:
-		return nil, Refuse(WrongTarget, "your copy is not the gate's target: %s; get a whole, unedited one%s", wanted.difference(t), from)
-	}
-	return t, nil
+	return nil
 }
 
 // Prove runs the target that Pin returned.
@@ -104,8 +81,9 @@ func (a *Assignment) Prove(ctx context.Context, t *Target) (*Proof, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Proof{
-		challenge: a.token, failure: run.Failure, witness: run.Witness,
-		environment: environment{system: runtime.GOOS, architecture: runtime.GOARCH, runtime: run.Runtime},
-	}, nil
+	e := environment{system: runtime.GOOS, architecture: runtime.GOARCH, runtime: text.Cut(run.Runtime, 2000)}
+	if a.claims.Version >= challengeVersion { // an older gate would not read it
+		e.raised = text.Cut(run.Raised, 500)
+	}
+	return &Proof{challenge: a.token, failure: run.Failure, witness: run.Witness, environment: e}, nil
 }

@@ -35,8 +35,19 @@ func outcomeDigest(failure *Traceback) string {
 	if failure == nil {
 		return string(Success)
 	}
+	return failureDigest(failure, tracebackDigest(failure.Frames))
+}
+
+func failureDigest(failure *Traceback, frames string) string {
 	words := strings.Join(strings.Fields(ownWords(failure)), " ")
-	return digestOf([]byte(failure.Type), []byte(words), []byte(tracebackDigest(failure.Frames)))
+	return digestOf([]byte(failure.Type), []byte(words), []byte(frames))
+}
+
+func (p *Proof) result() result {
+	if p.wholeFrames == "" {
+		return resultOf(p.failure, p.witness)
+	}
+	return result{Outcome: failureDigest(p.failure, p.wholeFrames), Witness: digestOf(p.witness)}
 }
 
 // checkReplay holds a proof against the one replay of its challenge.
@@ -47,7 +58,7 @@ func (h *hearing) checkReplay(ctx context.Context, c *challenge, proof *Proof) e
 		return err
 	}
 	defer unlock()
-	claimed := resultOf(proof.failure, proof.witness)
+	claimed := proof.result()
 	r, err := g.recall(ctx, c.keyID())
 	if r == nil && err == nil {
 		err = h.admitted(func() (err error) {
@@ -58,22 +69,23 @@ func (h *hearing) checkReplay(ctx context.Context, c *challenge, proof *Proof) e
 			err = g.remember(ctx, c, r, !slices.Contains(r.Results, claimed))
 		}
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	switch h.runtime = r.Runtime; {
 	case slices.Contains(r.Results, claimed):
 		return nil
 	case r.Fault != "":
 		return &TargetError{Reason: r.Fault}
 	case r.Results[0].Outcome == claimed.Outcome:
-		return Refuse(WitnessMismatch, "the witness is not that of the target under this challenge (the proof says %s, the gate ran %s); "+
-			"run `lispy prove` yourself, with your own challenge, and if the two differ, with the gate's version", text.Cut(proof.environment.runtime, 80), r.Runtime)
+		return Refuse(WitnessMismatch, "the witness is not that of the target under this challenge; "+
+			"run `lispy prove` yourself, with your own challenge, and if the versions differ, with the gate's")
 	}
 	signature, err := p.signature(ctx)
 	if err != nil {
 		return err
 	}
-	if outcomeDigest(signature) == r.Results[0].Outcome {
+	if outcomeDigest(signature) == r.Results[0].Outcome && proof.wholeFrames == "" {
 		return matchExactly(signature, proof.failure)
 	}
 	return Refuse(SignatureMismatch, "under this challenge the target ends in another way than the evidence says; %s", runItAgain)
@@ -125,7 +137,7 @@ func (g *Gate) recall(ctx context.Context, keyID string) (*replay, error) {
 	}
 	grant, _, err := g.ledger.Grant(ctx, keyID)
 	if earned, _ := findProof(grant.Evidence); earned != nil {
-		return &replay{Results: []result{resultOf(earned.failure, earned.witness)}, Runtime: "it before"}, err
+		return &replay{Results: []result{earned.result()}}, err
 	}
 	return nil, err
 }

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
+	"github.com/lispy/lispy/gate/internal/standing"
 	"github.com/lispy/lispy/internal/text"
 )
 
-// Revoke makes a candidate's keys fail Verify, and gives them no more, until Lift.
+// Revoke makes a candidate's keys fail Verify, and gives them no more, until Lift. It holds for the id in any letter case.
 func (g *Gate) Revoke(ctx context.Context, id string) error { return g.SetRevoked(ctx, id, true, "") }
 
 // Lift undoes Revoke.
@@ -27,12 +27,25 @@ func (g *Gate) SetRevoked(ctx context.Context, id string, revoked bool, reason s
 	if err != nil || len(reason) > longestReason {
 		return fmt.Errorf("a reason is text of up to %d bytes", longestReason)
 	}
-	r := Record{Event: EventLift, Candidate: id, At: now(), Reason: reason}
-	if revoked {
-		r.Event = EventRevoke
+	if err := g.CheckLive(); err != nil {
+		return err
 	}
-	_, err = g.ledger.Append(ctx, r)
-	return err
+	event, spellings := EventRevoke, []string{id}
+	if !revoked {
+		all, err := g.revoked(ctx)
+		if err != nil {
+			return err
+		}
+		if event = EventLift; all.Has(id) {
+			spellings = all[standing.Fold(id)]
+		}
+	}
+	for _, spelling := range spellings {
+		if _, err := g.ledger.Append(ctx, Record{Event: event, Candidate: spelling, At: now(), Reason: reason}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (g *Gate) checkStanding(ctx context.Context, id string) error {
@@ -44,16 +57,14 @@ func (g *Gate) checkStanding(ctx context.Context, id string) error {
 }
 
 func refuseRevoked(id string) error {
-	return Refuse(Revoked, "%q is revoked; ask the operator to lift that", id)
+	return Refuse(Revoked, `"%s" is revoked; ask the operator to lift that`, id)
 }
 
-// revokedIDs returns the candidates who are revoked now; or, if id is not empty, at most that one.
-func (g *Gate) revokedIDs(ctx context.Context, id string) (map[string]bool, error) {
-	revoked := map[string]bool{}
-	_, err := g.FindRecords(ctx, Query{Candidate: id, Events: []Event{EventRevoke, EventLift}}, func(r Record) error {
-		if revoked[r.Candidate] = true; r.Event == EventLift {
-			delete(revoked, r.Candidate)
-		}
+// revoked returns the candidates who are revoked now.
+func (g *Gate) revoked(ctx context.Context) (standing.Revoked, error) {
+	revoked := standing.Revoked{}
+	_, err := g.FindRecords(ctx, Query{Events: []Event{EventRevoke, EventLift}}, func(r Record) error {
+		revoked.Set(r.Candidate, r.Event == EventRevoke)
 		return nil
 	})
 	return revoked, err
@@ -65,20 +76,26 @@ const revocationsLifetime = 24 * time.Hour
 type revocationClaims struct {
 	common
 	Revoked []string `json:"revoked"`
+	// These are for restoring a backup.
+	Compromised []string     `json:"compromised,omitempty"`
+	Successions []succession `json:"successions,omitempty"`
 }
 
 // SignRevocations returns a token that lists the revoked candidates, and holds for a day. ReadRevocations reads it.
 func (g *Gate) SignRevocations(ctx context.Context) (string, error) {
 	s, err := g.current()
+	if err == nil {
+		err = g.CheckLive()
+	}
 	if err != nil {
 		return "", err
 	}
 	c := &revocationClaims{common: s.signer().claims(revocationsKind, "", "", revocationsLifetime)}
-	revoked, err := g.revokedIDs(ctx, "")
+	revoked, err := g.revoked(ctx)
 	if err != nil {
 		return "", err
 	}
-	c.Revoked = append([]string{}, slices.Sorted(maps.Keys(revoked))...)
+	c.Revoked, c.Compromised, c.Successions = revoked.IDs(), s.signer().compromised(), s.signer().successions()
 	return s.signer().sign(c)
 }
 
@@ -109,10 +126,11 @@ func ReadRevocations(jwks, saved []byte) (*Revocations, error) {
 
 // Check refuses a keyholder who is on the list. It fails if the list has expired, or is another gate's.
 func (r *Revocations) Check(holder *Keyholder) error {
+	folded := standing.Fold(holder.ID)
 	switch {
 	case holder.Issuer != r.Issuer:
 		return errors.New("the revocations are of another gate than the key")
-	case slices.Contains(r.Revoked, holder.ID):
+	case slices.ContainsFunc(r.Revoked, func(id string) bool { return standing.Fold(id) == folded }):
 		return refuseRevoked(holder.ID)
 	case !time.Now().Before(r.ExpiresAt):
 		return fmt.Errorf("the revocations expired at %s; get them again", r.ExpiresAt.Format(time.RFC3339))

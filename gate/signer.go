@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -32,6 +33,8 @@ type publicPair struct {
 	Challenges  ed25519.PublicKey `json:"challenges"`
 	RetiredAt   time.Time         `json:"retired_at"`
 	Compromised bool              `json:"compromised,omitempty"`
+	// Successor is this pair's signature of the next one's Keys. A rotation at format 3 left none.
+	Successor []byte `json:"successor,omitempty"`
 
 	id string
 }
@@ -109,18 +112,78 @@ func (s *signer) challengeVerifier(token *jwt.Token) (any, error) {
 // Earlier keys and challenges verify until they expire; or, if compromised is set, no longer.
 func (g *Gate) Rotate(ctx context.Context, compromised bool) error {
 	return g.amend(ctx, func(s *state) (amendment, error) {
-		old, next := s.signer(), newSecret()
-		next.Issuer, next.Retired = old.issuer, slices.Clone(old.pairs)
-		next.Retired[len(next.Retired)-1].RetiredAt = now()
-		description := fmt.Sprintf("signing key %s (was %s)", newSigner(next).active().id, old.active().id)
-		if compromised {
-			description += "; all earlier ones are compromised"
-			for i := range next.Retired {
-				next.Retired[i].Compromised = true
-			}
-		}
-		return amendment{secret: &next, records: []Record{changeRecord(EventRotate, description)}}, nil
+		next, rotation := s.signer().rotated(func(string) bool { return compromised })
+		return amendment{secret: &next, records: []Record{rotation}}, nil
 	})
+}
+
+const allCompromised = "; all earlier ones are compromised"
+
+// rotated returns the next secret, and its record for the ledger.
+func (s *signer) rotated(isCompromised func(id string) bool) (secret, Record) {
+	next := newSecret()
+	next.Issuer, next.Retired = s.issuer, slices.Clone(s.pairs)
+	for i, pair := range next.Retired {
+		next.Retired[i].Compromised = pair.Compromised || isCompromised(pair.id)
+	}
+	active, last := newSigner(next).active(), &next.Retired[len(next.Retired)-1]
+	last.RetiredAt, last.Successor = now(), ed25519.Sign(s.keys, successorMessage(active.Keys))
+	description := fmt.Sprintf("signing key %s (was %s)", active.id, last.id)
+	if last.Compromised {
+		description += allCompromised
+	}
+	return next, changeRecord(EventRotate, description)
+}
+
+// readRotation returns the signing key that a record of a rotation brought in.
+func readRotation(r Record) (id string, isCompromise bool) {
+	id, _, _ = strings.Cut(strings.TrimPrefix(r.Reason, "signing key "), " ")
+	return id, strings.HasSuffix(r.Reason, allCompromised)
+}
+
+func (s *signer) knows(id string) bool {
+	return slices.ContainsFunc(s.pairs, func(pair publicPair) bool { return pair.id == id })
+}
+
+func (s *signer) compromised() (ids []string) {
+	for _, pair := range s.pairs {
+		if pair.Compromised {
+			ids = append(ids, pair.id)
+		}
+	}
+	return ids
+}
+
+// A succession lets a backup, which knows only earlier signing keys, trust a later one.
+type succession struct {
+	Key       ed25519.PublicKey `json:"key"`
+	Signature []byte            `json:"signature"` // by the key before it
+}
+
+func successorMessage(key ed25519.PublicKey) []byte {
+	return append([]byte("lispy-successor@1"), key...)
+}
+
+func (s *signer) successions() (all []succession) {
+	for i, pair := range s.pairs[1:] {
+		all = append(all, succession{Key: pair.Keys, Signature: s.pairs[i].Successor})
+	}
+	return all
+}
+
+// successorVerifier is keyVerifier for a list of revocations that a later signing key may have signed.
+func (s *signer) successorVerifier(token *jwt.Token) (any, error) {
+	id, _ := token.Header["kid"].(string)
+	if s.knows(id) {
+		return s.keyVerifier(token)
+	}
+	key := s.active().Keys
+	for _, next := range token.Claims.(*revocationClaims).Successions {
+		if len(next.Key) == ed25519.PublicKeySize && ed25519.Verify(key, successorMessage(next.Key), next.Signature) {
+			key = next.Key
+		}
+	}
+	return key, nil
 }
 
 // A SigningKey is one that a gate signs with, or once did.

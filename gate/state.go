@@ -77,6 +77,9 @@ var errOvertaken = errors.New("the gate has changed meanwhile")
 func (g *Gate) amend(ctx context.Context, plan func(*state) (amendment, error)) error {
 	for {
 		old, err := g.current()
+		if err == nil {
+			err = g.CheckLive()
+		}
 		if err != nil {
 			return err
 		}

@@ -1,9 +1,9 @@
 package gate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"slices"
 	"strings"
 	"time"
@@ -54,6 +54,7 @@ func (g *Gate) Judge(ctx context.Context, submission Submission) (*Keyholder, er
 			v, err = h.judgeProof(ctx, proof)
 		} else {
 			v, err = h.judgeTraceback(ctx, pasted)
+			err = h.explainTraceback(err, pasted)
 		}
 		v.identity = submission.Identity
 		return v, withFrames(err, h.claimed)
@@ -67,6 +68,7 @@ type hearing struct {
 	state   *state
 	pinned  *pinned
 	claimed *Traceback // once it has been read
+	runtime string     // that of the replay, once there is one
 }
 
 // admitted does work that analyses or runs the target.
@@ -87,6 +89,9 @@ func ReadEvidence(evidence []byte) (string, error) {
 	if len(evidence) > MaxEvidence {
 		return sample, Refuse(Malformed, "the evidence is over %d MiB; send the proof or the traceback alone", MaxEvidence>>20)
 	}
+	if !text.IsUTF16(evidence) { // what a legacy encoding garbles is mostly paths, which do not count
+		evidence = bytes.ToValidUTF8(evidence, []byte(garbled))
+	}
 	pasted, err := text.Decode(evidence)
 	if err != nil {
 		return sample, Refuse(Malformed, "the evidence is not text: %v", err)
@@ -94,9 +99,11 @@ func ReadEvidence(evidence []byte) (string, error) {
 	return pasted, nil
 }
 
+const garbled = "\ufffd"
+
 func (h *hearing) judgeTraceback(ctx context.Context, pasted string) (verdict, error) {
 	p, t := h.pinned, h.pinned.target
-	v := verdict{kind: ByTraceback, keyID: rand.Text(), target: t.digest}
+	v := verdict{kind: ByTraceback, target: t.digest}
 	claimed, err := t.language.Parse(pasted)
 	if h.state.policy.Require == ByProof {
 		if err != nil {
@@ -156,22 +163,24 @@ func findException(pasted string, signature *Traceback, notFound error) (*Traceb
 	return nil, notFound
 }
 
-func (h *hearing) judgeProof(ctx context.Context, proof *Proof) (verdict, error) {
+func (h *hearing) judgeProof(ctx context.Context, proof *Proof) (v verdict, err error) {
 	c, err := h.checkChallenge(ctx, proof.challenge)
 	if err != nil {
-		return verdict{}, err
-	}
-	v := verdict{kind: ByProof, keyID: c.keyID(), target: h.pinned.target.digest, failure: proof.failure, proof: proof}
-	h.claimed = proof.failure
-	if err := h.state.policy.checkOutcome(proof.failure); err != nil {
 		return v, err
 	}
-	if proof.failure != nil {
-		if err := h.checkConsistency(ctx); err != nil {
-			return v, err
-		}
+	v = verdict{kind: ByProof, keyID: c.keyID(), target: h.pinned.target.digest, failure: proof.failure, proof: proof}
+	h.claimed = proof.failure
+	err = h.state.policy.checkOutcome(proof.failure)
+	if err == nil && proof.failure != nil && proof.wholeFrames == "" {
+		err = h.checkConsistency(ctx)
 	}
-	return v, h.checkReplay(ctx, c, proof)
+	if err == nil {
+		err = h.checkReplay(ctx, c, proof)
+	}
+	if err == nil && proof.wholeFrames != "" {
+		v.failure, err = h.wholeFailure(ctx, c, proof)
+	}
+	return v, h.explain(err, proof)
 }
 
 func (h *hearing) checkChallenge(ctx context.Context, token string) (*challenge, error) {
@@ -181,9 +190,13 @@ func (h *hearing) checkChallenge(ctx context.Context, token string) (*challenge,
 	}
 	switch {
 	case c.Subject != id:
-		return nil, Refuse(WrongCandidate, "the challenge is for %q, not %q; ask for your own", c.Subject, id)
+		return nil, Refuse(WrongCandidate, `the challenge is for "%s", not "%s"; ask for your own`, c.Subject, id)
 	case c.Pin != p.id || c.Target != p.target.digest:
-		return nil, Refuse(WrongTarget, "the gate has pinned another version of the target since this challenge; update your copy, and ask for a new one")
+		update := "update your copy"
+		if p.target.Commit != "" {
+			update = "check out commit " + p.target.Commit
+		}
+		return nil, Refuse(WrongTarget, "the gate has pinned another version of the target since this challenge; %s, and ask for a new one", update)
 	case !c.expired():
 		return c, nil
 	}
@@ -192,4 +205,20 @@ func (h *hearing) checkChallenge(ctx context.Context, token string) (*challenge,
 		return c, err
 	}
 	return nil, Refuse(Expired, "the challenge expired at %s; ask for a new one", c.ExpiresAt.UTC().Format(time.RFC3339))
+}
+
+// wholeFailure returns the frames that a proof, which has passed, left out.
+func (h *hearing) wholeFailure(ctx context.Context, c *challenge, proof *Proof) (failure *Traceback, err error) {
+	if failure, err = h.pinned.signature(ctx); err != nil || outcomeDigest(failure) == proof.result().Outcome {
+		return failure, err
+	}
+	t := h.pinned.target.leavingOut(c.Unstable)
+	err = h.admitted(func() error {
+		run, err := t.language.Run(ctx, t, c.Nonce)
+		if err == nil {
+			failure = run.Failure
+		}
+		return err
+	})
+	return failure, err
 }

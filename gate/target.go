@@ -10,6 +10,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lispy/lispy/eval"
@@ -27,8 +28,15 @@ type Invocation struct {
 	// Entry is the file to run, relative to the root, with slashes.
 	Entry string `json:"entry"`
 	// Module, if set, has Python run the entry as `python -m Module` does.
-	Module string   `json:"module,omitempty"`
-	Args   []string `json:"args,omitempty"`
+	Module string `json:"module,omitempty"`
+	// Call, if set, has Python call a function as a console script does: pkg.cli:main, or the script's name.
+	// With Module or Call, Pin finds the Entry.
+	Call string   `json:"call,omitempty"`
+	Args []string `json:"args,omitempty"`
+	// Stdin is the file below the root that a Python target reads as its standard input.
+	Stdin string `json:"stdin,omitempty"`
+	// Packages are those that a Python target sees besides its repository's requirements, written as for pip.
+	Packages []string `json:"packages,omitempty"`
 	// Profile is "rappterbook" for a LisPy target in that profile, and otherwise empty.
 	Profile string `json:"profile,omitempty"`
 	// StateDir is where the state lies below the root, if it does, so that candidates need not say.
@@ -38,24 +46,48 @@ type Invocation struct {
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
 	// Witness is the version of the witness. Pin makes zero the latest.
 	Witness int `json:"witness,omitempty"`
-	// Unstable lists what the witness leaves out because it varies. A gate fills it in.
-	Unstable []string `json:"unstable,omitempty"`
 
-	// Exclude has patterns of files not to pin, written as in a .gitignore at the root.
+	// Include and Exclude have patterns of files to pin and not to pin, written as in a .gitignore at the root.
+	Include []string `json:"include,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
 	// Sandbox confines the gate's own runs of a Python target. Candidates choose for themselves.
 	Sandbox bool `json:"sandbox,omitempty"`
+
+	// Pin and the gate fill in the rest.
+
+	// Commit is the git commit that has exactly the pinned files, if one does. Folder is the root's name in its repository.
+	Commit string `json:"commit,omitempty"`
+	Folder string `json:"folder,omitempty"`
+	// Requires has the repository's requirements, if the file that lists them lies above the root.
+	Requires []string `json:"requires,omitempty"`
+	// Unstable says what the witness leaves out, mostly because it varies.
+	Unstable []string `json:"unstable,omitempty"`
 }
 
-// LatestWitness is the version of the witness that a newly pinned target gets.
+// LatestWitness is the version of the witness that a newly pinned LisPy target gets.
 const LatestWitness = 2
+
+func latestWitnessOf(language Language) int {
+	if whole, ok := language.(folderLanguage); ok {
+		return whole.LatestWitness()
+	}
+	return LatestWitness
+}
 
 // A Target is a program, pinned: a copy of its files that nothing changes.
 type Target struct {
 	Invocation
+	// Interpreter is the operator's Python, if the gate remembers one. No challenge has it.
+	Interpreter string
+
 	language     Language
 	files, state map[string][]byte
 	digest       string
+	isScreened   bool // it has no untracked or hidden file, and no private key, that the operator did not ask for
+
+	// Only Pin sets these.
+	warnings []Warning
+	strays   *strays
 }
 
 // Digest identifies the target: its language, entry, arguments and files.
@@ -124,6 +156,15 @@ func (t *Target) stored() map[string][]byte {
 	return all
 }
 
+// placeOf returns the name below the root of a stored file, as far as it has one.
+func (t *Target) placeOf(stored string) (name string, isState bool) {
+	folder, name, _ := strings.Cut(stored, "/")
+	if folder == stateFolder {
+		return path.Join(t.StateDir, name), true
+	}
+	return name, false
+}
+
 func (t *Target) computeDigest() string {
 	fields := [][]byte{[]byte("lispy-target@1"), []byte(t.language.Name()), []byte(t.Entry), fmt.Append(nil, len(t.Args))}
 	if t.Module != "" {
@@ -134,6 +175,10 @@ func (t *Target) computeDigest() string {
 	}
 	for _, arg := range t.Args {
 		fields = append(fields, []byte(arg))
+	}
+	if t.Witness > 2 {
+		fields[0] = append(fields[0], "+launch"...)
+		fields = append(fields, []byte(t.Call), []byte(t.Stdin), []byte(strings.Join(slices.Concat(t.Requires, t.Packages), "\n")))
 	}
 	all := t.stored()
 	for _, name := range slices.Sorted(maps.Keys(all)) {

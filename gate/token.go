@@ -37,9 +37,10 @@ func (c *common) base() *common { return c }
 
 func (c *common) expired() bool { return !time.Now().Before(c.ExpiresAt.Time) }
 
+// Tokens are dated back by up to clockSkew, since some JWT libraries refuse one that was issued ahead of their clock.
+const clockSkew = 5 * time.Second
+
 func (s *signer) claims(kind, id, target string, lifetime time.Duration) common {
-	// Some JWT libraries refuse a token that was issued a second ahead of their clock.
-	const clockSkew = 5 * time.Second
 	issued := now().Add(-min(clockSkew, (lifetime / 100).Truncate(time.Second)))
 	return common{jwt.RegisteredClaims{
 		Issuer: s.issuer, Subject: id,
@@ -77,6 +78,8 @@ func parseToken(token, kind string, into claims) (*jwt.Token, error) {
 		return nil, Refuse(Malformed, "the %s is cut off or damaged; copy it whole", kind)
 	case parsed.Method != jwt.SigningMethodEdDSA:
 		return nil, Refuse(Malformed, "the %s names the algorithm %q, and a gate signs only with EdDSA; copy it unchanged", kind, parsed.Method.Alg())
+	case len(token)-strings.LastIndexByte(token, '.') <= signatureLength:
+		return nil, Refuse(Malformed, "the %s is cut off; copy it whole", kind)
 	case c.Kind != kind:
 		return nil, Refuse(Malformed, "expected a %s, but this token is a %q", kind, text.Cut(c.Kind, 40))
 	case c.Version < 1 || c.Version > latestVersionOf(kind):
@@ -87,7 +90,7 @@ func parseToken(token, kind string, into claims) (*jwt.Token, error) {
 
 func latestVersionOf(kind string) int {
 	if kind == challengeKind {
-		return LatestWitness
+		return challengeVersion
 	}
 	return keyVersion
 }
@@ -105,12 +108,15 @@ func verifyToken(token, kind string, into claims, verifier jwt.Keyfunc) error {
 	return nil
 }
 
+// signatureLength is that of an Ed25519 signature in base 64.
+const signatureLength = 86
+
 var tokenPattern = text.Pattern(`eyJ[\w-]*\.[\w-]+\.[\w-]*`)
 
 // findToken picks the first token of a kind out of cleaned text. Failing that it
 // returns any token, so that the refusal can say what is wrong with it.
 func findToken(lines []string, kind string) (string, error) {
-	const mostTokens, signatureLength = 32, 86
+	const mostTokens = 32
 	var margin paste.Margin
 	if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "eyJ") }); i >= 0 {
 		margin, lines = paste.MarginOf(lines[i][:strings.Index(lines[i], "eyJ")]), lines[i:]
@@ -141,7 +147,9 @@ func findToken(lines []string, kind string) (string, error) {
 		}
 		joined = joined[at[0]+len(token):]
 	}
-	if other == "" {
+	if other == "" && strings.Contains(joined, "eyJ") {
+		return "", Refuse(Malformed, "the %s is cut off; copy it whole", kind)
+	} else if other == "" {
 		return "", Refuse(Malformed, "there is no %s in this text; one starts with eyJ", kind)
 	}
 	return other, nil

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ func (g *Gate) needDurable(doing string) (durableLedger, error) {
 	return nil, fmt.Errorf("%w: %s needs a gate in a folder, with the ledger of package ledger", errors.ErrUnsupported, doing)
 }
 
-// Backup copies the gate, as it is at one moment, to a new or empty folder, which opens as a gate.
+// Backup copies the gate, as it is at one moment, to a new or empty folder. That verifies and lists, until Restore puts it to use.
 // The copy is whole or absent, and has the secret. Others may use and change the gate meanwhile.
 func (g *Gate) Backup(ctx context.Context, dir string) error {
 	durable, err := g.needDurable("a backup")
@@ -31,10 +32,13 @@ func (g *Gate) Backup(ctx context.Context, dir string) error {
 		return fmt.Errorf("%s is inside the gate, and would be lost with it; name a folder elsewhere", dir)
 	}
 	err = publish(dir, func(draft string) error {
-		return g.copyTo(ctx, durable, &folder{dir: draft, storage: g.folder.storage})
+		return g.copyTo(ctx, durable, &folder{dir: draft, storage: g.folder.storage}, now())
 	})
 	if err != nil {
 		return fmt.Errorf("cannot back up to %s: %w", dir, err)
+	}
+	if g.CheckLive() != nil {
+		return nil
 	}
 	// A full or read-only disk must not spoil the backup that it calls for.
 	if _, err := g.ledger.Append(ctx, changeRecord(EventBackup, dir)); !errors.Is(err, ErrCannotWrite) {
@@ -43,7 +47,7 @@ func (g *Gate) Backup(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (g *Gate) copyTo(ctx context.Context, from durableLedger, to *folder) (err error) {
+func (g *Gate) copyTo(ctx context.Context, from durableLedger, to *folder, backedUpAt time.Time) (err error) {
 	s, err := g.current()
 	if err != nil {
 		return err
@@ -68,7 +72,9 @@ func (g *Gate) copyTo(ctx context.Context, from durableLedger, to *folder) (err 
 	if err != nil {
 		return err
 	}
-	return errors.Join(to.writeSecret(s.signer().secret), to.writeTarget(p), to.writeSettings(s.settings))
+	settings := s.settings
+	settings.BackedUpAt = cmp.Or(settings.BackedUpAt, backedUpAt)
+	return errors.Join(to.writeSecret(s.signer().secret), to.writeTarget(p), to.writeSettings(settings))
 }
 
 // Pruned says what Prune dropped.
@@ -81,6 +87,9 @@ type Pruned struct {
 // Prune drops the refusals and faults before a time, and the copies of targets that are no longer pinned. It drops nothing else.
 func (g *Gate) Prune(ctx context.Context, before time.Time) (pruned Pruned, err error) {
 	durable, err := g.needDurable("pruning")
+	if err == nil {
+		err = g.CheckLive()
+	}
 	if err != nil {
 		return pruned, err
 	}

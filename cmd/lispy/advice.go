@@ -51,6 +51,8 @@ func settingAdvice(setting remedy.Setting) string {
 		return ", so run with --profile rappterbook"
 	case remedy.Require:
 		return " with --require traceback"
+	case remedy.Revocations:
+		return " with --revocations FILE, or accept that with --without-revocations"
 	case remedy.Target:
 		return " with --target FILE, or use --gate DIR"
 	case remedy.WholeFrames:
@@ -67,6 +69,9 @@ func advise(err error) string {
 	}
 	if grant, ok := errors.AsType[*lisp.GrantError](err); ok {
 		return grantAdvice(grant.Grant)
+	}
+	if valued, ok := errors.AsType[remedy.Valued](err); ok {
+		return settingAdvice(valued.Setting) + " " + text.ShellWord(valued.Value)
 	}
 	if setting, ok := errors.AsType[remedy.Setting](err); ok {
 		return settingAdvice(setting)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
+	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/gatetest"
 )
 
@@ -32,7 +34,7 @@ func newBrowser(t *testing.T) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(must(exec.LookPath("chromium"))), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, stop := context.WithTimeout(context.Background(), 90*time.Second)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { closeTab(); quit(); stop() })
@@ -53,13 +55,14 @@ func (b browser) text(selector string) string {
 	return must(chromedp.Run(b.ctx, chromedp.TextContent(chromedp.CSS(selector))))
 }
 
-// submit fills in a form's fields, given as names and values in turn, and presses its button.
-func (b browser) submit(form string, status int64, fields ...string) {
+// submit fills in a form's fields, given as names and values in turn, and presses the button for an action by keyboard.
+func (b browser) submit(action string, status int64, fields ...string) {
 	b.Helper()
+	form := "form:has([value=" + action + "])"
 	for i := 0; i < len(fields); i += 2 {
-		b.do(chromedp.SetValue(chromedp.CSS(fmt.Sprintf("#%s [name=%s]", form, fields[i])), fields[i+1]))
+		b.do(chromedp.SetValue(chromedp.CSS(fmt.Sprintf("%s [name=%s]", form, fields[i])), fields[i+1]))
 	}
-	if got := must(chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS("#"+form+" button")))).Status; got != status {
+	if got := must(chromedp.RunResponse(b.ctx, chromedp.SendKeys(chromedp.CSS("button[value="+action+"]"), "\r"))).Status; got != status {
 		b.Fatalf("the form %s gave %d:\n%s", form, got, b.text("main"))
 	}
 }
@@ -91,30 +94,34 @@ func (b browser) sees(state, says string) {
 
 func TestEarningThroughThePage(t *testing.T) {
 	eachLanguage(t, func(t *testing.T, entry string) {
+		if strings.HasSuffix(entry, ".py") && !hasSandbox() {
+			t.Skip("there is no sandbox")
+		}
 		const id = `Zoë <i>"O'Neil"</i> & co`
 		b, dir := newBrowser(t), gateFor(t, entry, "--source", "https://example.org/our-community/the-target")
 		url := serveIn(t, dir, "--publish-target")
 		b.do(chromedp.Navigate(url))
 		b.sees("start", "a proof of a run that fails")
-		wantValid(t, dir, output(t, shellIn(t, t.TempDir(), b.text("pre")), ""), "^valid: YOUR-NAME")
+		b.sees("install", "go install ./cmd/lispy")
+		wantFailure(t, shellIn(t, t.TempDir(), b.text("pre")), 1, "YOUR-NAME only stands for a name")
 
-		b.submit("ask", 200, "id", id)
+		b.submit("challenge", 200, "id", id)
 		b.sees("challenge", "A challenge for "+id)
 		proof := output(t, shellIn(t, t.TempDir(), b.text("#commands")), "")
 		forged := strings.Replace(proof, `"`+filepath.Base(entry)+`" `, `"`+filepath.Base(entry)+`" 9`, 1)
-		b.submit("submit", 422, "evidence", forged)
+		b.submit("grant", 422, "evidence", forged)
 		b.sees("refusal", "frame 2")
 		if marked, kept := b.text(".at-fault"), b.text("textarea"); !strings.HasPrefix(marked, "2") || kept != forged {
 			t.Errorf("the page marks %q, and keeps %q", marked, kept)
 		}
-		b.submit("submit", 200, "evidence", proof)
+		b.submit("grant", 200, "evidence", proof)
 		b.sees("key", id+" has earned a key")
 		key := b.text("#key")
 		wantValid(t, dir, key, "^valid: "+id+", by proof")
 
 		b.do(chromedp.Navigate(url))
 		b.submit("verify", 422, "key", key[:len(key)-5])
-		b.sees("invalid", "This key is not valid")
+		b.sees("invalid", "the key is cut off")
 		b.submit("verify", 200, "key", key)
 		b.sees("valid", "This key is valid")
 	})
@@ -124,12 +131,13 @@ func TestThePagesOtherStates(t *testing.T) {
 	b, dir := newBrowser(t), gateFor(t, filepath.Join(colony, "main.lisp"), "--require", "traceback")
 	b.do(chromedp.Navigate(serveIn(t, dir, "--rate", "2")))
 	b.sees("traceback", "or its traceback")
+	b.sees("copies", "anyone can copy one")
 	traceback := output(t, shellIn(t, colony, b.text("h3 ~ pre")+" 2>&1 || true"), "")
-	b.submit("submit", 422, "id", "ada", "evidence", "("+strings.Repeat(`(tick "main.lisp" 8 21) `, 40)+`(toplevel "main.lisp" 18 1))`)
+	b.submit("grant", 422, "id", "ada", "evidence", "("+strings.Repeat(`(tick "main.lisp" 8 21) `, 40)+`(toplevel "main.lisp" 18 1))`)
 	b.sees("long-refusal", "25 more")
-	b.submit("submit", 200, "evidence", traceback)
+	b.submit("grant", 200, "evidence", traceback)
 	b.do(chromedp.Navigate(must(chromedp.Run(b.ctx, chromedp.Location()))))
-	b.submit("ask", 429, "id", "ada")
+	b.submit("challenge", 429, "id", "ada")
 	b.sees("trouble", "too many requests")
 
 	output(t, shellIn(t, dir, "cat > token.txt"), "a-token-that-is-long-enough")
@@ -143,6 +151,57 @@ func TestThePagesOtherStates(t *testing.T) {
 		b.do(chromedp.Navigate(serveIn(t, dir, c.flags...)))
 		if b.sees(state, c.says); strings.Contains(b.text("main"), "Your name") || !strings.Contains(b.text("main"), "Check a key") {
 			t.Errorf("under %s the page asks for a name, or checks no keys", state)
+		}
+	}
+}
+
+func (b browser) evaluate(script string) string {
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")")))
+}
+
+func TestReloadingGoingBackAndCopying(t *testing.T) {
+	b, dir := newBrowser(t), gateFor(t, filepath.Join(colony, "main.lisp"), "--require", "traceback")
+	must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: false}))
+	url := serveIn(t, dir, "--publish-target")
+	b.do(chromedp.Navigate(url))
+	if names := b.evaluate(`document.querySelectorAll("[name=id]").length`); names != "1" {
+		t.Errorf("the page has %s name fields", names)
+	}
+	for length, want := range map[int]string{256: "true", 257: "false"} {
+		b.do(chromedp.SetValue(chromedp.CSS("[name=id]"), strings.Repeat("é", length)))
+		if got := b.evaluate(`document.querySelector("[name=id]").checkValidity()`); got != want || (gate.CheckID(strings.Repeat("é", length)) == nil) != (want == "true") {
+			t.Errorf("the field and the gate disagree about %d letters", length)
+		}
+	}
+	traceback := output(t, shellIn(t, t.TempDir(), b.text("h3 ~ pre")+" 2>&1 || true"), "")
+	b.submit("challenge", 200, "id", "Ada  L")
+	b.submit("grant", 422, "evidence", "junk")
+	b.submit("grant", 200, "evidence", traceback)
+	key := b.text("#key")
+	b.do(chromedp.Reload())
+	if shown := b.evaluate(`document.querySelector("h1").innerText`); b.text("#key") != key || shown != "Ada  L has earned a key" {
+		t.Errorf("after a reload, %q, and the key has changed: %v", shown, b.text("#key") != key)
+	}
+	b.do(chromedp.KeyEvent("\t\t\t\r"), chromedp.WaitVisible(chromedp.CSS("#key + button:focus")))
+	if selected := strings.TrimSpace(b.evaluate("getSelection()")); selected != key {
+		t.Errorf("the button selects %q", selected)
+	}
+	for _, says := range []string{"No key yet", "A challenge for"} {
+		must(chromedp.RunResponse(b.ctx, chromedp.NavigateBack()))
+		b.sees("back", says)
+	}
+	b.do(chromedp.Navigate(url + "/no/such/page"))
+	b.sees("lost", "nothing at this address")
+
+	for _, id := range []string{"O'Brien", "李明", `-$x "y" 'z'`} {
+		b.do(chromedp.Navigate(url))
+		b.submit("challenge", 200, "id", id)
+		commands := []*exec.Cmd{shellIn(t, dir, b.text("#earn pre"))}
+		if _, err := exec.LookPath("pwsh"); err == nil {
+			commands = append(commands, exec.Command("pwsh", "-NoProfile", "-Command", b.evaluate(`[...document.querySelectorAll("#earn pre")].at(-1).textContent`)))
+		}
+		for _, command := range commands {
+			wantValid(t, dir, output(t, command, ""), "^valid: "+regexp.QuoteMeta(id)+",")
 		}
 	}
 }

@@ -77,16 +77,25 @@ func (l *lifetime) UnmarshalText(given []byte) error {
 // A moment is a date in UTC, a time as RFC 3339 writes it, or a span before now.
 type moment struct{ time.Time }
 
+var timestamp = text.Pattern(`^([\d-]{10})[T ](\d\d:\d\d:)(\d\d)((?:\.\d+)?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d))$`)
+
 func (m *moment) UnmarshalText(given []byte) (err error) {
 	var ago span
 	if ago.UnmarshalText(given) == nil && ago >= 0 {
 		m.Time = time.Now().Add(-time.Duration(ago))
 		return nil
 	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if m.Time, err = time.Parse(layout, string(given)); err == nil {
-			return nil
+	// Package time has no leap second, and takes offsets that RFC 3339 does not.
+	written, layout, leap := strings.ToUpper(string(given)), time.DateOnly, time.Duration(0)
+	if parts := timestamp().FindStringSubmatch(written); parts != nil {
+		if parts[3] == "60" {
+			parts[3], leap = "59", time.Second
 		}
+		written, layout = parts[1]+"T"+parts[2]+parts[3]+parts[4], time.RFC3339
+	}
+	if m.Time, err = time.Parse(layout, written); err == nil {
+		m.Time = m.Add(leap)
+		return nil
 	}
 	return fmt.Errorf("expected a date such as 2026-12-01, a time such as 2026-12-01T09:00:00Z, or an age such as 30d, got %q", given)
 }

@@ -28,6 +28,7 @@ type gateCommands struct {
 	Retarget    retargetCommand    `cmd:"" help:"Pin a new version of the target."`
 	Rotate      rotateCommand      `cmd:"" help:"Make a new signing key."`
 	Backup      backupCommand      `cmd:"" help:"Copy the gate, also while it is in use."`
+	Restore     restoreCommand     `cmd:"" help:"Put a backup to use, and keep every revocation."`
 	Prune       pruneCommand       `cmd:"" help:"Drop old refusals and unused targets."`
 }
 
@@ -51,22 +52,29 @@ type targetFlags struct {
 	Root       string   `placeholder:"DIR" help:"The folder that holds the target's files (default: the target's)."`
 	StateDir   string   `placeholder:"DIR" help:"Pin this folder too, for the rb- readers."`
 	Module     string   `placeholder:"NAME" help:"In place of a file, run this module below the root, as python -m does."`
+	Call       string   `placeholder:"MODULE:FUNCTION" help:"In place of a file, call this as a console script does; or name a script of pyproject.toml."`
+	Stdin      *string  `placeholder:"FILE" help:"Give a Python target this file below the root as its standard input."`
+	Package    []string `sep:"none" placeholder:"NAME" help:"Let a Python target see this package, besides those that its repository requires; may be repeated."`
+	Include    []string `sep:"none" placeholder:"PATTERN" help:"Pin what this matches, even if it is untracked, hidden or a private key; may be repeated."`
 	Profile    string   `enum:",default,rappterbook" default:"" placeholder:"NAME" help:"default, or rappterbook for that forum's dialect."`
 	Exclude    []string `sep:"none" placeholder:"PATTERN" help:"Do not pin what this matches, as in a .gitignore; may be repeated."`
 	limitFlags `embed:""`
 }
 
 func (f targetFlags) request(a *app) (service.PinRequest, error) {
-	req := service.PinRequest{Module: f.Module, Args: f.Args, Root: f.Root, StateDir: f.StateDir, Exclude: f.Exclude, Profile: f.Profile, Bounds: f.bounds()}
+	req := service.PinRequest{
+		Module: f.Module, Call: f.Call, Args: f.Args, Stdin: f.Stdin, Root: f.Root, StateDir: f.StateDir,
+		Include: f.Include, Exclude: f.Exclude, Packages: f.Package, Profile: f.Profile, Bounds: f.bounds(),
+	}
 	if f.Target != nil {
 		req.Target = *f.Target
 	}
-	switch {
-	case f.Module == "" && req.Target == "":
-		return req, errors.New("name the target: a .lisp or .py file, or --module NAME")
-	case f.Module != "" && f.Target != nil && !a.hasSeparator:
-		return req, errors.New("name a file or --module, and not both; the target's own arguments go after --")
-	case f.Module != "" && f.Target != nil:
+	switch isLaunched := f.Module+f.Call != ""; {
+	case !isLaunched && req.Target == "":
+		return req, errors.New("name the target: a .lisp or .py file, --module NAME or --call MODULE:FUNCTION")
+	case isLaunched && f.Target != nil && !a.hasSeparator:
+		return req, errors.New("name a file or --module or --call, and not both; the target's own arguments go after --")
+	case isLaunched && f.Target != nil:
 		req.Target, req.Args = "", append([]string{req.Target}, f.Args...)
 	case f.Args == nil && a.hasSeparator:
 		req.Args = []string{}
@@ -86,7 +94,8 @@ Examples:
 
 	lispy gate init main.lisp
 	lispy gate init src/main.py --root . --require traceback -- --days 10
-	lispy gate init --module app --root . --exclude docs/ --sandbox`
+	lispy gate init --module app --root . --exclude docs/ --sandbox
+	lispy gate init --call app.cli:main --stdin sample.txt --python .venv/bin/python`
 }
 
 func (c *initCommand) Run(a *app) error {
@@ -121,21 +130,32 @@ func (a *app) showPin(pin service.PinResponse, err error) error {
 	if len(pin.State) > 0 {
 		files += "\nState: " + list(pin.State)
 	}
-	return a.result(strings.Join([]string{
-		fmt.Sprintf("Pinned %s (%s) in %s", pin.Entry, text.Count(len(pin.Files), "file"), pin.Gate),
-		files,
-		"Digest: " + pin.Digest,
-		describePolicy(pin.Require, pin.Accept) + describeSource(pin.Source),
+	lines := []string{fmt.Sprintf("Pinned %s (%s) in %s", pin.Entry, text.Count(len(pin.Files), "file"), pin.Gate), files, "Digest: " + pin.Digest}
+	if pin.Commit != "" {
+		lines = append(lines, "Commit: "+pin.Commit)
+	}
+	if strings.HasPrefix(pin.Runtime, "CPython") {
+		lines = append(lines, "Python: "+text.Cut(pin.Runtime, 600))
+	}
+	share := ""
+	if c.Percent > 0 {
+		share = fmt.Sprintf(" That is %d%% of the target's work.", c.Percent)
+	}
+	return a.result(strings.Join(append(lines,
+		describePolicy(pin.Require, pin.Accept)+describeSource(pin.Source),
 		describeSignature(pin.Signature),
-		fmt.Sprintf("Witness %d covers %s, %s, %s and %s.", pin.Witness,
-			text.Count(c.Calls, "call"), text.Count(c.Rounds, "loop round"), text.Count(c.Values, "value"), text.Count(c.Outputs, "output")),
-		"Next: " + shown.Next,
-	}, "\n"), shown)
+		fmt.Sprintf("Witness %d covers %s, %s, %s and %s.%s", pin.Witness,
+			text.Count(c.Calls, "call"), text.Count(c.Rounds, "loop round"), text.Count(c.Values, "value"), text.Count(c.Outputs, "output"), share),
+		"Next: "+shown.Next,
+	), "\n"), shown)
 }
 
 func describePolicy(require gate.Evidence, accept gate.Outcome) string {
-	return fmt.Sprintf("The gate requires a %s, and accepts %s.",
-		strings.Replace(string(require), "traceback", "traceback or a proof", 1), strings.Replace(string(accept), "any", "any outcome", 1))
+	accepted := strings.Replace(string(accept), "any", "any outcome", 1)
+	if require == gate.ByTraceback {
+		return "The gate requires a traceback or a proof, and accepts " + accepted + ".\nAnyone can copy a traceback, so a key that one earns does not show a run."
+	}
+	return "The gate requires a proof, and accepts " + accepted + "."
 }
 
 // describeSource returns a line to append, or "".
@@ -160,7 +180,7 @@ type retargetCommand struct {
 }
 
 func (*retargetCommand) Help() string {
-	return "Keys stay valid, and open challenges lapse. The policy, arguments, limits, exclusions, sandbox and a state folder below the root stay unless given.\n\nExamples:\n\n\tlispy gate retarget main.lisp\n\tlispy gate retarget main.lisp --accept success"
+	return "Keys stay valid, and open challenges lapse. The policy, arguments, limits, patterns, packages, input, Python, sandbox and a state folder below the root stay unless given; '' clears a pattern, package or input.\n\nExamples:\n\n\tlispy gate retarget main.lisp\n\tlispy gate retarget main.lisp --accept success"
 }
 
 func (c *retargetCommand) Run(a *app) error {

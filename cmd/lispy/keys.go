@@ -32,7 +32,8 @@ func (c *challengeCommand) Run(a *app) error {
 
 type proveCommand struct {
 	Challenge string `required:"" placeholder:"FILE" help:"The gate's challenge; - for standard input."`
-	Root      string `default:"." placeholder:"DIR" help:"Your copy of the target (default: the current folder)."`
+	Root      string `placeholder:"DIR" help:"Your copy of the target (default: the current folder)."`
+	From      string `placeholder:"URL" help:"Fetch the target from this gate, as earn does."`
 	StateDir  string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
 }
 
@@ -46,7 +47,7 @@ func (c *proveCommand) Run(a *app) error {
 		return err
 	}
 	proved, err := runningTarget(a, func(ctx context.Context) (service.ProveResponse, error) {
-		return a.service.Prove(ctx, service.ProveRequest{Challenge: challenge, Root: c.Root, StateDir: c.StateDir})
+		return a.service.Prove(ctx, service.ProveRequest{Challenge: challenge, Root: c.Root, StateDir: c.StateDir, From: c.From, Notify: a.Note})
 	})
 	if err != nil {
 		return err

@@ -64,7 +64,8 @@ type common struct {
 	Python  string `placeholder:"PROGRAM" help:"The CPython for .py sources (default: python3)."`
 	// The gate's commands run what they are told to, so they take this flag without needing it.
 	AllowPython bool `help:"Let a program evaluate .py sources. Without --sandbox, they can do what you can."`
-	Sandbox     bool `help:"Run Python with no network, no home and a memory limit (Linux, with bubblewrap)."`
+	NoSandbox   bool `xor:"sandbox" help:"Run Python that is fetched from a gate without the sandbox, so that it can do what you can."`
+	Sandbox     bool `xor:"sandbox" help:"Run Python with no network, no home and a memory limit (Linux, with bubblewrap)."`
 	Version     bool `help:"Print the version."`
 }
 
@@ -117,7 +118,7 @@ func (a *app) dispatch(args []string) error {
 		return a.result("lispy "+release.Version, map[string]any{"ok": true, "version": release.Version})
 	}
 	a.common = *given
-	a.service = &service.Service{GateDir: a.GateDir, Python: a.Python, AllowPython: a.AllowPython, Sandbox: a.Sandbox, Stdin: os.Stdin}
+	a.service = &service.Service{GateDir: a.GateDir, Python: a.Python, AllowPython: a.AllowPython, Sandbox: a.Sandbox, NoSandbox: a.NoSandbox, Stdin: os.Stdin}
 	return parsed.Run(a)
 }
 

@@ -15,6 +15,7 @@ import (
 
 type serveCommand struct {
 	Listen        string   `default:"127.0.0.1:8377" placeholder:"HOST:PORT" help:"Where to listen (default 127.0.0.1:8377). Port 0 picks a free one."`
+	MetricsListen string   `placeholder:"HOST:PORT" help:"Serve /metrics there. By default it is served nowhere."`
 	PublishTarget bool     `help:"Let anyone download the pinned files, state included."`
 	PublicURL     string   `name:"public-url" placeholder:"URL" help:"Where candidates reach the gate, behind a proxy."`
 	TrustedProxy  []string `placeholder:"ADDRESS" help:"Believe X-Forwarded-For from this address or network; may be repeated."`
@@ -51,7 +52,7 @@ func (c *serveCommand) Run(a *app) error {
 	if a.JSON {
 		log = slog.NewJSONHandler(a.Err, nil)
 	}
-	req := service.ServeRequest{Listen: c.Listen, RelayTokenFile: c.RelayTokenFile, Proxies: c.TrustedProxy, Config: server.Config{
+	req := service.ServeRequest{Listen: c.Listen, MetricsListen: c.MetricsListen, RelayTokenFile: c.RelayTokenFile, Proxies: c.TrustedProxy, Config: server.Config{
 		Identity: gate.Identity(c.Identity), OIDC: server.OIDC{Issuer: c.Issuer, Audience: c.Audience, Claim: c.Claim},
 		PublishTarget: c.PublishTarget, PublicURL: c.PublicURL, Log: slog.New(log),
 		Limits: server.Limits{
@@ -61,6 +62,9 @@ func (c *serveCommand) Run(a *app) error {
 	}}
 	return a.service.Serve(ctx, req, func(served service.ServeResponse) error {
 		a.Note("listening on " + served.URL)
+		if served.Metrics != "" {
+			a.Note("metrics at " + served.Metrics)
+		}
 		for _, warning := range served.Warnings {
 			a.Note("warning: " + warning)
 		}
@@ -72,18 +76,19 @@ func (c *serveCommand) Run(a *app) error {
 }
 
 type earnCommand struct {
-	URL        string `arg:"" help:"Where the gate is served."`
-	ID         string `placeholder:"ID" help:"The name for the key. With an ID token, leave it out."`
-	Root       string `placeholder:"DIR" help:"Your copy of the target (default: fetch it from the gate)."`
-	StateDir   string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
-	TokenFile  string `placeholder:"FILE" help:"An ID token or the relay's token, if the gate wants one; - for standard input."`
-	Patience   *span  `placeholder:"TIME" help:"How long to go on trying while the gate says to wait (default 5m); 0 tries once."`
-	MaxTarget  amount `group:"Limits" placeholder:"SIZE" help:"A fetched target (default 64MiB)."`
-	limitFlags `embed:""`
+	URL          string `arg:"" help:"Where the gate is served."`
+	ID           string `placeholder:"ID" help:"The name for the key. With an ID token, leave it out."`
+	Root         string `placeholder:"DIR" help:"Your copy of the target (default: fetch it from the gate)."`
+	StateDir     string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
+	TokenFile    string `xor:"token" placeholder:"FILE" help:"An ID token or the relay's token, if the gate wants one; - for standard input."`
+	TokenCommand string `xor:"token" placeholder:"PROGRAM" help:"A program that prints the token. It runs for each request, so the token cannot expire meanwhile."`
+	Patience     *span  `placeholder:"TIME" help:"How long to go on trying while the gate says to wait (default 5m); 0 tries once."`
+	MaxTarget    amount `group:"Limits" placeholder:"SIZE" help:"A fetched target (default 64MiB)."`
+	limitFlags   `embed:""`
 }
 
 func (*earnCommand) Help() string {
-	return `It asks for a challenge, runs the target, sends the proof, and prints the key. A challenge that asks for more than your limits is refused; the default timeout is 5m. Python that is fetched runs only with --allow-python.
+	return `It asks for a challenge, runs the target, sends the proof, and prints the key. A challenge that asks for more than your limits is refused; the default timeout is 5m. Python that is fetched runs only with --allow-python, and in the sandbox unless you give --no-sandbox.
 
 Examples:
 
@@ -102,7 +107,7 @@ func (c *earnCommand) patience() time.Duration {
 func (c *earnCommand) Run(a *app) error {
 	earned, err := showingProgress(a, "earning a key", func(ctx context.Context) (api.Grant, error) {
 		return a.service.Earn(ctx, service.EarnRequest{
-			URL: c.URL, ID: c.ID, TokenFile: c.TokenFile, Root: c.Root, StateDir: c.StateDir,
+			URL: c.URL, ID: c.ID, TokenFile: c.TokenFile, TokenCommand: c.TokenCommand, Root: c.Root, StateDir: c.StateDir,
 			Bounds: c.bounds(), TargetBytes: int(c.MaxTarget), Patience: c.patience(), Notify: a.Note,
 		})
 	})

@@ -69,9 +69,14 @@ func (*statusCommand) Run(a *app) error {
 		"Gate: " + s.Gate,
 		"Issuer: " + s.Issuer,
 		fmt.Sprintf("Target: %s (%s) %s", text.SafeLine(s.Target.Entry), s.Target.Language, s.Target.Digest),
-		describeWholePolicy(s.Policy),
-		"Signing keys:",
 	}
+	if s.Target.Commit != "" {
+		lines = append(lines, "Commit: "+s.Target.Commit)
+	}
+	if s.Python != "" {
+		lines = append(lines, "Python: "+text.SafeLine(s.Python))
+	}
+	lines = append(lines, describeWholePolicy(s.Policy), "Signing keys:")
 	for _, key := range s.SigningKeys {
 		line := "  " + key.ID + " " + key.Status
 		if !key.RetiredAt.IsZero() {
@@ -84,7 +89,13 @@ func (*statusCommand) Run(a *app) error {
 		lines = append(lines, fmt.Sprintf("Faults of the target: %d; see lispy gate list --all", s.Faults))
 	}
 	if s.Fault != "" {
-		lines = append(lines, "No key can be earned: "+text.SafeLine(s.Fault)+": lispy gate retarget")
+		lines = append(lines, "No key can be earned: "+text.SafeLine(s.Fault)+advise(s.Cause))
+	}
+	if s.Withheld != "" {
+		lines = append(lines, "Publishing: "+s.Withheld)
+	}
+	if len(s.Gains) > 0 {
+		lines = append(lines, fmt.Sprintf("The target has witness %d. lispy gate retarget would gain:\n  %s", s.Witness, strings.Join(s.Gains, "\n  ")))
 	}
 	return a.result(strings.Join(lines, "\n"), s)
 }
@@ -127,7 +138,7 @@ type backupCommand struct {
 }
 
 func (*backupCommand) Help() string {
-	return "The copy opens as a gate, and has the secret.\n\nExamples:\n\n\tlispy gate backup backups/monday\n\tlispy gate status --gate backups/monday"
+	return "The copy has the secret. It verifies and lists, and mints nothing until gate restore puts it to use.\n\nExamples:\n\n\tlispy gate backup backups/monday\n\tlispy gate status --gate backups/monday"
 }
 
 func (c *backupCommand) Run(a *app) error {
@@ -136,6 +147,41 @@ func (c *backupCommand) Run(a *app) error {
 		return err
 	}
 	return a.result("Copied the gate to "+made.Backup+". The copy has the secret, so keep it private.", made)
+}
+
+type restoreCommand struct {
+	Backup             string `arg:"" name:"dir" help:"The backup's folder."`
+	Revocations        string `placeholder:"FILE" help:"The latest output of gate revocations, for when the gate's own ledger is lost."`
+	WithoutRevocations bool   `help:"Go on with neither. Whoever was revoked, and any key that was compromised, since the backup is valid again."`
+}
+
+func (*restoreCommand) Help() string {
+	return "The gate gets the backup's policy and target. It keeps its own ledger and secret if they are whole.\n\n" +
+		"Examples:\n\n\tlispy gate restore backups/monday\n\tlispy gate restore backups/monday --gate new --revocations revoked.txt"
+}
+
+func (c *restoreCommand) Run(a *app) (err error) {
+	r := gate.Restoration{Backup: c.Backup, WithoutRevocations: c.WithoutRevocations}
+	if c.Revocations != "" {
+		if r.Revocations, err = a.service.ReadFile(c.Revocations, gate.MaxEvidence); err != nil {
+			return err
+		}
+	}
+	done, err := showingProgress(a, "restoring", func(ctx context.Context) (service.RestoreResponse, error) { return a.service.Restore(ctx, r) })
+	if err != nil {
+		return err
+	}
+	known := "Revocations and compromises since the backup are lost, so repeat them."
+	if done.KeptLedger {
+		known = "It kept its own ledger, with every key and revocation."
+	} else if !done.ListedAt.IsZero() {
+		known = "Revocations and compromises are as of " + done.ListedAt.Format(time.RFC3339) + ", so repeat any later ones."
+	}
+	summary := fmt.Sprintf("Restored %s from %s.\n%s\nRevoked candidates: %d", done.Gate, c.Backup, known, done.Revoked)
+	if done.SetAside != "" {
+		summary += "\nThe files that it replaced are in " + done.SetAside
+	}
+	return a.result(summary, done)
 }
 
 type pruneCommand struct {

@@ -100,7 +100,7 @@ func TestKillingAMigrationLosesNothing(t *testing.T) {
 		ledger, err := lispyIn(t, dir, "gate", "list", "--all", "--gate", "gate").CombinedOutput()
 		_, invalid := lispyIn(t, dir, "gate", "verify", "key.txt", "--gate", "gate").Output()
 		settings := must(os.ReadFile(filepath.Join(dir, "gate/gate.json")))
-		if err != nil || invalid != nil || bytes.Count(ledger, []byte("\n")) != 4 || !bytes.Contains(settings, []byte(`"format": 3`)) || delay > time.Minute {
+		if err != nil || invalid != nil || bytes.Count(ledger, []byte("\n")) != 4 || !bytes.Contains(settings, []byte(`"format": 4`)) || delay > time.Minute {
 			t.Fatalf("after a kill at %v: %v, %v\n%s", delay, err, invalid, ledger)
 		}
 	}

@@ -58,6 +58,10 @@ func needTools(t *testing.T, names ...string) {
 	}
 }
 
+func hasSandbox() bool {
+	return exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true").Run() == nil || os.Getenv("CI") != "" && runtime.GOOS == "linux"
+}
+
 func gateFor(t testing.TB, initArgs ...string) (dir string) {
 	dir = t.TempDir()
 	output(t, plainLispyIn(t, dir, append([]string{"gate", "init"}, initArgs...)...), "")
@@ -117,7 +121,7 @@ func TestEarning(t *testing.T) {
 		dir, home := gateFor(t, entry, "--source", "https://example.org/target"), t.TempDir()
 		open, closed := serveIn(t, dir, "--publish-target"), serveIn(t, dir)
 		wantFailure(t, lispyIn(t, home, "earn", open), 2, "with --id")
-		wantFailure(t, lispyIn(t, home, "earn", closed, "--id", "ada"), 2, "get it from https://example.org/target, and name your copy with --root")
+		wantFailure(t, lispyIn(t, home, "earn", closed, "--id", "ada"), 2, "get it from https://example.org/target.*, and name your copy with --root")
 		wantFailure(t, lispyIn(t, home, "earn", closed, "--id", "ada", "--root", "."), 1, "wrong-target")
 		wantFailure(t, lispyIn(t, home, "earn", open, "--id", "ada", "--max-steps", "1000"), 1, "over-limit.*raise it with --max-steps")
 		wantFailure(t, lispyIn(t, home, "earn", open, "--id", "ada", "--max-target", "1k"), 1, "over-limit.*with --max-target")
@@ -125,7 +129,13 @@ func TestEarning(t *testing.T) {
 		if strings.HasSuffix(entry, ".py") {
 			wantFailure(t, lispyIn(t, home, fetching...), 2, "run `python3 main.py` .*with --allow-python")
 			fetching = append(fetching, "--allow-python")
-			wantFailure(t, lispyIn(t, home, fetching...), 0, "^running `python3 main.py`.*\neyJ")
+			bare := lispyIn(t, home, append(fetching, "--python", output(t, exec.Command("python3", "-c", "import sys; print(sys.executable)"), ""))...)
+			bare.Env = append(os.Environ(), "PATH="+home)
+			wantFailure(t, bare, 2, "no sandbox: .* with --no-sandbox")
+			if hasSandbox() {
+				wantFailure(t, lispyIn(t, home, fetching...), 0, "^running `python3 main.py`.* in a sandbox\neyJ")
+			}
+			fetching = append(fetching, "--no-sandbox")
 		}
 		wantValid(t, dir, output(t, lispyIn(t, home, fetching...), ""), "^valid: ada, by proof, .*identity claimed$")
 		wantValid(t, dir, output(t, lispyIn(t, home, "earn", closed, "--id=-bo", "--root", filepath.Dir(entry), "--json"), ""), "^valid: -bo")
@@ -244,7 +254,7 @@ func TestKillsLoseNoKeyThatWasShown(t *testing.T) {
 		for i := range 4 {
 			candidates.Go(func() {
 				for round := 0; ; round++ {
-					id := fmt.Sprint(i, "-", round)
+					id := fmt.Sprint(i, "-", round, "-", delay.Microseconds())
 					proof, unasked := proveColony(t, c, id)
 					holder, err := c.Submit(t.Context(), id, []byte(proof))
 					if unasked != nil || err != nil {

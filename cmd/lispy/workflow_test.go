@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -21,7 +22,7 @@ import (
 )
 
 // runWorkflow runs an example's scripts as a runner would, but for the one that installs lispy. Expressions has the value of each.
-func runWorkflow(t *testing.T, name, dir string, expressions map[string]string, environment ...string) {
+func runWorkflow(t *testing.T, name, dir string, expressions map[string]string, environment ...string) (failure string) {
 	var workflow struct {
 		Jobs map[string]struct {
 			Steps []struct {
@@ -45,8 +46,11 @@ func runWorkflow(t *testing.T, name, dir string, expressions map[string]string, 
 		for variable, expression := range step.Env {
 			script.Env = append(script.Env, variable+"="+expressions[strings.Trim(expression, "${} ")])
 		}
-		output(t, script, "")
+		if said, err := script.CombinedOutput(); err != nil {
+			return fmt.Sprint(err, ": ", string(said))
+		}
 	}
+	return ""
 }
 
 // standIn is as much of GitHub's API as posts comments. It reports each as its place and its body.
@@ -91,14 +95,14 @@ func TestTheWorkflowThatReplies(t *testing.T) {
 			"comment": map[string]any{"body": body, "node_id": node, "user": map[string]string{"login": "ada[bot]"}},
 			"issue":   map[string]int{"number": 7}, "discussion": map[string]string{"node_id": "talk"},
 		}))))
-		runWorkflow(t, "reply", runner, map[string]string{"vars.GATE_URL": url + "/", "secrets.GATE_RELAY_TOKEN": relayToken, "github.token": "the-workflows-token"},
+		failure := runWorkflow(t, "reply", runner, map[string]string{"vars.GATE_URL": url + "/", "secrets.GATE_RELAY_TOKEN": relayToken, "github.token": "the-workflows-token"},
 			"GITHUB_EVENT_NAME="+event, "GITHUB_EVENT_PATH=event.json", "GITHUB_REPOSITORY=our/colony", "GITHUB_API_URL="+api, "GITHUB_GRAPHQL_URL="+api+"/graphql")
 		var post [2]string
 		if len(posted) > 0 {
 			post = <-posted
 		}
-		if _, err := os.Stat(filepath.Join(runner, "pwned")); err == nil || post[0] != wantPlace {
-			t.Fatalf("the comment reached a shell, or its reply went to %q", post[0])
+		if _, err := os.Stat(filepath.Join(runner, "pwned")); err == nil || post[0] != wantPlace || failure != "" {
+			t.Fatalf("the comment reached a shell, or its reply went to %q: %s", post[0], failure)
 		}
 		return post[1]
 	}
@@ -106,6 +110,11 @@ func TestTheWorkflowThatReplies(t *testing.T) {
 		comment(event, "top", "Lovely day.", "")
 		proof := output(t, shellIn(t, t.TempDir(), commandsIn(comment(event, "top", "/key", place))), "")
 		wantValid(t, dir, comment(event, "nested", "```\n"+proof+"\n```", place), `^valid: ada\[bot\], .*identity relay`)
+	}
+	moved := httptest.NewServer(http.RedirectHandler(url, http.StatusPermanentRedirect))
+	defer moved.Close()
+	if failure := runWorkflow(t, "reply", runner, map[string]string{"vars.GATE_URL": moved.URL}, "GITHUB_EVENT_PATH=event.json"); !strings.Contains(failure, "redirects (308 "+url) {
+		t.Errorf("a redirect gave %q", failure)
 	}
 	wantFailure(t, lispyIn(t, dir, "earn", url, "--id", "bo"), 2, "comment /key")
 	wantValid(t, dir, output(t, lispyIn(t, dir, "earn", url, "--id", "bo", "--token-file", "token.txt"), ""), "^valid: bo")
@@ -117,17 +126,25 @@ func TestTheWorkflowThatEarns(t *testing.T) {
 	// The audience is the gate's URL, so that has to be known before the gate starts.
 	proxy := httptest.NewUnstartedServer(nil)
 	public := "http://" + proxy.Listener.Addr().String()
-	behind := serveIn(t, dir, "--publish-target", "--identity", "oidc", "--claim", "repository_owner", "--issuer", issuer.URL, "--audience", public)
+	behind := serveIn(t, dir, "--publish-target", "--identity", "oidc", "--claim", "repository_owner_id", "--issuer", issuer.URL, "--audience", public)
 	proxy.Config.Handler = httputil.NewSingleHostReverseProxy(must(url.Parse(behind)))
 	proxy.Start()
 	defer proxy.Close()
+	var issued atomic.Int32
 	tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") == "Bearer the-jobs-token" && r.FormValue("api-version") != "" {
-			fmt.Fprintf(w, `{"value":%q}`, issuer.Token(jwt.MapClaims{"aud": r.FormValue("audience"), "repository_owner": "bo", "actor": "eve"}))
+			issued.Add(1)
+			fmt.Fprintf(w, `{"value":%q}`, issuer.Token(jwt.MapClaims{"aud": r.FormValue("audience"), "repository_owner_id": "65", "actor": "eve"}))
 		}
 	}))
 	defer tokens.Close()
-	runWorkflow(t, "earn", runner, map[string]string{"inputs.gate": public, "inputs.python": "false"},
+	failure := runWorkflow(t, "earn", runner, map[string]string{"inputs.gate": public, "inputs.python": "false"},
 		"ACTIONS_ID_TOKEN_REQUEST_URL="+tokens.URL+"/?api-version=2.0", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=the-jobs-token", "GITHUB_STEP_SUMMARY=summary.md")
-	wantValid(t, dir, string(must(os.ReadFile(filepath.Join(runner, "summary.md")))), "^valid: bo, .*identity oidc")
+	if failure != "" {
+		t.Fatal(failure)
+	}
+	wantValid(t, dir, string(must(os.ReadFile(filepath.Join(runner, "key.txt")))), "^valid: 65, .*identity oidc")
+	if issued.Load() != 2 {
+		t.Errorf("the challenge and the proof went with %d tokens", issued.Load())
+	}
 }

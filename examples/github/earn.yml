@@ -1,8 +1,8 @@
-# Earns a key in the name of this repository's owner. It has been tested against a local
-# stand-in for GitHub only.
+# Earns a key for this repository's owner, by their number: someone else can take a name later.
+# It has been tested against a local stand-in for GitHub only.
 #
 # The gate is served with:
-#   lispy gate serve --publish-target --identity oidc --claim repository_owner \
+#   lispy gate serve --publish-target --identity oidc --claim repository_owner_id \
 #     --issuer https://token.actions.githubusercontent.com --audience GATE_URL
 # Put this file in .github/workflows of a repository of your own, and run it from the Actions tab.
 name: Earn a key
@@ -17,7 +17,7 @@ on:
         description: The repository to build lispy from, as OWNER/NAME
         required: true
       python:
-        description: Run the target even if it is Python, which can then do whatever this job can
+        description: Run the target even if it is Python, which then runs in a sandbox
         type: boolean
         default: false
 
@@ -41,16 +41,30 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - name: Install lispy
-        run: go install ./cmd/lispy
+      - name: Install lispy and its sandbox
+        run: |
+          go install ./cmd/lispy
+          sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Earn the key
         env:
           GATE_URL: ${{ inputs.gate }}
           ALLOW_PYTHON: ${{ inputs.python }}
         run: |
+          # An ID token lasts five minutes, so lispy runs this for each request.
           # The audience is the URL that gets the token, so no other service would take it.
+          cat > id-token <<'SCRIPT'
+          #!/usr/bin/env bash
+          set -o pipefail
           curl -sS --fail-with-body --header "Authorization: Bearer $ACTIONS_ID_TOKEN_REQUEST_TOKEN" \
-            --get --data-urlencode "audience=$GATE_URL" "$ACTIONS_ID_TOKEN_REQUEST_URL" |
-            jq -r .value |
-            lispy earn --token-file - --allow-python="$ALLOW_PYTHON" -- "$GATE_URL" > key.txt
-          { echo 'Your key:'; echo; sed 's/^/    /' key.txt; } >> "$GITHUB_STEP_SUMMARY"
+            --get --data-urlencode "audience=$GATE_URL" "$ACTIONS_ID_TOKEN_REQUEST_URL" | jq -r .value
+          SCRIPT
+          chmod +x id-token
+          lispy earn --token-command ./id-token --allow-python="$ALLOW_PYTHON" -- "$GATE_URL" > key.txt
+          echo 'Your key is in the artifact "key" of this run.' >> "$GITHUB_STEP_SUMMARY"
+      # GitHub masks a JWT in a log or a summary.
+      - uses: actions/upload-artifact@v4
+        with:
+          name: key
+          path: key.txt
+          if-no-files-found: error

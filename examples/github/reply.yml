@@ -35,8 +35,18 @@ jobs:
           GATE_RELAY_TOKEN: ${{ secrets.GATE_RELAY_TOKEN }}
         run: |
           jq '{id: .comment.user.login, text: .comment.body}' "$GITHUB_EVENT_PATH" > request.json
-          curl -sS --fail-with-body --retry 5 --output answer.json --header "Authorization: Bearer $GATE_RELAY_TOKEN" \
-            --header 'Content-Type: application/json' --data-binary @request.json "${GATE_URL%/}/v1/replies"
+          answered=$(curl -sS --fail-with-body --retry 5 --output answer.json --write-out '%{http_code} %{redirect_url}' \
+            --header "Authorization: Bearer $GATE_RELAY_TOKEN" --header 'Content-Type: application/json' \
+            --data-binary @request.json "${GATE_URL%/}/v1/replies")
+          # A redirect is not followed, since the token would go with it.
+          if [ "${answered%% *}" != 200 ]; then
+            echo "::error::The gate redirects ($answered). If you trust that address, put it in GATE_URL." >&2
+            exit 1
+          fi
+          if ! jq -e '.reply | type == "string"' answer.json > /dev/null; then
+            echo '::error::GATE_URL does not answer as a gate does.' >&2
+            exit 1
+          fi
 
       # What is posted with the workflow's own token starts no workflow.
       - name: Post its reply, if it has one

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -73,15 +74,20 @@ func (c *Client) do(ctx context.Context, path string, request *api.Request, read
 // waitAfter returns 0 if trying again would not help.
 func waitAfter(err error, path string, tries int) time.Duration {
 	answer, isAnswer := errors.AsType[*Error](err)
-	isDropped := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.ECONNREFUSED)
 	switch {
 	case isAnswer && (answer.Status == http.StatusTooManyRequests || answer.Status == http.StatusServiceUnavailable):
 		return cmp.Or(answer.RetryAfter, time.Second<<min(tries-1, 5))
 	// A proof may have taken long, and sending it twice gets one key, so it waits out a restart.
-	case path == api.KeysPath && tries <= 3 && (isDropped || isAnswer && answer.Status == http.StatusBadGateway):
+	case path == api.KeysPath && tries <= 3 && (isDropped(err) || isAnswer && answer.Status == http.StatusBadGateway):
 		return time.Second << (tries - 1)
 	}
 	return 0
+}
+
+func isDropped(err error) bool {
+	// Winsock has numbers of its own: WSAECONNABORTED, WSAECONNRESET and WSAECONNREFUSED.
+	causes := []error{io.EOF, io.ErrUnexpectedEOF, syscall.ECONNRESET, syscall.ECONNREFUSED, syscall.Errno(10053), syscall.Errno(10054), syscall.Errno(10061)}
+	return slices.ContainsFunc(causes, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func (c *Client) try(ctx context.Context, path string, request *api.Request, read func(*http.Response) error) error {
@@ -134,12 +140,19 @@ func (c *Client) newRequest(ctx context.Context, path string, request *api.Reque
 	if request != nil {
 		r.Header.Set("Content-Type", "application/json")
 	}
-	if c.Token != "" && request != nil && path != api.VerifyPath {
-		if !api.IsBearerToken(c.Token) {
-			return nil, errors.New("a token is one word of printable ASCII, and this one is not")
-		}
-		r.Header.Set("Authorization", "Bearer "+c.Token)
+	if !c.hasToken() || request == nil || path == api.VerifyPath {
+		return r, nil
 	}
+	token := c.Token
+	if c.FreshToken != nil {
+		if token, err = c.FreshToken(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if !api.IsBearerToken(token) {
+		return nil, errors.New("a token is one word of printable ASCII, and this one is not")
+	}
+	r.Header.Set("Authorization", "Bearer "+token)
 	return r, nil
 }
 

@@ -22,6 +22,8 @@ type Client struct {
 	URL string
 	// Token is the relay's token or an ID token, if the gate wants one.
 	Token string
+	// FreshToken, if set, gives the token for each request in place of that. An ID token may expire during a run.
+	FreshToken func(context.Context) (string, error)
 	// Transport is http.DefaultTransport by default.
 	Transport http.RoundTripper
 	// Patience is how long one call goes on trying while the gate says to wait. Default 5 minutes; negative for one try.
@@ -43,6 +45,8 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("the gate answered %d %s: %s", e.Status, http.StatusText(e.Status), e.Message)
 }
 
+func (c *Client) hasToken() bool { return c.Token != "" || c.FreshToken != nil }
+
 func (c *Client) notify(format string, args ...any) {
 	if c.Notify != nil {
 		c.Notify(text.SafeLine(fmt.Sprintf(format, args...)))
@@ -54,8 +58,8 @@ type Info struct {
 	Issuer   string
 	Policy   gate.Policy
 	Identity gate.Identity
-	// Language, Entry and Digest are the target's.
-	Language, Entry, Digest string
+	// These are the target's. It may have no commit.
+	Language, Entry, Digest, Commit string
 	// Published says that the gate serves its target.
 	Published bool
 }
@@ -65,7 +69,8 @@ func (c *Client) Describe(ctx context.Context) (Info, error) {
 	g, err := call[api.Gate](ctx, c, api.GatePath, nil)
 	return Info{
 		Issuer: g.Issuer, Policy: g.Policy, Identity: g.Identity,
-		Language: g.Target.Language, Entry: g.Target.Entry, Digest: g.Target.Digest, Published: g.Target.Archive != "",
+		Language: g.Target.Language, Entry: g.Target.Entry, Digest: g.Target.Digest, Commit: g.Target.Commit,
+		Published: g.Target.Archive != "",
 	}, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"net/http"
 	"os"
 	"slices"
@@ -31,8 +32,9 @@ type Candidate struct {
 	Languages []gate.Language
 	// Checkout is the candidate's own copy of the target. Without a Root, the target is fetched from the gate.
 	Checkout gate.Checkout
-	// RunFetched lets a fetched target run although it is not LisPy, and so can do whatever this process can.
-	RunFetched bool
+	// RunFetched lets a fetched target run although it is not LisPy. It runs in the sandbox,
+	// unless NoSandbox is set too; then it can do whatever this process can.
+	RunFetched, NoSandbox bool
 	// Limits and Timeout are the most that a challenge may ask for. The default timeout is 5 minutes.
 	Limits  eval.Limits
 	Timeout time.Duration
@@ -93,18 +95,21 @@ func (c *Client) checkKey(ctx context.Context, key string, a *gate.Assignment) e
 
 // checkReadiness finds what the candidate has left out, before the gate is asked for anything.
 func (c *Client) checkReadiness(info Info, candidate Candidate) error {
-	if base, err := c.base(); err == nil && c.Token != "" && !api.IsPrivate(base) {
+	if base, err := c.base(); err == nil && c.hasToken() && !api.IsPrivate(base) {
 		c.notify("warning: the URL is not https, so others on the way can read the token")
 	}
 	switch {
-	case c.Token == "" && info.Identity == gate.Relay:
+	case !c.hasToken() && info.Identity == gate.Relay:
 		return remedy.Errorf(remedy.TokenFile, "this gate hears candidates through its forum, so comment /key there; or, as its relay, give the token")
-	case c.Token == "" && info.Identity == gate.OIDC:
+	case !c.hasToken() && info.Identity == gate.OIDC:
 		return remedy.Errorf(remedy.TokenFile, "this gate knows a candidate by an ID token, as its page says; give one")
 	case candidate.ID == "" && info.Identity != gate.OIDC:
 		return remedy.Errorf(remedy.ID, "the key needs a name; say who you are")
 	case candidate.Checkout.Root == nil && !info.Published:
 		source := text.SafeLine(text.Cut(cmp.Or(info.Policy.Source, "its operator"), 500))
+		if info.Commit != "" {
+			source += " at commit " + text.SafeLine(text.Cut(info.Commit, 64))
+		}
 		return remedy.Errorf(remedy.Root, "this gate does not publish its target; get it from %s, and name your copy", source)
 	case candidate.ID != "":
 		return gate.CheckID(candidate.ID)
@@ -116,7 +121,7 @@ func (c *Client) checkReadiness(info Info, candidate Candidate) error {
 func (c Candidate) accept(a *gate.Assignment, info Info) error {
 	switch {
 	case c.ID != "" && a.Candidate != c.ID:
-		return gate.Refuse(gate.WrongCandidate, "the gate gave a challenge for %q, not %q", text.Cut(a.Candidate, 80), c.ID)
+		return gate.Refuse(gate.WrongCandidate, `the gate gave a challenge for "%s", not "%s"`, text.Cut(a.Candidate, 80), c.ID)
 	case a.Digest != info.Digest:
 		return gate.Refuse(gate.WrongTarget, "the challenge is not for the target that the gate describes; if it has just changed, try again")
 	case a.Timeout > c.Timeout || a.Timeout < 0:
@@ -145,6 +150,16 @@ func overLimit(hint error, format string, args ...any) error {
 	return gate.Refuse(gate.OverLimit, "%w", remedy.Errorf(hint, format, args...))
 }
 
+// Prove runs the target of a challenge that the candidate got some other way, within the challenge's own limits.
+func (c *Client) Prove(ctx context.Context, candidate Candidate, challenge []byte) (*gate.Proof, error) {
+	a, err := gate.ReadChallenge(challenge)
+	if err != nil {
+		return nil, err
+	}
+	candidate.Limits, candidate.Timeout = a.Limits, math.MaxInt64
+	return c.prove(ctx, candidate, a)
+}
+
 func (c *Client) prove(ctx context.Context, candidate Candidate, a *gate.Assignment) (*gate.Proof, error) {
 	isFetched := candidate.Checkout.Root == nil
 	var target *gate.Target
@@ -158,9 +173,12 @@ func (c *Client) prove(ctx context.Context, candidate Candidate, a *gate.Assignm
 		return nil, err
 	}
 	if target.Language() != "lispy" {
-		what := fmt.Sprintf("`%s` (%s, %s)", text.Cut(guide.RunCommand(target, ""), 2000), text.Count(len(target.Names()), "file"), target.Digest())
+		what := fmt.Sprintf("`%s` (%s, %s)", text.Cut(guide.RunCommand(target), 2000), text.Count(len(target.Names()), "file"), target.Digest())
 		if isFetched && !candidate.RunFetched {
-			return nil, remedy.Errorf(remedy.AllowPython, "the gate asks you to run %s, which can do whatever you can; read it at %s, and allow it", what, c.archiveURL())
+			return nil, remedy.Errorf(remedy.AllowPython, "the gate asks you to run %s; read it at %s, and allow it", what, c.archiveURL())
+		}
+		if target.Sandbox = isFetched && !candidate.NoSandbox; target.Sandbox {
+			what += " in a sandbox"
 		}
 		c.notify("running %s", what)
 	}
@@ -169,6 +187,9 @@ func (c *Client) prove(ctx context.Context, candidate Candidate, a *gate.Assignm
 	proof, err := a.Prove(limited, target)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		return nil, overLimit(&lisp.LimitError{Limit: lisp.LimitTime}, "the target ran for longer than your limit of %s", text.Duration(candidate.Timeout))
+	}
+	if target.Sandbox && errors.Is(err, gate.ErrNoSandbox) {
+		return nil, remedy.Errorf(remedy.NoSandbox, "%w; or read the target at %s, and let it do whatever you can", err, c.archiveURL())
 	}
 	return proof, err
 }

@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/lispy/lispy/gate"
@@ -65,8 +67,13 @@ func (l ledger) commitWaiting(ctx context.Context) {
 	var batch []*appending
 	err := l.write(ctx, func(tx *sql.Tx) error {
 		batch = l.appends.take()
+		if err := l.revocations.catchUp(ctx, tx); err != nil {
+			return err
+		}
+		// The grants go first, so that none depends on a revocation that is not committed.
+		slices.SortStableFunc(batch, func(a, b *appending) int { return cmp.Compare(a.rank(), b.rank()) })
 		for _, a := range batch {
-			if a.record, a.err = appendTo(ctx, tx, a.record); a.err != nil && !errors.Is(a.err, gate.ErrRevoked) {
+			if a.record, a.err = l.appendTo(ctx, tx, a.record); a.err != nil && !errors.Is(a.err, gate.ErrRevoked) {
 				return a.err
 			}
 		}
@@ -83,11 +90,16 @@ func (l ledger) commitWaiting(ctx context.Context) {
 	}
 }
 
-func appendTo(ctx context.Context, tx *sql.Tx, r gate.Record) (gate.Record, error) {
+func (a *appending) rank() int {
+	if a.record.Event == gate.EventGrant {
+		return 0
+	}
+	return 1
+}
+
+func (l ledger) appendTo(ctx context.Context, tx *sql.Tx, r gate.Record) (gate.Record, error) {
 	if r.Event == gate.EventGrant {
-		if isRevoked, err := revoked(ctx, tx, r.Candidate); err != nil {
-			return gate.Record{}, err
-		} else if isRevoked {
+		if l.revocations.has(r.Candidate) {
 			return gate.Record{}, gate.ErrRevoked
 		}
 		if earlier, found, err := grant(ctx, tx, r.KeyID); err != nil || found {

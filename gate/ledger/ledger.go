@@ -14,13 +14,16 @@ import (
 const columns = "event, candidate, at, key_id, key, code, reason, evidence"
 
 type ledger struct {
-	db      *sql.DB
-	appends *groupCommit
+	db          *sql.DB
+	appends     *groupCommit
+	revocations *revocations
+	checker     *checker
 }
 
 // A querier is the database or a transaction.
 type querier interface {
 	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
 // write does work in one transaction, which is on disk when it returns.
@@ -33,7 +36,22 @@ func (l ledger) write(ctx context.Context, work func(*sql.Tx) error) error {
 	if err := work(tx); err != nil {
 		return explain(err)
 	}
-	return explain(tx.Commit())
+	if err := tx.Commit(); err != nil {
+		return explain(err)
+	}
+	l.checker.commits.Add(1)
+	return nil
+}
+
+func (l ledger) Import(ctx context.Context, records []gate.Record) error {
+	return l.write(ctx, func(tx *sql.Tx) error {
+		for _, r := range records {
+			if err := insert(ctx, tx, nil, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (l ledger) Exclusively(ctx context.Context, work func() ([]gate.Record, error)) error {
@@ -112,20 +130,6 @@ func grant(ctx context.Context, q querier, keyID string) (gate.Record, bool, err
 	return r, err == nil, explain(err)
 }
 
-func (l ledger) Revoked(ctx context.Context, candidate string) (bool, error) {
-	return revoked(ctx, l.db, candidate)
-}
-
-func revoked(ctx context.Context, q querier, candidate string) (bool, error) {
-	const latest = "SELECT event FROM records WHERE event IN ('revocation', 'lift') AND candidate = ? ORDER BY seq DESC LIMIT 1"
-	var event gate.Event
-	err := q.QueryRowContext(ctx, latest, candidate).Scan(&event)
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return event == gate.EventRevoke, explain(err)
-}
-
 func scan(row interface{ Scan(...any) error }) (r gate.Record, seq int64, err error) {
 	var at int64
 	var evidence []byte
@@ -134,4 +138,4 @@ func scan(row interface{ Scan(...any) error }) (r gate.Record, seq int64, err er
 	return r, seq, err
 }
 
-func (l ledger) Close() error { return l.db.Close() }
+func (l ledger) Close() error { return errors.Join(l.db.Close(), l.checker.db.Close()) }

@@ -15,6 +15,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/internal/standing"
 )
 
 const fileName = "ledger.db"
@@ -57,24 +58,37 @@ func SQLite(dir string, create bool) (gate.Ledger, error) {
 	if err := touch(name, create); err != nil {
 		return nil, err
 	}
-	// A commit is on disk when it returns; on macOS that takes fullfsync.
-	options := fmt.Sprintf("mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(EXTRA)&_pragma=fullfsync(1)", patience.Milliseconds())
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/"), RawQuery: options}
-	db, err := sql.Open("sqlite", address.String())
+	db, err := connect(name, "immediate", patience)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1)
-	l, ctx := ledger{db: db, appends: newGroupCommit()}, context.Background()
+	checking, err := connect(name, "exclusive", checkPatience)
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	ctx := context.Background()
+	l := ledger{db: db, appends: newGroupCommit(), revocations: &revocations{revoked: standing.Revoked{}}, checker: &checker{db: checking}}
 	if create {
 		err = l.write(ctx, func(tx *sql.Tx) error { return migrate(ctx, tx, 0) })
 	} else {
 		_, err = versionOf(ctx, db)
 	}
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+// connect opens nothing until the database is used.
+func connect(name, lock string, patience time.Duration) (*sql.DB, error) {
+	// A commit is on disk when it returns; on macOS that takes fullfsync.
+	options := fmt.Sprintf("mode=rw&_txlock=%s&_pragma=busy_timeout(%d)&_pragma=synchronous(EXTRA)&_pragma=fullfsync(1)", lock, patience.Milliseconds())
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/"), RawQuery: options}
+	db, err := sql.Open("sqlite", address.String())
+	if err == nil {
+		db.SetMaxOpenConns(1)
+	}
+	return db, err
 }
 
 // touch makes a new file private before SQLite sees it. An existing one is only

@@ -117,8 +117,14 @@ func (r *pytestReport) writeTo(out *printout) {
 	if first := r.explanation[0][indent:]; strings.HasPrefix(first, "assert ") {
 		r.explanation[0], indent = "AssertionError: "+first, 0
 	}
-	for _, line := range r.explanation {
-		out.add(line[min(indent, paste.Indent(line)):])
+	for i, line := range r.explanation {
+		line = line[min(indent, paste.Indent(line)):]
+		// pytest names the exception itself, so a traceback here is one that the message quotes.
+		if before, quotes := strings.CutSuffix(line, header); quotes && (i == 0 || framePrefix(r.explanation[min(i+1, len(r.explanation)-1)]) >= 0) {
+			out.add(strings.TrimSpace(before + strings.TrimSuffix(header, ":")))
+			break
+		}
+		out.add(line)
 	}
 	out.add("")
 }

@@ -82,6 +82,7 @@ func TestForgeries(t *testing.T) {
 		"without its cause": genuine[strings.LastIndex(genuine, "Traceback"):],
 		"with prose":        genuine + "Is that what you wanted?\n",
 		"from Windows":      strings.NewReplacer("/srv/orders/shop/", `D:\My Code\orders\shop\`, "\n", "\r\n").Replace(genuine),
+		"in cp1252":         strings.ReplaceAll(genuine, "/srv/", "C:\\Users\\Jos\xe9\\"),
 		"curly quotes":      regexp.MustCompile(`"(.*?)"`).ReplaceAllString(genuine, "“$1”"),
 	} {
 		if _, err := g.Submit(t.Context(), "ada", []byte(paste)); err != nil {

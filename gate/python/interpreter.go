@@ -1,15 +1,18 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/remedy"
 )
 
@@ -20,6 +23,8 @@ type interpreter struct {
 	Implementation string
 	Version        [3]int
 	Prefixes       []string // where it and its packages are installed
+
+	stamp string // of the command and the executable, when it was asked
 }
 
 func (i interpreter) String() string {
@@ -36,10 +41,12 @@ print(json.dumps(dict(Executable=sys.executable, Implementation=platform.python_
 // identified maps a command's path to its interpreter.
 var identified sync.Map
 
-func (r Runtime) find(ctx context.Context) (interpreter, error) {
+func (r Runtime) find(ctx context.Context, t *gate.Target) (interpreter, error) {
 	commands := []string{"python3", "python"}
-	if r.Interpreter != "" {
-		commands = []string{r.Interpreter}
+	if named := cmp.Or(r.Interpreter, t.Interpreter); named != "" {
+		commands = []string{named}
+	} else if runtime.GOOS == "windows" {
+		commands = append(commands, "py")
 	}
 	var faults []string
 	for _, command := range commands {
@@ -63,7 +70,7 @@ func identify(ctx context.Context, command string) (interpreter, error) {
 	if err != nil {
 		return interpreter{}, fmt.Errorf("%s was not found", command)
 	}
-	if known, ok := identified.Load(path); ok {
+	if known, ok := identified.Load(path); ok && known.(interpreter).stamp == stampOf(path, known.(interpreter).Executable) {
 		return known.(interpreter), nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
@@ -78,6 +85,7 @@ func identify(ctx context.Context, command string) (interpreter, error) {
 	if json.Unmarshal(answer, &found) != nil || found.Executable == "" {
 		return interpreter{}, fmt.Errorf("%s does not answer as Python", command)
 	}
+	found.stamp = stampOf(path, found.Executable)
 	identified.Store(path, found)
 	return found, nil
 }

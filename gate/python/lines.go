@@ -27,11 +27,31 @@ func pastedLines(pasted string) ([]string, error) {
 	if strings.Contains(pasted, "\x00") {
 		return nil, gate.Refuse(gate.Malformed, "the text holds a NUL byte, so it is binary, or UTF-16 without a byte order mark; save it as UTF-8")
 	}
-	lines := singleSpaced(paste.Clean(fromLambdaResponse(pasted), header+"\n"))
+	start := header + "\n"
+	if showsAsValue(pasted) {
+		start = "\x00\n" // which the text lacks, so nothing is unescaped
+	}
+	lines := singleSpaced(paste.Clean(fromLambdaResponse(pasted), start))
 	for _, rewrite := range []func([]string) []string{joinMarkers, unflatten, fromIPython, fromRich, fromPytest, fromLoguru} {
 		lines = rewrite(lines)
 	}
 	return lines, nil
+}
+
+// showsAsValue reports whether a traceback with escaped line breaks is a value that pytest, or a message, shows.
+func showsAsValue(pasted string) bool {
+	if !strings.Contains(pasted, header+`\`) {
+		return false
+	}
+	followsFrames := false
+	for _, line := range paste.Lines(pasted) {
+		kind, message, isException := exceptionLine(line)
+		if startsPytest(line) >= 0 || followsFrames && isException && looksLikeClass(kind, message) && strings.Contains(message, header) {
+			return true
+		}
+		followsFrames = followsFrames || isHeader(line)
+	}
+	return false
 }
 
 // singleSpaced removes every other line of a text in which each is followed by an empty one.
@@ -100,13 +120,21 @@ func endsParagraph(line string) bool {
 
 // endsMessage reports whether a pasted line cannot be taken for more of a message.
 func endsMessage(line string) bool {
-	return endsParagraph(line) || paste.IsLogLine(line) || announcesAside(line)
+	return endsParagraph(line) || paste.IsLogLine(line) || announcesAside(line) || opensStack(line) || pytestRule().MatchString(line)
+}
+
+// pytestRule matches the heading of a part of pytest's report.
+var pytestRule = text.Pattern(`^(={3,} .* ={3,}|-{3,} .* -{3,}|_{3,} .* _{3,}|!{3,} .* !{3,})$`)
+
+// opensStack matches the heading of frames that have no exception, as logging and faulthandler print them.
+func opensStack(line string) bool {
+	return strings.HasSuffix(line, "Stack (most recent call last):") || strings.HasSuffix(line, "(most recent call first):")
 }
 
 // announcesAside reports whether Python prints this line above a traceback that did not end the program.
 func announcesAside(line string) bool {
 	for _, words := range []string{"Exception ignored", "Exception in thread", "Exception in callback", "exception was never retrieved",
-		"Error in atexit", "unhandled exception during asyncio.run", "Task was destroyed but it is pending"} {
+		"Error in atexit", "unhandled exception during asyncio.run", "Task was destroyed but it is pending", "-- Captured "} {
 		if strings.Contains(line, words) {
 			return true
 		}

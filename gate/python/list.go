@@ -1,15 +1,12 @@
 package python
 
 import (
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/ignore"
-	"github.com/lispy/lispy/internal/text"
 )
 
 // List implements gate.Language. It returns the sources and data below root,
@@ -24,7 +21,7 @@ func (Runtime) List(root fs.FS, entry string) ([]string, error) {
 	})
 }
 
-// ListAll is List without git's rules, which a candidate's checkout need not share with the gate's.
+// ListAll is List with the files that git ignores.
 func (Runtime) ListAll(root fs.FS, entry string) ([]string, error) {
 	return list(root, entry, files.Walker{Lenient: true, Skip: func(name string, isFolder bool) bool { return isTooling(root, name, isFolder) }})
 }
@@ -59,20 +56,4 @@ func isTooling(root fs.FS, name string, isFolder bool) bool {
 		_, err := fs.Stat(root, path.Join(name, mark))
 		return err == nil
 	})
-}
-
-var moduleName = text.Pattern(`^[^./\\\s]+(\.[^./\\\s]+)*$`)
-
-// ModuleEntry returns the file below root that `python -m module` runs, for an Invocation's Entry.
-func ModuleEntry(root fs.FS, module string) (string, error) {
-	stem := strings.ReplaceAll(module, ".", "/")
-	switch {
-	case !moduleName().MatchString(module) || strings.HasSuffix(module, ".py") && isFile(root, module):
-		return "", fmt.Errorf("%q is no module's name; write it as for python -m, such as app.cli", module)
-	case isFile(root, stem+"/__main__.py") && (isFile(root, stem+"/__init__.py") || !isFile(root, stem+".py")):
-		return stem + "/__main__.py", nil
-	case isFile(root, stem+".py"):
-		return stem + ".py", nil
-	}
-	return "", fmt.Errorf("the root has neither %s.py nor %[1]s/__main__.py; the root is the folder in which `python -m %s` works", stem, module)
 }

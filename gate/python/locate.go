@@ -63,6 +63,16 @@ func isAbsolute(clean string) bool { return clean[0] == '/' || len(clean) > 1 &&
 func (s *sources) locate(claimed *gate.Traceback) location {
 	l := location{map[string]string{}, map[string]string{}}
 	paths := pathsOf(claimed)
+	if s.target.Call != "" { // a console script runs an installed copy
+		root := importRoot(s.target)
+		paths = slices.DeleteFunc(paths, func(written string) bool {
+			_, installed, _ := strings.Cut(cleanPath(written), "-packages/")
+			if name := path.Join(root, installed); s.holds(name) {
+				l.own[written] = name
+			}
+			return l.own[written] != ""
+		})
+	}
 	// The entry's path is as it was typed, so it may be relative or lead through a link.
 	entry, entryRoot, found := s.findEntry(paths)
 	if found {

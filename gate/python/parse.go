@@ -79,6 +79,9 @@ func (p *parser) step() error {
 		if p.chained = true; p.at >= 2 && p.lines[p.at-2] == "" {
 			p.aside = nil
 		}
+	case opensStack(line):
+		p.skipStack(line)
+		return nil
 	case isHeader(line):
 		return p.readTraceback(true)
 	case framePrefix(line) >= 0:
@@ -86,6 +89,21 @@ func (p *parser) step() error {
 	}
 	p.at++
 	return nil
+}
+
+// skipStack moves past the frames under a heading. They are no traceback.
+func (p *parser) skipStack(heading string) {
+	if len(p.chain) == 0 && p.fault == nil {
+		p.fault = func() error {
+			return gate.Refuse(gate.Malformed, "the text is a stack dump, which has no exception; send the traceback of a run that fails, from %q on", header)
+		}
+	}
+	indent := paste.Indent(heading)
+	for p.at++; p.at < len(p.lines) && !isHeader(p.lines[p.at]); p.at++ {
+		if line := p.lines[p.at]; framePrefix(line) < 0 && paste.Indent(line) <= indent {
+			return
+		}
+	}
 }
 
 // readUnraised finds above a marker a cause that was never raised, and so has no frames.
@@ -170,22 +188,46 @@ func (p *parser) introduction(b *block, start int) string {
 	return words
 }
 
-// readExceptionAbove reads the exception that AWS Lambda logs before the frames.
+// readExceptionAbove reads an exception that stands before its frames, as AWS Lambda and many logs put it.
 func (p *parser) readExceptionAbove(b *block, start int) {
 	const longestMessage = 20
-	for i := start - 1; i >= max(p.end, start-longestMessage, 0) && len(b.Frames) > 0; i-- {
-		_, logged, found := strings.Cut(p.lines[i], "[ERROR] ")
-		if !found {
+	margin := paste.MarginOf(strings.TrimSuffix(p.lines[start], header))
+	for i := start; i >= max(p.end, start-longestMessage, 0) && len(b.Frames) > 0; i-- {
+		kind, message, found := exceptionIn(strings.Trim(strings.TrimSuffix(p.lines[i], header), "> \t"))
+		if !found && i < start && (isHeader(p.lines[i]) || framePrefix(p.lines[i]) >= 0) {
+			return
+		} else if !found {
 			continue
 		}
-		if kind, message, ok := exceptionLine(logged); ok && looksLikeClass(kind, message) {
-			for _, line := range p.lines[i+1 : start] {
-				message += "\n" + inside(paste.MarginOf(strings.TrimSuffix(p.lines[start], header)), line)
+		for _, line := range p.lines[min(i+1, start):start] {
+			if line = inside(margin, line); endsMessage(line) {
+				break
 			}
-			b.Type, b.Message = kind, strings.TrimSpace(message)
+			message += "\n" + line
 		}
+		b.Type, b.Message = kind, strings.TrimSpace(message)
 		return
 	}
+}
+
+var classLike = text.Pattern(`(Error|Exception|Interrupt|Exit|Group)$`)
+
+// exceptionIn finds an exception that starts a line, or that follows a logger's prefix.
+// Prose has colons too, so it wants a name that is plainly a class's.
+func exceptionIn(line string) (kind, message string, found bool) {
+	for at := 0; at < min(len(line), paste.WidestMargin); at++ {
+		if at > 0 && !strings.ContainsRune(" :`", rune(line[at-1])) {
+			continue
+		}
+		kind, message, ok := exceptionLine(line[at:])
+		name := kind[strings.LastIndexByte(kind, '.')+1:]
+		isPlain := classLike().MatchString(name) && name != "Error" || strings.HasSuffix(line[:at], "[ERROR] ") ||
+			message != "" && (name != kind || at == 0 && strings.ToLower(name[min(1, len(name)):]) != name[min(1, len(name)):])
+		if ok && isPlain && looksLikeClass(kind, "") {
+			return kind, message, true
+		}
+	}
+	return "", "", false
 }
 
 func (p *parser) refuseDamage(line string) error {

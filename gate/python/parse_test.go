@@ -7,6 +7,7 @@ import (
 	"html"
 	"path/filepath"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -206,3 +207,27 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatIsAroundTheException(t *testing.T) {
+	const frames = header + "  File \"main.py\", line 3, in <module>\n    go()\n"
+	for paste, want := range map[string]string{
+		read(t, "testdata/pastes/pytest-quotes.txt"):                     "AssertionError(Traceback (most recent call last)) test_report_is_empty:8",
+		read(t, "testdata/pastes/stack-info.txt"):                        "ValueError(no water left) ration:5 <module>:9",
+		read(t, "testdata/pastes/pytest-native.txt"):                     "ValueError(no water left) ration:2",
+		read(t, "testdata/pastes/faulthandler.txt"):                      "a stack dump, which has no exception",
+		"Stack (most recent call last):\n" + frames[len(header):]:        "a stack dump",
+		"ValueError: no water\n" + frames:                                "ValueError(no water) <module>:3",
+		"ValueError: no water\n\n" + frames + "\nAny ideas?":             "ValueError(no water) <module>:3",
+		"12:00:01 ERROR job: shop.Unpriced: figs\n" + frames:             "shop.Unpriced(figs) <module>:3",
+		"> OutOfStock: flour\n" + eachLine(frames, quoted):               "OutOfStock(flour) <module>:3",
+		"KeyboardInterrupt " + frames:                                    "KeyboardInterrupt() <module>:3",
+		"Note: it fails. Here is the Error: see below\n" + frames:        "cut off",
+		frames + "OSError: got " + strconv.Quote(frames+"KeyError: 1\n"): "OSError(got",
+	} {
+		if got, err := python.Parse(paste); !strings.HasPrefix(brief(got), want) && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("got %.200s, %v; want %s", brief(got), err, want)
+		}
+	}
+}
+
+func quoted(line string) string { return "> " + line }

@@ -2,17 +2,16 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -46,6 +45,9 @@ func vary(variant int, sources []source) variation {
 // unseededRuns gives a set of two strings a chance of 1 in 256 to keep its order throughout.
 const unseededRuns = 6
 
+// reorderedRuns does nearly as much for witness 3, whose values often depend on the order of a set.
+const reorderedRuns = 4
+
 // probeNonce is the same every time, so that probing gives the same answer every time.
 const probeNonce = "PROBEPROBEPROBEPROBEPROBE2"
 
@@ -64,12 +66,16 @@ type trial struct {
 // Probe implements gate.Prober. What varies in the witness is left out of it, and
 // named in a warning. What varies in the signature is refused, with its cause.
 func (r Runtime) Probe(ctx context.Context, target *gate.Target, policy gate.Policy) (*gate.Probed, error) {
-	p, job := prober{Runtime: r, target: target}, runJob{Witness: target.Witness}
+	p := prober{Runtime: r, target: target}
+	job := runJob{Witness: target.Witness, Profile: target.Witness >= latestWitness, ListReads: true}
 	plain, err := r.executeForKey(ctx, target, job, io.Discard)
 	if err != nil {
 		return nil, err
 	}
-	probed := &gate.Probed{ReadsNonce: p.mentions("LISPY_NONCE"), Warnings: p.warnOfImports(plain)}
+	probed := &gate.Probed{ReadsNonce: p.mentions("LISPY_NONCE")}
+	if probed.Warnings, err = p.checkImports(ctx, plain); err != nil {
+		return nil, err
+	}
 	if policy.Require == gate.ByTraceback && plain.Signature != nil {
 		if err := p.checkUnseeded(ctx, trial{execution: plain}); err != nil {
 			return nil, err
@@ -86,13 +92,20 @@ func (r Runtime) Probe(ctx context.Context, target *gate.Target, policy gate.Pol
 	if err != nil {
 		return nil, err
 	}
-	if probed.Unstable = unstableIn(trials); probed.Unstable != nil {
-		probed.Warnings = append(probed.Warnings, gate.Warning{Message: describeUnstable(probed.Unstable)})
+	unstable := unstableIn(trials)
+	if words := describeUnstable(unstable, trials); words != "" {
+		probed.Warnings = append(probed.Warnings, gate.Warning{Message: "the witness leaves out what varies with the clock, chance, order or the machine: " + words})
+	}
+	if probed.Unstable = unstable; target.Witness >= latestWitness {
+		probed.Unstable = omit(trials, unstable).entries()
 	}
 	probed.Run = plain.run(target, "", probed.Unstable)
 	underChallenge := base.run(target, "", probed.Unstable)
 	probed.Run.Coverage, probed.Run.Fingerprint = underChallenge.Coverage, underChallenge.Fingerprint
-	return probed, nil
+	if target.Witness >= latestWitness {
+		err = checkCoverage(base.measure(omissionOf(probed.Unstable)), policy, probed)
+	}
+	return probed, err
 }
 
 func (p prober) mentions(word string) bool {
@@ -103,7 +116,7 @@ func (p prober) mentions(word string) bool {
 }
 
 func (p prober) try(ctx context.Context, job runJob, v variation) (trial, error) {
-	job.Variation = v
+	job.Variation, job.Profile, job.ListReads = v, false, false
 	e, err := p.executeForKey(ctx, p.target, job, io.Discard)
 	if _, refused := errors.AsType[*gate.Refusal](err); refused {
 		err = nil
@@ -160,7 +173,13 @@ func (p prober) checkUnseeded(ctx context.Context, base trial) error {
 func (p prober) varyProof(ctx context.Context, base trial, probed *gate.Probed) ([]trial, error) {
 	sources := []source{clock, entropy, order, machine}
 	for {
-		trials, agree, err := p.tryEach(ctx, base, vary(1, sources), vary(2, sources))
+		variations := []variation{vary(1, sources), vary(2, sources)}
+		if p.target.Witness >= latestWitness && slices.Contains(sources, order) {
+			for variant := 3; len(variations) < 2+reorderedRuns; variant++ {
+				variations = append(variations, variation{order: variant})
+			}
+		}
+		trials, agree, err := p.tryEach(ctx, base, variations...)
 		if err != nil || agree {
 			return trials, err
 		}
@@ -242,47 +261,35 @@ func unstableIn(trials []trial) (unstable []string) {
 	return unstable
 }
 
-func describeUnstable(unstable []string) string {
+func describeUnstable(unstable []string, trials []trial) string {
 	const mostNamed = 6
 	var named []string
-	for _, entry := range unstable[:min(len(unstable), mostNamed)] {
+	for _, entry := range unstable {
 		label, valuesVary := strings.CutSuffix(entry, valuesOnly)
-		at := strings.LastIndexByte(label, ':')
-		switch place, name := label[:max(at, 0)], label[at+1:]; {
+		var t tally
+		for _, trial := range trials {
+			t = cmp.Or(t, trial.report.Tallies[label])
+		}
+		function := cmp.Or(t.Function, label)
+		at := strings.LastIndexByte(function, ':')
+		words := ""
+		switch place, name := function[:max(at, 0)], function[at+1:]; {
+		case t.Site && t.Count <= 1 && !t.Result: // such as the time at the start
+			continue
+		case t.Site:
+			words = fmt.Sprintf("a value of %s at %s:%d", name, t.file(), t.First)
+		case t.Within != "":
+			words = fmt.Sprintf("the loop at %s:%d", t.file(), t.First)
 		case isLoopVariable(label):
-			named = append(named, fmt.Sprintf("%s in the loop at %s", strings.TrimSuffix(name, "="), place))
+			words = fmt.Sprintf("%s in the loop at %s", strings.TrimSuffix(name, "="), place)
 		case valuesVary:
-			named = append(named, fmt.Sprintf("the arguments of %s at %s", name, place))
+			words = fmt.Sprintf("the arguments of %s at %s", name, place)
 		default:
-			named = append(named, fmt.Sprintf("the calls of %s at %s", name, place))
+			words = fmt.Sprintf("the calls of %s at %s", name, place)
+		}
+		if !slices.Contains(named[max(len(named)-mostNamed, 0):], words) {
+			named = append(named, words)
 		}
 	}
-	if len(unstable) > mostNamed {
-		named = append(named, fmt.Sprintf("and %d more", len(unstable)-mostNamed))
-	}
-	return "the witness leaves out what varies with the clock, chance, order or the machine: " + strings.Join(named, "; ")
-}
-
-// warnOfImports looks for a failure that is the launch's, and not the program's.
-func (p prober) warnOfImports(e *execution) []gate.Warning {
-	i := slices.IndexFunc(e.report.Exceptions, func(e exception) bool { return e.Type == "ImportError" || e.Type == "ModuleNotFoundError" })
-	if i < 0 {
-		return nil
-	}
-	message := text.Cut(e.scratch.anonymous(e.report.Exceptions[i].Message), 200)
-	_, missing, _ := strings.Cut(message, "No module named '")
-	missing, _, _ = strings.Cut(missing, "'")
-	missing, _, _ = strings.Cut(missing, ".")
-	isPinned := slices.ContainsFunc(p.target.Names(), func(name string) bool { return name == missing+".py" || strings.HasPrefix(name, missing+"/") })
-	warning := gate.Warning{Setting: string(remedy.Python), Message: "if the module is the target's own, see that it lies below the root, is not ignored, and is no link that leaves the root. " +
-		"The gate's runs see neither your own site-packages nor PYTHONPATH, so install any other in a virtual environment, and name its interpreter"}
-	if p.target.Module == "" && (strings.Contains(message, "relative import") || isPinned) {
-		module := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(p.target.Entry, path.Ext(p.target.Entry)), "/__main__"), "/", ".")
-		if !strings.Contains(p.target.Entry, "/") {
-			module = strings.TrimSuffix("PACKAGE."+module, ".__main__")
-		}
-		warning = gate.Warning{Setting: string(remedy.Module), Value: module, Message: "it is part of a package, so gate it from the folder that holds the package, as python -m runs it"}
-	}
-	warning.Message = fmt.Sprintf("the run ends with a failed import (%s), which may be the launch's fault and not the program's: %s", message, warning.Message)
-	return []gate.Warning{warning}
+	return text.List(named, mostNamed)
 }

@@ -21,6 +21,7 @@ const defaultTimeout = 30 * time.Second
 type bounds struct {
 	time        time.Duration // none if negative
 	outputBytes int           // of standard output and standard error together
+	memory      int           // of each process in a sandbox; none if 0
 }
 
 // An abruptEnd is a process that left no report.
@@ -40,7 +41,7 @@ func (e *abruptEnd) Error() string {
 	return how
 }
 
-// supervise runs a command within bounds and without input, and ends whatever it started. How it exited is no error.
+// supervise runs a command within bounds, and ends whatever it started. How it exited is no error.
 func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output, complaints io.Writer) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
@@ -65,6 +66,9 @@ func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output, com
 		defer time.AfterFunc(within.time, func() {
 			stop(remedy.Errorf(&lisp.LimitError{Limit: lisp.LimitTime}, "%w: Python ran for more than %s", ErrLimit, within.time))
 		}).Stop()
+	}
+	if within.memory > 0 {
+		go watchMemory(ctx, cmd.Process.Pid, within.memory, func() { stop(outOfMemory(within.memory)) })
 	}
 
 	var room atomic.Int64
@@ -94,6 +98,10 @@ func supervise(parent context.Context, cmd *exec.Cmd, within bounds, output, com
 		return err
 	}
 	return nil
+}
+
+func outOfMemory(limit int) error {
+	return remedy.Errorf(&lisp.LimitError{Limit: lisp.LimitMemory}, "%w: Python needed more than %d MiB of memory", ErrLimit, limit>>20)
 }
 
 // A pipe carries a process's output. Unlike those of os/exec, it lets Wait

@@ -14,7 +14,7 @@ import (
 // Runtime is the gate's Language for Python. It is safe for concurrent use.
 type Runtime struct {
 	// Interpreter is the name or path of CPython 3.8 or later. If it is empty,
-	// python3 and then python are looked for on PATH.
+	// the one that a gate remembers is used, or else python3, python or py on PATH.
 	Interpreter string
 	// Sandbox confines every run with bubblewrap, on Linux. A target's Invocation can ask for that too.
 	Sandbox bool
@@ -29,7 +29,7 @@ var (
 	// ErrNoPython is wrapped by the error for an interpreter that is missing or too old.
 	ErrNoPython = errors.New("no usable Python")
 	// ErrNoSandbox is wrapped by the error for a sandbox that cannot be had.
-	ErrNoSandbox = errors.New("no sandbox")
+	ErrNoSandbox = gate.ErrNoSandbox
 	// ErrLimit is wrapped by the error for a run that took too long, printed too much, or outgrew its sandbox.
 	ErrLimit = errors.New("limit reached")
 )

@@ -52,7 +52,7 @@ func TestWhatVariesIsLeftOutAndNamed(t *testing.T) {
 		"if random.SystemRandom().random() < 0.01: rare()":    "the calls of rare at main.py:3",
 		"if random.Random().random() < 0.05: rare()":          "the calls of rare",
 		"if time.time() - start > 1: rare()":                  "the calls of rare",
-		"for i in range(3):\n  spent = time.perf_counter()":   "spent in the loop at main.py:5",
+		"for i in range(3):\n  spent = time.perf_counter()":   "a value of <module> at main.py:6",
 		"if os.getenv('LISPY_NONCE'): show(uuid.uuid4().hex)": "the arguments of show",
 	} {
 		t.Run(source, func(t *testing.T) {
@@ -173,7 +173,7 @@ func TestAFailedImportGetsItsFix(t *testing.T) {
 	t.Parallel()
 	c := somePython(t)
 	root := folder("app/__init__.py", "", "app/__main__.py", "from . import work\nwork.fail()\n", "app/work.py", "def fail():\n    raise OSError\n", "needs.py", "import not_installed\n")
-	for entry, fix := range map[string]string{"app/__main__.py": "module app}", "needs.py": "virtual environment"} {
+	for entry, fix := range map[string]string{"app/__main__.py": "module app}", "needs.py": "declare it package"} {
 		if _, warnings, err := initGate(t, pin(t, c, root, gate.Invocation{Entry: entry}), gate.Policy{}); err != nil || !strings.Contains(warnings, fix) {
 			t.Errorf("%s: got %q, %v", entry, warnings, err)
 		}

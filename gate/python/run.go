@@ -34,7 +34,10 @@ type Result struct {
 type runJob struct {
 	Entry     string    `json:"entry"`
 	Module    string    `json:"module"`
+	Call      string    `json:"call"`
 	Args      []string  `json:"args,omitempty"`
+	Dense     int       `json:"dense"` // see denseRounds
+	Profile   bool      `json:"profile"`
 	Seconds   float64   `json:"seconds"`
 	Memory    int       `json:"memory"`  // 0 for no limit
 	Witness   int       `json:"witness"` // its version; 0 for none
@@ -52,8 +55,12 @@ type runReport struct {
 	// For witness 1: the sum of the entries into the target's functions, and whether the run met the recursion limit.
 	Entries    string
 	Overflowed bool
-	// For witness 2: by function, and by variable of a loop.
+	// For witness 2, by function and by variable of a loop; for witness 3, by block and by site.
 	Tallies map[string]tally
+	Profile []sample
+	// Missed has the files for want of which the run failed, and Memory the most that it used, in a sandbox.
+	Missed []string
+	Memory int
 }
 
 type exception struct {
@@ -72,6 +79,7 @@ type execution struct {
 	Result
 	report  runReport
 	scratch *scratch // already removed
+	read    []string // if the job listed them
 }
 
 // Evaluate runs the target unaltered, and copies its standard output to output.
@@ -124,30 +132,43 @@ func (r Runtime) execute(ctx context.Context, target *gate.Target, job runJob, o
 	if _, found := target.File(target.Entry); !found {
 		return nil, fmt.Errorf("%s is not a file of the target; name the Python file to run", target.Entry)
 	}
-	s, err := r.newScratch(ctx, target, target.Names())
+	s, err := r.newScratchAt(ctx, target, target.Names(), job.Variation[machine])
 	if err != nil {
 		return nil, err
 	}
 	defer s.remove()
+	if target.Witness >= latestWitness {
+		installed, err := r.installationFor(ctx, target, s.python)
+		if err == nil {
+			err = s.install(target, installed)
+		}
+		if err != nil {
+			return nil, err
+		}
+		job.Dense = denseRounds(target)
+	}
 	limits := target.Limits.Resolved()
 	l := &launch{
 		driver: "lispy_run.py", within: bounds{time: cmp.Or(target.Timeout, defaultTimeout), outputBytes: limits.OutputBytes},
-		hashSeed: job.Variation[order], sandboxed: r.Sandbox || target.Sandbox, output: output,
+		hashSeed: job.Variation[order], sandboxed: r.Sandbox || target.Sandbox, stdin: target.Stdin, output: output,
 	}
-	job.Entry, job.Module, job.Args, job.Seconds = target.Entry, target.Module, target.Args, l.within.time.Seconds()
+	job.Entry, job.Module, job.Call, job.Args, job.Seconds = target.Entry, target.Module, target.Call, target.Args, l.within.time.Seconds()
 	if l.sandboxed && limits.Memory != eval.NoLimit {
-		job.Memory = limits.Memory
+		job.Memory, l.within.memory = limits.Memory, limits.Memory
 	}
 	e := &execution{scratch: s}
 	if err := s.drive(ctx, l, job, &e.report); err != nil {
 		return nil, fmt.Errorf("%s: %w", target.Entry, err)
 	}
 	raised := e.report.Exceptions
+	if job.Memory > 0 && (e.report.Memory > job.Memory || slices.ContainsFunc(raised, isOutOfMemory)) {
+		return nil, fmt.Errorf("%s: %w", target.Entry, outOfMemory(job.Memory))
+	}
+	if job.ListReads {
+		e.read = l.stderr.namesRead(target)
+	}
 	if len(raised) == 0 {
 		return e, nil
-	}
-	if job.Memory > 0 && slices.ContainsFunc(raised, isOutOfMemory) {
-		return nil, remedy.Errorf(&lisp.LimitError{Limit: lisp.LimitMemory}, "%s: %w: Python needed more than %d MiB of memory", target.Entry, ErrLimit, job.Memory>>20)
 	}
 	sources := newSources(target)
 	e.Exception, e.Unparsed = sources.exception(raised), raised[0].Unparsed && sources.holdsInnermost(raised[0])

@@ -136,7 +136,7 @@ raise OSError("%s %s %s %s" % seen)`), mainPy)
 
 func TestWithoutPython(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	target := pin(t, cpython{}, bakery, mainPy)
+	target := pin(t, cpython{}, folder("main.py", ""), mainPy)
 	for interpreter, words := range map[string]string{
 		"":                                 "python3 was not found, and python was not found",
 		filepath.Join(t.TempDir(), "nope"): "nope was not found",

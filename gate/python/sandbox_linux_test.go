@@ -38,10 +38,21 @@ func TestTheSandbox(t *testing.T) {
 		fmt.Sprintf("open(%q, 'w')", secret+"2"): "Error",
 		"import os, sys\nassert os.access(os.path.dirname(os.__file__) + '/../../..', os.W_OK) or not os.statvfs(sys.executable).f_flag & os.ST_RDONLY": "AssertionError",
 		"bytearray(300 << 20)": "more than 200 MiB",
+		"import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import time; x = bytearray(300 << 20); time.sleep(0.5)'])":                                                                  "more than 200 MiB",
+		"import threading\nall = threading.Barrier(201)\nfor _ in range(200): threading.Thread(target=all.wait).start()\nall.wait()":                                                                "clean",
+		"import socket, tempfile\nsocket.gethostbyname('localhost'), tempfile.TemporaryFile(dir='/tmp')":                                                                                            "clean",
 		"import multiprocessing, subprocess, tempfile, threading\nopen('out.txt', 'w'), tempfile.mkstemp(), multiprocessing.Lock()\nthreading.Thread().start()\nsubprocess.run('true', check=True)": "clean",
 	} {
 		if free, confined := evaluate(source, false), evaluate(source, true); free != "clean" || !strings.Contains(confined, want) {
 			t.Errorf("%s\nends in %s, and in the sandbox in %s; want %s", source, free, confined, want)
+		}
+	}
+
+	c = environment(t, c)
+	check(t, os.CopyFS(filepath.Dir(filepath.Dir(c.Interpreter)), folder("share/table.txt", "", "secret.txt", "")))
+	for name, want := range map[string]string{"share/table.txt": "clean", "secret.txt": "FileNotFoundError"} {
+		if got := evaluate(fmt.Sprintf("import sys\nopen(sys.prefix + '/%s')", name), true); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 
@@ -58,7 +69,7 @@ func TestASandboxThatCannotBeHad(t *testing.T) {
 	c.Sandbox = true
 	t.Setenv("PATH", bin)
 	for _, words := range []string{"install the package bubblewrap", "No permissions"} {
-		_, err := c.Run(t.Context(), pin(t, c, bakery, mainPy), "")
+		_, err := c.Run(t.Context(), pin(t, c, folder("main.py", ""), mainPy), "")
 		if !errors.Is(err, python.ErrNoSandbox) || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}

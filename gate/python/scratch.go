@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
@@ -27,24 +28,32 @@ var drivers embed.FS
 type scratch struct {
 	python    interpreter
 	dir, root string
-	temporary string // the target's TMPDIR
+	temporary string        // the target's TMPDIR
+	top       string        // dir, or a folder above it that is to be removed too
+	installed *installation // nil if Python sees all of its packages
 }
 
 // newScratch copies the named files of a target. The caller must call remove.
 func (r Runtime) newScratch(ctx context.Context, target *gate.Target, names []string) (*scratch, error) {
-	python, err := r.find(ctx)
+	return r.newScratchAt(ctx, target, names, 0)
+}
+
+// newScratchAt puts the folder some levels deeper, as another machine's might be.
+func (r Runtime) newScratchAt(ctx context.Context, target *gate.Target, names []string, depth int) (*scratch, error) {
+	python, err := r.find(ctx, target)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "lispy-python-")
+	top, err := os.MkdirTemp("", "lispy-python-")
 	if err != nil {
 		return nil, fmt.Errorf("making a scratch folder for Python: %w", err)
 	}
 	// Python reports resolved paths, and they have to be recognised.
-	if resolved, err := files.Resolve(dir); err == nil {
-		dir = resolved
+	if resolved, err := files.Resolve(top); err == nil {
+		top = resolved
 	}
-	s := &scratch{python: python, dir: dir, root: filepath.Join(dir, "target"), temporary: filepath.Join(dir, "home")}
+	dir := filepath.Join(top, strings.Repeat("deeper/", depth))
+	s := &scratch{python: python, top: top, dir: dir, root: filepath.Join(dir, "target"), temporary: filepath.Join(dir, "home")}
 	s.shortenTemporary()
 	if err := s.fill(target, names); err != nil {
 		s.remove()
@@ -89,7 +98,7 @@ func (s *scratch) remove() {
 	if s.temporary != s.path("home") {
 		_ = os.Remove(s.temporary)
 	}
-	if os.RemoveAll(s.dir) == nil {
+	if os.RemoveAll(s.top) == nil {
 		return
 	}
 	// The target may have made folders read-only.
@@ -99,16 +108,23 @@ func (s *scratch) remove() {
 		}
 		return nil
 	})
-	_ = os.RemoveAll(s.dir)
+	_ = os.RemoveAll(s.top)
 }
 
-func (s *scratch) environment(hashSeed int) []string {
+func (s *scratch) environment(l *launch) []string {
 	env := []string{
-		fmt.Sprint("PYTHONHASHSEED=", hashSeed), "PYTHONUTF8=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "TZ=UTC",
+		fmt.Sprint("PYTHONHASHSEED=", l.hashSeed), "PYTHONUTF8=1", "PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "TZ=UTC",
 		"HOME=" + s.path("home"), "USERPROFILE=" + s.path("home"), "TMPDIR=" + s.temporary, "TEMP=" + s.temporary, "TMP=" + s.temporary,
 	}
+	if s.installed != nil {
+		env = append(env, "PYTHONPATH="+s.path("startup"))
+	}
 	// Without these some interpreters do not start, or cannot start other programs.
-	for _, name := range []string{"PATH", "SYSTEMROOT", "LD_LIBRARY_PATH"} {
+	passed := []string{"PATH", "SYSTEMROOT", "LD_LIBRARY_PATH"}
+	if l.seesHome {
+		passed = append(passed, "HOME", "USERPROFILE", "APPDATA", "PYTHONUSERBASE")
+	}
+	for _, name := range passed {
 		if value, set := os.LookupEnv(name); set {
 			env = append(env, name+"="+value)
 		}
@@ -122,6 +138,8 @@ type launch struct {
 	within    bounds
 	hashSeed  int
 	sandboxed bool
+	seesHome  bool   // and so the user's own site-packages
+	stdin     string // a file of the target, or ""
 	output    io.Writer
 	stderr    errorStream
 }
@@ -136,11 +154,22 @@ func (s *scratch) drive(ctx context.Context, l *launch, job, report any) error {
 		return err
 	}
 	cmd := exec.Command(s.python.Executable, s.path("driver/"+l.driver), s.path("job.json"), s.path("report.json"))
-	cmd.Dir, cmd.Env = s.root, s.environment(l.hashSeed)
+	cmd.Dir, cmd.Env = s.root, s.environment(l)
+	if s.installed != nil {
+		cmd.Args = slices.Insert(cmd.Args, 1, "-S")
+	}
 	if l.sandboxed {
 		if cmd, err = s.confine(cmd); err != nil {
 			return err
 		}
+	}
+	if l.stdin != "" {
+		input, err := os.OpenInRoot(s.root, l.stdin)
+		if err != nil {
+			return files.Explain(l.stdin, err)
+		}
+		defer func() { _ = input.Close() }() // it was only read
+		cmd.Stdin = input
 	}
 	if err := supervise(ctx, cmd, l.within, l.output, &l.stderr); err != nil {
 		return err
@@ -152,7 +181,7 @@ func (s *scratch) drive(ctx context.Context, l *launch, job, report any) error {
 	case err == nil && json.Unmarshal(encoded, report) == nil:
 		return nil
 	case l.sandboxed && strings.HasPrefix(lastWords, "bwrap: "):
-		return fmt.Errorf("%w: this system does not let bubblewrap make one (%s); allow user namespaces, or do without", ErrNoSandbox, lastWords)
+		return fmt.Errorf("%w: this system does not let bubblewrap make one (%s); allow user namespaces", ErrNoSandbox, lastWords)
 	default:
 		return &abruptEnd{state: cmd.ProcessState, lastWords: lastWords}
 	}

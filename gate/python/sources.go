@@ -1,12 +1,12 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -101,7 +101,7 @@ func (s *sources) statementAt(f lisp.Frame) (statement, bool) {
 
 // outline has Python's own parser describe some of the files. It runs none of them.
 func (r Runtime) outline(ctx context.Context, s *sources, names []string) error {
-	key := outlineKey{interpreter: r.Interpreter, target: s.target.Digest(), names: strings.Join(names, "\x00")}
+	key := outlineKey{interpreter: cmp.Or(r.Interpreter, s.target.Interpreter), target: s.target.Digest(), names: strings.Join(names, "\x00")}
 	if s.outlineReport = outlines.get(key); s.Statements != nil {
 		return nil
 	}
@@ -112,7 +112,7 @@ func (r Runtime) outline(ctx context.Context, s *sources, names []string) error 
 	defer folder.remove()
 	all, _ := s.all()
 	job := outlineJob{Files: append([]string{}, names...), Whole: len(names) == len(all)}
-	err = folder.drive(ctx, &launch{driver: "lispy_outline.py", within: bounds{defaultTimeout, eval.NoLimit}, output: io.Discard}, job, &s.outlineReport)
+	err = folder.drive(ctx, &launch{driver: "lispy_outline.py", within: bounds{time: defaultTimeout, outputBytes: eval.NoLimit}, output: io.Discard}, job, &s.outlineReport)
 	if err == nil {
 		outlines.put(key, s.outlineReport)
 	} else if ctx.Err() == nil {
@@ -122,27 +122,6 @@ func (r Runtime) outline(ctx context.Context, s *sources, names []string) error 
 }
 
 // outlines has the latest few, so that a gate starts no process to refuse a traceback.
-var outlines outlineCache
+var outlines cache[outlineKey, outlineReport]
 
 type outlineKey struct{ interpreter, target, names string }
-
-type outlineCache struct {
-	sync.Mutex
-	reports map[outlineKey]outlineReport
-}
-
-func (c *outlineCache) get(key outlineKey) outlineReport {
-	c.Lock()
-	defer c.Unlock()
-	return c.reports[key]
-}
-
-func (c *outlineCache) put(key outlineKey, report outlineReport) {
-	const most = 16
-	c.Lock()
-	defer c.Unlock()
-	if c.reports == nil || len(c.reports) >= most {
-		c.reports = map[outlineKey]outlineReport{}
-	}
-	c.reports[key] = report
-}

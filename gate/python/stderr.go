@@ -2,6 +2,7 @@ package python
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
@@ -44,6 +45,17 @@ func (s *errorStream) Write(data []byte) (int, error) {
 func (s *errorStream) lastLine() string {
 	all := strings.TrimSpace(strings.ToValidUTF8(string(s.tail), ""))
 	return all[strings.LastIndexByte(all, '\n')+1:]
+}
+
+// namesRead returns the pinned files that a run is known to need.
+func (s *errorStream) namesRead(target *gate.Target) []string {
+	names := []string{target.Entry, cmp.Or(target.Stdin, target.Entry), requirementsFile, projectFile}
+	for _, access := range s.reads(target).Files {
+		if !access.Missing && !access.Possible {
+			names = append(names, access.Name)
+		}
+	}
+	return names
 }
 
 // reads describes the files that a run of a target read, as they were before the run.

@@ -13,19 +13,38 @@ import (
 	"github.com/lispy/lispy/gate"
 )
 
-// A tally is what witness 2 has seen of one function, or of one variable of a loop.
+// A tally is what witness 2 has seen of one function, or of one variable of a loop; or witness 3 of a block or a site.
 type tally struct {
 	Count, Values int
 	Sum           string // of hashes over the nonce
 	Checksum      uint64 // the same without the nonce, by which runs are compared
+
+	// The rest is for witness 3. driver/lispy_tally.py explains the terms.
+	Function            string // file:line:name
+	Within              string // the label of the block around it, in the same function
+	First, Last         int    // its lines
+	Site, Result, Loose bool
 }
 
 // valuesOnly ends the entry in Unstable of a function whose calls still count, without their arguments.
 const valuesOnly = "()"
 
-// run folds witness 2 and the fingerprint, without what is unstable.
+// run folds the witness and the fingerprint, without what is unstable.
 func (e *execution) run(target *gate.Target, nonce string, unstable []string) *gate.Run {
-	run := &gate.Run{Failure: e.Signature, Runtime: e.scratch.python.String()}
+	run := &gate.Run{Failure: e.Signature, Runtime: e.scratch.python.String(), Read: e.read, Missed: e.report.Missed}
+	if e.Signature != nil && e.Signature.Message == "" {
+		run.Raised = maskMessage(strings.ReplaceAll(e.scratch.anonymous(e.report.Exceptions[0].Message), "/scratch/target/", ""), nil)
+	}
+	if target.Witness == 2 {
+		e.fold2(run, target, nonce, unstable)
+	} else {
+		run.Runtime += e.scratch.installed.String()
+		e.fold3(run, target, nonce, unstable)
+	}
+	return run
+}
+
+func (e *execution) fold2(run *gate.Run, target *gate.Target, nonce string, unstable []string) {
 	witness, fingerprint := []string{"lispy-python-witness@2", nonce, target.Digest()}, []string{}
 	isUnstable := map[string]bool{}
 	for _, label := range unstable {
@@ -45,7 +64,6 @@ func (e *execution) run(target *gate.Target, nonce string, unstable []string) *g
 		}
 	}
 	run.Witness, run.Fingerprint = e.digest(witness), hex.EncodeToString(e.digest(fingerprint))
-	return run
 }
 
 func isLoopVariable(label string) bool { return strings.HasSuffix(label, "=") }

@@ -41,7 +41,7 @@ func (s *Server) addressOf(r *http.Request) string {
 
 // site says where the caller reaches this server.
 func (s *Server) site(x *exchange) guide.Site {
-	site := guide.Site{URL: s.config.PublicURL, Publishes: s.config.PublishTarget}
+	site := guide.Site{URL: s.config.PublicURL, Publishes: s.config.PublishTarget && s.withheld() == nil}
 	if site.URL != "" {
 		return site
 	}

@@ -40,8 +40,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Content-Security-Policy", lockedDown)
 	x.allowForReading(s.config.Limits.ReadTimeout)
 	if err := s.dispatch(x); err != nil {
-		p := s.explain(x, err)
-		x.writeJSON(p.status, p.failure())
+		if p := s.explain(x, err); strings.Contains(r.Header.Get("Accept"), "text/html") {
+			s.showProblem(x, p)
+		} else {
+			x.writeJSON(p.status, p.failure())
+		}
 	}
 	s.observe(x, time.Since(started))
 }
@@ -66,7 +69,7 @@ func (s *Server) dispatch(x *exchange) error {
 		return r.handle(x)
 	}
 	if allowed == nil {
-		return newProblem(http.StatusNotFound, "usage", "there is no such route; openapi.json lists them")
+		return newProblem(http.StatusNotFound, "usage", "there is nothing at this address; openapi.json lists the routes")
 	}
 	if slices.Contains(allowed, http.MethodGet) {
 		allowed = append(allowed, http.MethodHead)
@@ -124,7 +127,7 @@ func (s *Server) observe(x *exchange, took time.Duration) {
 	switch {
 	case x.cause != nil:
 		level, attributes = slog.LevelError, append(attributes, slog.Any("error", x.cause))
-	case x.status == http.StatusTooManyRequests, x.route == healthPath, x.route == metricsPath:
+	case x.status == http.StatusTooManyRequests, x.route == healthPath:
 		level = slog.LevelDebug // these come without end, and the metrics count them
 	}
 	s.config.Log.LogAttrs(x.r.Context(), level, "request", attributes...)

@@ -84,7 +84,7 @@ func (s *Server) identify(x *exchange, authenticated, claimed string) error {
 		}
 	}
 	if claimed != "" && claimed != id {
-		return gate.Refuse(gate.WrongCandidate, "the token is for %q, not %q; leave the id out", id, text.Cut(claimed, 80))
+		return gate.Refuse(gate.WrongCandidate, `the token is for "%s", not "%s"; leave the id out`, id, text.Cut(claimed, 80))
 	}
 	return nil
 }

@@ -103,7 +103,7 @@ func TestTheIssuerIsSparedAndMayBeDown(t *testing.T) {
 	}
 	issuer.Close()
 	s.want("with the keys known", s.post(api.ChallengesPath, api.Request{}, bearer(issuer.Token(nil))...), 200, "")
-	unused.want("without them", unused.post(api.ChallengesPath, api.Request{}, bearer(issuer.Token(nil))...), 503, "cannot reach the issuer")
+	unused.want("without them", unused.post(api.ChallengesPath, api.Request{}, bearer(issuer.Token(nil))...), 503, "cannot get the keys of the issuer")
 }
 
 func TestAConfigThatWouldCheckLessThanItSeemsIsRefused(t *testing.T) {
@@ -122,4 +122,18 @@ func TestAConfigThatWouldCheckLessThanItSeemsIsRefused(t *testing.T) {
 			t.Errorf("%+v gave %v, want %q", config, err, want)
 		}
 	}
+}
+
+func TestAKeyThatTheIssuerWithdrawsIsNoLongerTrusted(t *testing.T) {
+	t.Parallel()
+	issuer := gatetest.NewIssuer(t)
+	issuer.IsBrief.Store(true)
+	s := serve(t, gatetest.New(t, gate.Policy{}), Config{Identity: gate.OIDC, OIDC: OIDC{Issuer: issuer.URL, Audience: "gate"}})
+	ask := func() answer { return s.post(api.ChallengesPath, api.Request{}, bearer(issuer.Token(nil))...) }
+	s.want("at first", ask(), 200, "")
+	issuer.Answer.Store(new("<html>Down for maintenance</html>"))
+	time.Sleep(1100 * time.Millisecond)
+	s.want("a page in place of the keys", ask(), 503, "cannot get the keys")
+	issuer.Answer.Store(new(`{"keys": []}`))
+	s.want("once it is withdrawn", ask(), 401, "no key of the issuer")
 }

@@ -133,7 +133,7 @@ func TestReplaysQueueAndFinishBeforeTheServerStops(t *testing.T) {
 	}
 	close(replays.release)
 	grants.Wait()
-	if tally := Must(g.Tally(t.Context())); <-stopped != nil || tally.Keys["valid"] != replaysOfOneCaller+1 || len(tally.Refusals) != 1 {
+	if tally := Must(g.Tally(t.Context())); <-stopped != nil || tally.Keys["valid"] != 2 || len(tally.Refusals) != 1 {
 		t.Errorf("the ledger has %+v", tally)
 	}
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"fmt"
 	"net/http"
 	"time"
@@ -50,10 +49,11 @@ func (m *meters) count(x *exchange, took time.Duration) {
 	}
 }
 
-func (s *Server) serveMetrics(x *exchange) error {
-	var body bytes.Buffer
-	s.metrics.set.WritePrometheus(&body)
-	metrics.WriteProcessMetrics(&body)
-	x.write(http.StatusOK, "text/plain; version=0.0.4; charset=utf-8", body.Bytes())
-	return nil
+// Metrics returns a handler for Prometheus. The server itself has no route to it, so that it can be kept private.
+func (s *Server) Metrics() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		s.metrics.set.WritePrometheus(w)
+		metrics.WriteProcessMetrics(w)
+	})
 }

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/go-jose/go-jose/v4"
 	"golang.org/x/time/rate"
 
 	"github.com/lispy/lispy/internal/api"
@@ -35,28 +36,37 @@ func oidcAuthenticator(ctx context.Context, config OIDC) (authenticator, error) 
 	if issuer, err := url.Parse(config.Issuer); err != nil || !api.IsPrivate(issuer) {
 		return nil, fmt.Errorf("the issuer is an https URL, and not %q", config.Issuer)
 	}
-	link := &issuerLink{limiter: rate.NewLimiter(1, 10)}
-	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Transport: link, Timeout: 10 * time.Second}), config.Issuer)
+	client := &http.Client{Timeout: 10 * time.Second}
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, client), config.Issuer)
+	var discovered struct {
+		Keys       string   `json:"jwks_uri"`
+		Algorithms []string `json:"id_token_signing_alg_values_supported"`
+	}
+	if err == nil {
+		err = provider.Claims(&discovered)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot learn the keys of the issuer %s: %s", config.Issuer, text.Cut(err.Error(), 500))
 	}
-	// It takes only the public-key algorithms that the issuer lists.
-	verifier := provider.Verifier(&oidc.Config{ClientID: config.Audience})
+	keys := &issuerKeys{url: discovered.Keys, client: client, limiter: rate.NewLimiter(1, 10)}
+	terms := &oidc.Config{ClientID: config.Audience, SupportedSigningAlgs: slices.DeleteFunc(discovered.Algorithms, func(name string) bool {
+		return !slices.Contains(publicKeyAlgorithms, jose.SignatureAlgorithm(name))
+	})}
 	return func(r *http.Request) (string, error) {
 		raw := bearerToken(r)
 		if raw == "" {
 			return "", unauthorized(fmt.Sprintf("send an ID token of %s for the audience %s, as Authorization: Bearer TOKEN", config.Issuer, config.Audience))
 		}
-		token, err := verifier.Verify(r.Context(), raw)
+		check := &signatureCheck{keys: keys}
+		token, err := oidc.NewVerifier(config.Issuer, check, terms).Verify(r.Context(), raw)
 		switch {
 		case err == nil:
 			return config.candidateIn(token)
-		case !strings.Contains(err.Error(), "fetching keys"): // go-oidc has no type for that
-			return "", unauthorized("the ID token is not valid: " + text.Cut(strings.TrimPrefix(err.Error(), "oidc: "), 300))
-		case link.isDown.Load():
-			return "", fmt.Errorf("%w: %s", unavailable("the gate cannot reach the issuer of ID tokens; try again", 5*time.Second), text.Cut(err.Error(), 500))
+		case check.outage != nil:
+			why := unavailable("the gate cannot get the keys of the issuer of ID tokens; try again", 5*time.Second)
+			return "", fmt.Errorf("%w: %s", why, text.Cut(check.outage.Error(), 500))
 		}
-		return "", unauthorized("the ID token is not valid: no key of the issuer signed it")
+		return "", unauthorized("the ID token is not valid: " + text.Cut(strings.TrimPrefix(err.Error(), "oidc: "), 300))
 	}, nil
 }
 
@@ -75,19 +85,4 @@ func (o OIDC) candidateIn(token *oidc.IDToken) (string, error) {
 		return "", unauthorized(fmt.Sprintf("the ID token has no claim %q that could name a candidate", o.Claim))
 	}
 	return id, nil
-}
-
-// An issuerLink spares the issuer: each token with an unknown signature has go-oidc fetch the keys again.
-type issuerLink struct {
-	limiter *rate.Limiter
-	isDown  atomic.Bool
-}
-
-func (l *issuerLink) RoundTrip(r *http.Request) (*http.Response, error) {
-	if !l.limiter.Allow() {
-		return nil, errors.New("the issuer was asked a moment ago")
-	}
-	response, err := http.DefaultTransport.RoundTrip(r)
-	l.isDown.Store(err != nil || response.StatusCode >= http.StatusBadRequest)
-	return response, err
 }

@@ -26,25 +26,35 @@ var (
 	pageTemplate string
 	//go:embed page.css
 	pageStyle string
+	//go:embed page.js
+	pageScript string
 )
 
 const lockedDown = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 
-// style is the page's CSS as a browser hashes it, however git checked the file out.
-func style() string { return strings.ReplaceAll(pageStyle, "\r\n", "\n") }
+// asHashed returns a part of the page as a browser hashes it, however git checked the file out.
+func asHashed(part string) string { return strings.ReplaceAll(part, "\r\n", "\n") }
 
-// pagePolicy allows the one style sheet, and forms to this server. Nothing runs, and nothing is fetched.
+// pagePolicy allows the one style sheet, the one script, and forms to this server. Nothing is fetched.
 var pagePolicy = sync.OnceValue(func() string {
-	sum := sha256.Sum256([]byte(style()))
-	return fmt.Sprintf("%s; form-action 'self'; style-src 'sha256-%s'", lockedDown, base64.StdEncoding.EncodeToString(sum[:]))
+	hash := func(part string) string {
+		sum := sha256.Sum256([]byte(asHashed(part)))
+		return base64.StdEncoding.EncodeToString(sum[:])
+	}
+	return fmt.Sprintf("%s; form-action 'self'; style-src 'sha256-%s'; script-src 'sha256-%s'", lockedDown, hash(pageStyle), hash(pageScript))
 })
 
 func parsePage() (*template.Template, error) {
 	return template.New("page").Funcs(template.FuncMap{
-		"style":    func() template.CSS { return template.CSS(style()) },
-		"duration": text.SpeltDuration,
-		"date":     func(t time.Time) string { return t.Format("2 January 2006, 15:04 UTC") },
-		"isWeb":    func(link string) bool { return strings.HasPrefix(link, "http") },
+		"style":     func() template.CSS { return template.CSS(asHashed(pageStyle)) },
+		"script":    func() template.JS { return template.JS(asHashed(pageScript)) },
+		"install":   func() string { return guide.HowToInstall },
+		"longestID": func() int { return gate.LongestID },
+		"spans":     func(s string) []string { return strings.Split(s, "`") },
+		"isOdd":     func(i int) bool { return i%2 == 1 },
+		"duration":  text.SpeltDuration,
+		"date":      func(t time.Time) string { return t.Format("2 January 2006, 15:04 UTC") },
+		"isWeb":     func(link string) bool { return strings.HasPrefix(link, "http") },
 	}).Parse(pageTemplate)
 }
 
@@ -140,8 +150,21 @@ func (s *Server) render(x *exchange, act func(v *view, unauthenticated error) er
 		}
 	}
 	v.ID, v.Evidence, v.Key = retyped(v.ID), retyped(v.Evidence), retyped(v.Key)
+	// A browser goes back to the answer to a form only if it may keep it.
+	x.w.Header().Set("Cache-Control", "private, no-cache")
+	return s.writePage(x, status, "page", v)
+}
+
+// showProblem answers a browser that has come to no page.
+func (s *Server) showProblem(x *exchange, p *problem) {
+	if err := s.writePage(x, p.status, "problem", map[string]string{"Title": http.StatusText(p.status), "Message": p.message, "Start": s.site(x).URL + "/"}); err != nil {
+		x.writeJSON(p.status, p.failure())
+	}
+}
+
+func (s *Server) writePage(x *exchange, status int, name string, data any) error {
 	var page bytes.Buffer
-	if err := s.page.Execute(&page, v); err != nil {
+	if err := s.page.ExecuteTemplate(&page, name, data); err != nil {
 		return err
 	}
 	x.w.Header().Set("Content-Security-Policy", pagePolicy())

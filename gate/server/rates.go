@@ -18,7 +18,7 @@ const (
 	// The rest are for an address.
 	unproven allowance = "requests from this address under claimed ids"
 	reading  allowance = "requests from this address"
-	watching allowance = "health checks and scrapes from this address"
+	watching allowance = "health checks from this address"
 	junk     allowance = "bad requests from this address"
 )
 

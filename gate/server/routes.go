@@ -13,10 +13,7 @@ import (
 	"github.com/lispy/lispy/internal/forum"
 )
 
-const (
-	healthPath  = "/healthz"
-	metricsPath = "/metrics"
-)
+const healthPath = "/healthz"
 
 //go:embed openapi.json
 var openAPI []byte
@@ -42,7 +39,6 @@ func (s *Server) listRoutes() []route {
 		{get, api.RevocationsPath, s.charging(reading, inJSON(s.revocations))},
 		{get, "/openapi.json", s.charging(reading, serveOpenAPI)},
 		{get, healthPath, s.charging(watching, inJSON(s.health))},
-		{get, metricsPath, s.charging(watching, s.serveMetrics)},
 	}
 }
 
@@ -180,14 +176,21 @@ func serveOpenAPI(x *exchange) error {
 	return nil
 }
 
-// health reads the folder and the ledger.
+// health says why grants would wait or fail. Only the log names files.
 func (s *Server) health(x *exchange) (api.Status, error) {
-	_, err := s.gate.Describe()
-	if err == nil {
-		_, err = s.gate.FindRecords(x.r.Context(), gate.Query{Candidate: " "}, func(gate.Record) error { return nil })
+	err := s.gate.Health(x.r.Context())
+	why := "the gate cannot read its folder; its log says why"
+	switch _, isTargets := errors.AsType[*gate.TargetError](err); {
+	case err == nil:
+		return api.Succeeded, nil
+	case isTargets:
+		why = "the gate's target is at fault; its operator should pin it again"
+	case errors.Is(err, gate.ErrCannotRun):
+		why = "the gate cannot run its target: Python, a package or the sandbox is missing; its log says which"
+	case errors.Is(err, gate.ErrBusy):
+		why = "the ledger is busy: another process holds a lock on it, and grants wait until it lets go"
+	case errors.Is(err, gate.ErrCannotWrite):
+		why = "the gate cannot write its ledger; its log says why"
 	}
-	if err != nil {
-		err = fmt.Errorf("%w: %w", unavailable("the gate cannot read its folder; its log says why", 5*time.Second), err)
-	}
-	return api.Succeeded, err
+	return api.Status{}, fmt.Errorf("%w: %w", unavailable(why, 5*time.Second), err)
 }

@@ -73,8 +73,12 @@ func TestEveryRoute(t *testing.T) {
 	gatetest.WantRefusal(t, "offline", Must(c.Revocations(t.Context(), Must(c.JWKS(t.Context())))).Check(granted.Keyholder), gate.Revoked)
 
 	for _, line := range []string{"lispy_gate_grants_total 3", "lispy_gate_replays_total 2", `lispy_gate_refusals_total{code="revoked"} 2`, `{route="/v1/keys",status="422"} 2`} {
-		s.want("the metrics", s.get(metricsPath), 200, line+"\n")
+		scraped := httptest.NewRecorder()
+		if s.Metrics().ServeHTTP(scraped, nil); !strings.Contains(scraped.Body.String(), line+"\n") {
+			t.Errorf("the metrics lack %s", line)
+		}
 	}
+	s.want("the metrics, in public", s.get("/metrics"), 404, "")
 	s.want("an unknown route", s.get("/v1/revoke"), 404, `"ok":false`)
 	s.want("a wrong method", s.request(http.MethodDelete, api.KeysPath, ""), 405, "takes POST")
 	s.want("another site's form", s.post(api.ChallengesPath, api.Request{ID: "bo"}, "Sec-Fetch-Site", "cross-site"), 403, "another site")
@@ -149,7 +153,7 @@ func TestWhatACandidateWroteStaysText(t *testing.T) {
 		{"action": {"challenge"}, "id": {"a\nlevel=ERROR\x1b[2J" + markup}},
 	} {
 		a := s.request(http.MethodPost, "/", form.Encode())
-		if strings.Contains(a.body, "<script") || !strings.Contains(a.body, "&lt;script") || !strings.Contains(a.header.Get("Content-Security-Policy"), "default-src 'none'") {
+		if strings.Count(a.body, "<script") != 1 || !strings.Contains(a.body, "&lt;script") || !strings.Contains(a.header.Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Errorf("%v gave\n%s", form, a.body)
 		}
 	}

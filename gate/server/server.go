@@ -87,9 +87,12 @@ type Server struct {
 }
 
 // New returns a server for a gate that has a target. The gate stays the caller's to close.
-// For gate.OIDC it asks the issuer where its keys are, within ctx.
+// Within ctx it runs the target once, to see that it can; and for gate.OIDC it asks the issuer where its keys are.
 func New(ctx context.Context, g *gate.Gate, config Config) (_ *Server, err error) {
 	if _, err := g.Describe(); err != nil {
+		return nil, err
+	}
+	if err := g.CheckLive(); err != nil {
 		return nil, err
 	}
 	if config.Limits, err = config.Limits.withDefaults(); err != nil {
@@ -108,6 +111,12 @@ func New(ctx context.Context, g *gate.Gate, config Config) (_ *Server, err error
 	}
 	if s.authenticate, err = newAuthenticator(ctx, config); err != nil {
 		return nil, err
+	}
+	// The keys of a target that is at fault still verify, so it is served, and is not healthy.
+	if err := g.CheckTarget(ctx); err != nil {
+		if _, isTargets := errors.AsType[*gate.TargetError](err); !isTargets {
+			return nil, err
+		}
 	}
 	s.routes, s.metrics = s.listRoutes(), newMeters(s.replays)
 	s.page, err = parsePage()

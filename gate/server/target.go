@@ -15,6 +15,24 @@ type archiveCache struct {
 	mu     sync.Mutex
 	target *gate.Target
 	packed []byte
+
+	screened *gate.Target
+	withheld error // why that is not published
+}
+
+// withheld says why the target must not be published, or returns nil.
+func (s *Server) withheld() error {
+	d, err := s.gate.Describe()
+	if err != nil {
+		return err
+	}
+	c := &s.archives
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.screened != d.Target {
+		c.screened, c.withheld = d.Target, d.Target.CheckPublishing()
+	}
+	return c.withheld
 }
 
 // of refuses a target that has the relay's token in it, since Python's data files are pinned too.
@@ -44,6 +62,10 @@ func (s *Server) serveTarget(x *exchange) error {
 	d, err := s.gate.Describe()
 	if err != nil {
 		return err
+	}
+	if err := s.withheld(); err != nil {
+		const why = "the target is not published, because its pin may hold a secret, such as an .env file or a private key; its operator should retarget it"
+		return fmt.Errorf("%w: %w", newProblem(http.StatusNotFound, "usage", why), err)
 	}
 	packed, err := s.archives.of(d.Target, s.config.RelayToken)
 	if err == nil {

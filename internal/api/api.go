@@ -82,13 +82,15 @@ type Target struct {
 	Entry    string `json:"entry"`
 	Digest   string `json:"digest"`
 	Source   string `json:"source,omitempty"`
+	// Commit is the one that has exactly the pinned files, if one does.
+	Commit string `json:"commit,omitempty"`
 	// Archive is the URL of the pinned files, if they are published.
 	Archive string `json:"archive,omitempty"`
 }
 
 // TargetOf describes a gate's target.
 func TargetOf(d gate.Description) Target {
-	return Target{Language: d.Target.Language(), Entry: d.Target.Entry, Digest: d.Target.Digest(), Source: d.Policy.Source}
+	return Target{Language: d.Target.Language(), Entry: d.Target.Entry, Digest: d.Target.Digest(), Source: d.Policy.Source, Commit: d.Target.Commit}
 }
 
 // A Challenge has a challenge for one candidate.

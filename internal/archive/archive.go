@@ -89,6 +89,8 @@ func (u *unpacker) unpack(header *tar.Header, contents io.Reader) error {
 	switch u.room.left -= entryCost; {
 	case outside != nil || slices.Contains(strings.Split(header.Name, "/"), ".."):
 		return refuse("leaves its folder")
+	case slices.Contains(strings.Split(strings.ToLower(name), "/"), ".git"):
+		return refuse("is git's own")
 	case len(name) > longestName:
 		return refuse("has too long a name")
 	case header.Size > u.room.left || u.room.left < 0:

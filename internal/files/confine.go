@@ -19,21 +19,37 @@ func Confine(fsys fs.FS) fs.FS {
 
 type confined struct{ fsys fs.FS }
 
-// folder returns the folder on disk that is the top of the file system, or "" if that is none.
-func (c confined) folder() Dir {
-	top, err := c.fsys.Open(".")
+// A diskFile is an *os.File, or wraps one.
+type diskFile interface {
+	Name() string
+	Fd() uintptr
+}
+
+// OnDisk returns the folder that is the top of a file system, or "" if that is not on a disk.
+func OnDisk(fsys fs.FS) Dir {
+	if dir, is := fsys.(Dir); is {
+		return dir
+	}
+	top, err := fsys.Open(".")
 	if err != nil {
 		return ""
 	}
 	defer func() { _ = top.Close() }() // nothing was written
-	if onDisk, is := top.(interface{ Name() string }); is {
+	if onDisk, is := top.(diskFile); is {
 		return Dir(filepath.Clean(onDisk.Name()))
 	}
 	return ""
 }
 
+// IsLink reports whether a file on a disk is a symbolic link.
+func IsLink(fsys fs.FS, name string) bool {
+	dir := OnDisk(fsys)
+	info, err := os.Lstat(filepath.Join(string(dir), name))
+	return dir != "" && err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
 func (c confined) Stat(name string) (fs.FileInfo, error) {
-	if dir := c.folder(); dir != "" {
+	if dir := OnDisk(c.fsys); dir != "" {
 		if _, err := dir.Stat(name); errors.Is(err, ErrOutside) {
 			return nil, err
 		}
@@ -44,7 +60,7 @@ func (c confined) Stat(name string) (fs.FileInfo, error) {
 // Open checks the file that it has opened, so that a link cannot be swapped in after the check.
 func (c confined) Open(name string) (fs.File, error) {
 	file, err := c.fsys.Open(name)
-	dir := c.folder()
+	dir := OnDisk(c.fsys)
 	if err != nil || dir == "" {
 		return file, err
 	}

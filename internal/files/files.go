@@ -35,9 +35,6 @@ func (d Dir) Within(work func(*os.Root) error) error {
 	return err
 }
 
-// Path returns the folder's own path.
-func (d Dir) Path() string { return string(d) }
-
 // Open implements fs.FS.
 func (d Dir) Open(name string) (file fs.File, err error) {
 	err = d.following(name, func(root fs.FS, name string) error {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // DraftPrefix starts the name of what Replace is writing. A kill may leave one behind.
@@ -31,7 +33,7 @@ func replace(name string, data []byte, finish func(draft *os.File) error) error 
 		err = finish(file)
 	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(draft, name)
+		err = Rename(draft, name)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(draft))
@@ -39,6 +41,9 @@ func replace(name string, data []byte, finish func(draft *os.File) error) error 
 	SyncFolder(filepath.Dir(name))
 	return nil
 }
+
+// Rename is os.Rename that tries again on Windows, which refuses while someone has the file open.
+func Rename(from, to string) error { return robustio.Rename(from, to) }
 
 // SyncFolder makes a rename durable where the system can; Windows cannot.
 func SyncFolder(dir string) {

@@ -32,10 +32,14 @@ func (w writer) challenge(challenge string) api.Reply {
 	if source := w.Policy.Source; source != "" {
 		paragraphs = append(paragraphs, "The target is at <"+strings.NewReplacer("<", "%3C", ">", "%3E", "`", "%60").Replace(source)+">.")
 	}
-	if w.IsPython() {
-		paragraphs = append(paragraphs, "The target is Python, and can do on your machine whatever you can. Read it first, or add `--sandbox` on Linux.")
+	if commit := w.Target.Commit; commit != "" && !w.Publishes {
+		paragraphs = append(paragraphs, "The gate has commit "+inlineCode(commit)+".")
 	}
-	paragraphs = append(paragraphs, where+":", codeBlock("sh", w.Prove(challenge)), "Then post all that it prints as a comment, in a code block.")
+	if w.IsPython() {
+		paragraphs = append(paragraphs, w.Caution())
+	}
+	paragraphs = append(paragraphs, where+":", codeBlock("sh", w.Prove(challenge).POSIX), "Then post all that it prints as a comment, in a code block.",
+		"If you have no `lispy`, install Go, and run "+inlineCode(guide.HowToInstall)+" in a clone of lispy's source.")
 	return api.Reply{Kind: api.ChallengeReply, Challenge: challenge, Reply: strings.Join(paragraphs, "\n\n")}
 }
 

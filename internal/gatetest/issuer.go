@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -23,6 +24,9 @@ type Issuer struct {
 	Key *rsa.PrivateKey
 	// Fetches counts the requests for its keys.
 	Fetches atomic.Int64
+	// Answer, if set, is what it gives in place of its keys. With IsBrief, it says not to keep them.
+	Answer  atomic.Pointer[string]
+	IsBrief atomic.Bool
 }
 
 // NewIssuer starts an issuer, for as long as the test lasts.
@@ -32,7 +36,13 @@ func NewIssuer(t testing.TB) *Issuer {
 		_ = json.NewEncoder(w).Encode(map[string]any{"issuer": i.URL, "jwks_uri": i.URL + "/keys", "id_token_signing_alg_values_supported": []string{"RS256"}})
 	})
 	routes.HandleFunc("/keys", func(w http.ResponseWriter, _ *http.Request) {
-		i.Fetches.Add(1)
+		if i.Fetches.Add(1); i.IsBrief.Load() {
+			w.Header().Set("Cache-Control", "max-age=1")
+		}
+		if answer := i.Answer.Load(); answer != nil {
+			fmt.Fprint(w, *answer)
+			return
+		}
 		_ = json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: i.Key.Public(), KeyID: "1", Use: "sig"}}})
 	})
 	i.Server = httptest.NewUnstartedServer(routes)

@@ -2,7 +2,9 @@
 package guide
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/lispy/lispy/gate"
@@ -53,47 +55,95 @@ func (g Guide) Wants() string {
 	return "a proof of " + run
 }
 
-// fetched is the folder that the commands unpack a published target in.
-const fetched = "gate-target"
+// HowToInstall is for a candidate who has no lispy.
+const HowToInstall = "go install ./cmd/lispy"
 
-func (g Guide) fetch() string {
-	return "mkdir -p " + fetched + "\n" + Command("curl", "-fsS", g.Archive()) + " | tar -xzf - -C " + fetched + "\n"
+// Commands are some lines to type, for each kind of shell. They are most often the same.
+type Commands struct{ POSIX, PowerShell string }
+
+// A shell writes commands.
+type shell struct{ isPowerShell bool }
+
+func forEachShell(write func(shell) string) Commands {
+	return Commands{POSIX: write(shell{}), PowerShell: write(shell{isPowerShell: true})}
 }
 
-// Prove returns the commands that print a proof. Unless the target is published, they run in the candidate's copy.
-func (g Guide) Prove(challenge string) string {
-	prove := "echo " + challenge + " | lispy prove --challenge -"
-	switch {
-	case g.Publishes:
-		return g.fetch() + prove + " --root " + fetched
-	case g.NeedsStateDir():
-		return prove + " --state-dir STATE"
+func (sh shell) line(words ...string) string {
+	if sh.isPowerShell {
+		return text.CommandWith(text.PowerShellWord, words...)
 	}
-	return prove
+	return text.Command(words...)
+}
+
+// fetching returns the flags with which a command gets the target, if it is not in the current folder.
+func (g Guide) fetching() []string {
+	switch {
+	case g.NeedsStateDir():
+		return []string{"--state-dir", "STATE"}
+	case g.Publishes && g.IsPython():
+		return []string{"--allow-python"}
+	}
+	return nil
+}
+
+// Prove returns the command that prints a proof. Unless the target is published, it runs in the candidate's copy.
+func (g Guide) Prove(challenge string) Commands {
+	words := []string{"lispy", "prove", "--challenge", "-"}
+	if g.Publishes {
+		words = append(words, "--from", g.URL)
+	}
+	return forEachShell(func(sh shell) string { return "echo " + challenge + " | " + sh.line(append(words, g.fetching()...)...) })
+}
+
+// Earn returns the one command that earns a key at a served gate. The id may be empty.
+func (g Guide) Earn(identity gate.Identity, id string) Commands {
+	words := []string{"lispy", "earn", g.URL}
+	switch {
+	case identity == gate.OIDC:
+		words = append(words, "--token-file", "id-token.txt")
+	case strings.HasPrefix(id, "-"):
+		words = append(words, "--id="+id)
+	default:
+		words = append(words, "--id", cmp.Or(id, gate.PlaceholderID))
+	}
+	if !g.Publishes {
+		words = append(words, "--root", ".")
+	}
+	return forEachShell(func(sh shell) string { return sh.line(append(words, g.fetching()...)...) })
 }
 
 // Run returns the commands that print a traceback.
-func (g Guide) Run() string {
-	if g.Publishes {
-		return g.fetch() + "cd " + fetched + "\n" + RunCommand(g.Target, g.Target.BundledState())
+func (g Guide) Run() Commands {
+	return forEachShell(func(sh shell) string {
+		switch {
+		case g.Publishes:
+			return sh.fetch(g.Archive()) + sh.run(g.Target, g.Target.BundledState())
+		case g.NeedsStateDir():
+			return sh.run(g.Target, "STATE")
+		}
+		return sh.run(g.Target, g.Target.StateDir)
+	})
+}
+
+func (sh shell) fetch(archive string) string {
+	const folder = "gate-target"
+	if sh.isPowerShell { // whose pipes carry text
+		return "New-Item -ItemType Directory -Force " + folder + " | Set-Location\n" +
+			sh.line("Invoke-WebRequest", archive, "-OutFile", "../target.tar.gz") + "\ntar -xzf ../target.tar.gz\n"
 	}
-	if g.NeedsStateDir() {
-		return RunCommand(g.Target, "STATE")
-	}
-	return RunCommand(g.Target, g.Target.StateDir)
+	return "mkdir -p " + folder + "\n" + sh.line("curl", "-fsS", archive) + " | tar -xzf - -C " + folder + "\ncd " + folder + "\n"
 }
 
 // RunCommand returns the command that runs a target in its root.
-func RunCommand(t *gate.Target, stateDir string) string {
+func RunCommand(t *gate.Target) string { return shell{}.run(t, "") }
+
+func (sh shell) run(t *gate.Target, stateDir string) string {
 	entry := t.Entry
 	if strings.HasPrefix(entry, "-") {
 		entry = "./" + entry
 	}
-	switch {
-	case t.Module != "":
-		return Command(append([]string{"python3", "-m", t.Module}, t.Args...)...)
-	case t.Language() == "python":
-		return Command(append([]string{"python3", entry}, t.Args...)...)
+	if t.Language() == "python" {
+		return sh.runPython(t, entry)
 	}
 	words := []string{"lispy", entry, "--root", "."}
 	if t.Profile != "" {
@@ -105,38 +155,43 @@ func RunCommand(t *gate.Target, stateDir string) string {
 	if len(t.Args) > 0 {
 		words = append(append(words, "--"), t.Args...)
 	}
-	return Command(words...)
+	return sh.line(words...)
 }
 
-// Earn returns the one command that earns a key at a served gate.
-func (g Guide) Earn(identity gate.Identity, id string) string {
-	words := []string{"lispy", "earn", g.URL}
+func (sh shell) runPython(t *gate.Target, entry string) string {
+	words := []string{"python3", entry}
+	if module, function, isCall := strings.Cut(t.Call, ":"); isCall {
+		words = []string{"python3", "-c", fmt.Sprintf("import sys, %s; sys.exit(%[1]s.%s())", module, function)}
+	} else if t.Module != "" {
+		words = []string{"python3", "-m", t.Module}
+	}
+	if sh.isPowerShell {
+		words[0] = "python"
+	}
+	command, launched := sh.line(append(words, t.Args...)...), t.Module+t.Call
+	isInSources := launched != "" && strings.HasPrefix(entry, "src/") && !strings.HasPrefix(launched, "src.")
 	switch {
-	case identity == gate.OIDC:
-		words = append(words, "--token-file", "id-token.txt")
-	case id == "":
-		words = append(words, "--id", "YOUR-NAME")
-	default:
-		words = append(words, "--id="+id)
+	case t.Stdin != "" && sh.isPowerShell:
+		command = sh.line("Get-Content", "-LiteralPath", t.Stdin) + " | " + command
+	case t.Stdin != "":
+		command += " < " + sh.line(t.Stdin)
 	}
 	switch {
-	case g.NeedsStateDir():
-		words = append(words, "--root", ".", "--state-dir", "STATE")
-	case !g.Publishes:
-		words = append(words, "--root", ".")
-	case g.IsPython():
-		words = append(words, "--allow-python")
+	case isInSources && sh.isPowerShell:
+		return "$env:PYTHONPATH = 'src'; " + command
+	case isInSources:
+		return "PYTHONPATH=src " + command
 	}
-	return Command(words...)
+	return command
 }
 
-// Command writes words as one line for a POSIX shell.
-func Command(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = text.ShellWord(text.SafeLine(word))
+// Caution tells a candidate what proving a Python target runs. Code is between backticks.
+func (g Guide) Caution() string {
+	if g.Publishes {
+		return "The target is Python. lispy runs it in a sandbox, which takes Linux and bubblewrap. " +
+			"Elsewhere, read it first, and add `--no-sandbox`: it can then do on your machine whatever you can."
 	}
-	return strings.Join(quoted, " ")
+	return "The target is Python, and can do on your machine whatever you can. Read it first, or add `--sandbox` on Linux."
 }
 
 // WholeFrames is the advice for a traceback whose middle is left out.

@@ -32,7 +32,7 @@ func Patterns(lines []string) (*Rules, error) {
 		r.matcher.AddPatterns([]byte(line), "")
 	}
 	if faults := r.matcher.Errors(); len(faults) > 0 {
-		return nil, fmt.Errorf("cannot exclude %q: %s", faults[0].Pattern, faults[0].Message)
+		return nil, fmt.Errorf("cannot use the pattern %q: %s", faults[0].Pattern, faults[0].Message)
 	}
 	return r, nil
 }
@@ -41,20 +41,22 @@ func Patterns(lines []string) (*Rules, error) {
 // hold below the root even if they ignore the root itself, since someone chose it.
 func Above(root fs.FS) *Rules {
 	r := &Rules{matcher: gitignore.New("")}
-	top, below := root, []string(nil)
-	if onDisk, ok := root.(interface{ Path() string }); ok {
-		if dir, steps, found := findRepository(onDisk.Path()); found {
-			top, below = os.DirFS(dir), steps
+	r.add(root, ".git/info/exclude", "")
+	if dir := files.OnDisk(root); dir != "" {
+		if top, steps, found := findRepository(string(dir)); found {
+			r.add(os.DirFS(top), ".git/info/exclude", "")
+			for _, step := range steps {
+				r.add(os.DirFS(top), path.Join(r.root, ".gitignore"), r.root)
+				r.matcher.AddPatterns([]byte("!"+Literal(step)+"/"), r.root)
+				r.root = path.Join(r.root, step)
+			}
 		}
-	}
-	r.add(top, ".git/info/exclude", "")
-	for _, step := range below {
-		r.add(top, path.Join(r.root, ".gitignore"), r.root)
-		r.matcher.AddPatterns([]byte("!/"+globEscaper.Replace(step)+"/"), r.root)
-		r.root = path.Join(r.root, step)
 	}
 	return r
 }
+
+// Literal returns the pattern for one name below the root.
+func Literal(name string) string { return "/" + globEscaper.Replace(name) }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 

@@ -61,7 +61,7 @@ func Check(m *eval.Machine, l source.Loader, frames []lisp.Frame, also []string)
 
 // CheckPython is Check for a Python traceback, which it returns with paths relative to the root.
 func CheckPython(ctx context.Context, runtime python.Runtime, root fs.FS, t *gate.Traceback) (*gate.Traceback, error) {
-	target, err := gate.Pin(runtime, gate.Checkout{Root: root}, gate.Invocation{Entry: "."})
+	target, err := gate.Copy(runtime, root, gate.Invocation{Entry: "."})
 	if err != nil {
 		return t, err
 	}

@@ -82,6 +82,8 @@ func pathOf(uri protocol.DocumentUri) string {
 	}
 	if onDrive := strings.TrimPrefix(parsed.Path, "/"); filepath.VolumeName(onDrive) != "" {
 		parsed.Path = onDrive
+	} else if onShare := "//" + parsed.Host + parsed.Path; parsed.Host != "" && parsed.Host != "localhost" && filepath.VolumeName(onShare) != "" {
+		parsed.Path = onShare
 	}
 	return filepath.Clean(filepath.FromSlash(parsed.Path))
 }
@@ -93,7 +95,12 @@ func (s *server) uriOf(path string) protocol.DocumentUri {
 			return uri
 		}
 	}
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	if onShare, isUNC := strings.CutPrefix(filepath.ToSlash(path), "//"); isUNC {
+		address.Host, _, _ = strings.Cut(onShare, "/")
+		address.Path = onShare[len(address.Host):]
+	}
+	return address.String()
 }
 
 func (s *server) put(uri protocol.DocumentUri, version protocol.Integer, content string) {

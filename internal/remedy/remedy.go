@@ -15,6 +15,10 @@ const (
 	Folders     Setting = "folders" // that were granted
 	Gate        Setting = "gate"
 	ID          Setting = "id"
+	Include     Setting = "include"
+	NoSandbox   Setting = "no-sandbox"
+	Package     Setting = "package"
+	Revocations Setting = "revocations"
 	MaxTarget   Setting = "max-target"
 	Module      Setting = "module"
 	Patience    Setting = "patience"
@@ -30,6 +34,14 @@ const (
 )
 
 func (s Setting) Error() string { return "the setting " + string(s) }
+
+// Valued is a setting with the value that would mend an error.
+type Valued struct {
+	Setting
+	Value string
+}
+
+func (v Valued) Unwrap() error { return v.Setting }
 
 // Errorf is fmt.Errorf for an error that also wraps a hint: a Setting, or the error for a limit or a grant.
 // The hint adds nothing to the message.

@@ -1,10 +1,12 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/client"
 	"github.com/lispy/lispy/internal/api"
 	"github.com/lispy/lispy/internal/forum"
 	"github.com/lispy/lispy/internal/guide"
@@ -22,6 +24,9 @@ func (s *Service) Challenge(ctx context.Context, id string) (api.Challenge, erro
 type ProveRequest struct {
 	Challenge      []byte
 	Root, StateDir string
+	// From is the URL of a gate that publishes the target, in place of a copy.
+	From   string
+	Notify func(message string)
 }
 
 // A ProveResponse has what a candidate sends.
@@ -32,15 +37,27 @@ type ProveResponse struct {
 
 // Prove runs a challenge's target.
 func (s *Service) Prove(ctx context.Context, req ProveRequest) (ProveResponse, error) {
-	checkout, err := checkoutOf(req.Root, req.StateDir)
-	if err != nil {
-		return ProveResponse{}, err
-	}
-	proof, err := gate.Prove(ctx, req.Challenge, checkout, s.languages()...)
+	proof, err := s.prove(ctx, req)
 	if err != nil {
 		return ProveResponse{}, err
 	}
 	return ProveResponse{Status: succeeded, Proof: proof.String()}, nil
+}
+
+func (s *Service) prove(ctx context.Context, req ProveRequest) (*gate.Proof, error) {
+	if req.From != "" {
+		if req.Root+req.StateDir != "" {
+			return nil, badSetting("from", "a fetched target takes the place of your own copy; name one or the other")
+		}
+		const anyTarget = 1 << 30
+		candidate := client.Candidate{Languages: s.languages(), RunFetched: s.AllowPython, NoSandbox: s.NoSandbox, TargetBytes: anyTarget}
+		return (&client.Client{URL: req.From, Notify: req.Notify}).Prove(ctx, candidate, req.Challenge)
+	}
+	checkout, err := checkoutOf(cmp.Or(req.Root, "."), req.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	return gate.Prove(ctx, req.Challenge, checkout, s.languages()...)
 }
 
 // Grant judges a proof or a traceback.

@@ -2,9 +2,11 @@ package service
 
 import (
 	"context"
-	"errors"
 	"net"
+	"net/http"
 	"net/netip"
+	"os"
+	"os/exec"
 	"strings"
 	"time"
 
@@ -20,7 +22,9 @@ import (
 // A ServeRequest says where and how to serve the gate. Its Identity may be empty where the rest implies one.
 type ServeRequest struct {
 	server.Config
-	Listen         string
+	Listen string
+	// MetricsListen is where to serve the metrics, or "" for nowhere.
+	MetricsListen  string
 	RelayTokenFile string
 	// Proxies are addresses, or networks in CIDR notation.
 	Proxies []string
@@ -30,6 +34,7 @@ type ServeRequest struct {
 type ServeResponse struct {
 	Status
 	URL      string        `json:"url"`
+	Metrics  string        `json:"metrics,omitempty"` // its URL
 	Identity gate.Identity `json:"identity"`
 	Warnings []string      `json:"warnings"`
 }
@@ -54,13 +59,49 @@ func (s *Service) Serve(ctx context.Context, req ServeRequest, listening func(Se
 		if err != nil {
 			return none, &SettingError{Setting: "listen", Err: err}
 		}
-		metrics.ExposeMetadata(true) // it holds for the whole process, so a mounted server leaves it alone
-		if err := listening(ServeResponse{Status: succeeded, URL: "http://" + listener.Addr().String(), Identity: config.Identity, Warnings: warningsOf(config, isPrivate)}); err != nil {
-			return none, errors.Join(err, listener.Close())
+		defer func() { _ = listener.Close() }() // unless Serve has
+		response := ServeResponse{Status: succeeded, URL: "http://" + listener.Addr().String(), Identity: config.Identity, Warnings: warningsOf(config, isPrivate)}
+		if req.MetricsListen != "" {
+			private, err := serveMetrics(req.MetricsListen, served)
+			if err != nil {
+				return none, &SettingError{Setting: "metrics-listen", Err: err}
+			}
+			defer func() { _ = private.Close() }() // a scrape can be asked again
+			response.Metrics = "http://" + private.Addr + "/metrics"
+		}
+		response.Warnings = append(response.Warnings, faultsOf(ctx, g, config.PublishTarget)...)
+		if err := listening(response); err != nil {
+			return none, err
 		}
 		return none, served.Serve(ctx, listener)
 	})
 	return err
+}
+
+func serveMetrics(address string, served *server.Server) (*http.Server, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	metrics.ExposeMetadata(true) // it holds for the whole process, so a mounted server leaves it alone
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", served.Metrics())
+	private := &http.Server{Addr: listener.Addr().String(), Handler: routes, ReadTimeout: 10 * time.Second}
+	go func() { _ = private.Serve(listener) }() // until it is closed
+	return private, nil
+}
+
+// faultsOf says what a gate that is being served cannot do.
+func faultsOf(ctx context.Context, g *gate.Gate, publishes bool) (faults []string) {
+	if err := g.Health(ctx); err != nil {
+		faults = append(faults, err.Error())
+	}
+	if d, err := g.Describe(); err == nil && publishes {
+		if err := d.Target.CheckPublishing(); err != nil {
+			faults = append(faults, err.Error())
+		}
+	}
+	return faults
 }
 
 func (s *Service) configFor(req ServeRequest, isPrivate bool) (config server.Config, err error) {
@@ -111,24 +152,48 @@ func warningsOf(config server.Config, isPrivate bool) []string {
 
 // readToken returns the token in a file, or "" if none is named. Its errors never quote the file.
 func (s *Service) readToken(setting, file string) (string, error) {
-	const longest = 16 << 10
 	if file == "" {
 		return "", nil
 	}
-	saved, err := s.ReadFile(file, longest)
+	saved, err := s.ReadFile(file, longestToken)
 	if err != nil {
 		return "", &SettingError{Setting: setting, Err: err}
 	}
+	return tokenIn(setting, file, saved)
+}
+
+const longestToken = 16 << 10
+
+func tokenIn(setting, origin string, saved []byte) (string, error) {
 	token, err := text.Decode(saved)
-	if token = strings.TrimSpace(token); err != nil || len(saved) > longest || !api.IsBearerToken(token) {
-		return "", badSetting(setting, "%s should hold a token alone: one word of printable ASCII, of up to %d KiB", file, longest>>10)
+	if token = strings.TrimSpace(token); err != nil || len(saved) > longestToken || !api.IsBearerToken(token) {
+		return "", badSetting(setting, "%s should hold a token alone: one word of printable ASCII, of up to %d KiB", origin, longestToken>>10)
 	}
 	return token, nil
+}
+
+// freshToken returns nil unless the token can be had again for each request.
+func (s *Service) freshToken(req EarnRequest) func(context.Context) (string, error) {
+	if req.TokenCommand != "" {
+		return func(ctx context.Context) (string, error) {
+			printed, err := exec.CommandContext(ctx, req.TokenCommand).Output()
+			if err != nil {
+				return "", badSetting("token-command", "%s failed: %w", req.TokenCommand, err)
+			}
+			return tokenIn("token-command", "its output", printed)
+		}
+	}
+	if info, err := os.Stat(req.TokenFile); err == nil && info.Mode().IsRegular() && req.TokenFile != "-" {
+		return func(context.Context) (string, error) { return s.readToken("token-file", req.TokenFile) }
+	}
+	return nil
 }
 
 // An EarnRequest names a served gate, and says what its candidate is willing to run.
 type EarnRequest struct {
 	URL, ID, TokenFile string
+	// TokenCommand is a program that prints a token.
+	TokenCommand string
 	// Without a Root, the target is fetched.
 	Root, StateDir string
 	Bounds
@@ -140,7 +205,7 @@ type EarnRequest struct {
 // Earn earns a key at a served gate.
 func (s *Service) Earn(ctx context.Context, req EarnRequest) (api.Grant, error) {
 	candidate := client.Candidate{
-		ID: req.ID, Languages: s.languages(), RunFetched: s.AllowPython,
+		ID: req.ID, Languages: s.languages(), RunFetched: s.AllowPython, NoSandbox: s.NoSandbox,
 		Limits: req.Limits, Timeout: req.Timeout, TargetBytes: req.TargetBytes,
 	}
 	token, err := s.readToken("token-file", req.TokenFile)
@@ -154,7 +219,7 @@ func (s *Service) Earn(ctx context.Context, req EarnRequest) (api.Grant, error) 
 	if err != nil {
 		return api.Grant{}, err
 	}
-	c := client.Client{URL: req.URL, Token: token, Patience: req.Patience, Notify: req.Notify}
+	c := client.Client{URL: req.URL, Token: token, FreshToken: s.freshToken(req), Patience: req.Patience, Notify: req.Notify}
 	holder, err := c.Earn(ctx, candidate)
 	return api.Granted(holder), err
 }

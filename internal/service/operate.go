@@ -5,7 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/internal/api"
 )
 
@@ -52,6 +54,13 @@ type StatusResponse struct {
 	SigningKeys []gate.SigningKey `json:"signing_keys"`
 	// Fault says why no one can earn a key until the operator acts.
 	Fault string `json:"fault,omitempty"`
+	Cause error  `json:"-"`
+	// Withheld says why the target is not published, if it must not be.
+	Withheld string `json:"withheld,omitempty"`
+	Witness  int    `json:"witness"`
+	Python   string `json:"python,omitempty"`
+	// Gains says what a retarget would improve.
+	Gains []string `json:"retarget_gains,omitempty"`
 	gate.Tally
 }
 
@@ -63,9 +72,20 @@ func (s *Service) GateStatus(ctx context.Context) (StatusResponse, error) {
 			return StatusResponse{}, err
 		}
 		response := StatusResponse{Status: succeeded, Gate: s.gateDir(), Issuer: d.Issuer, Target: api.TargetOf(d), Policy: d.Policy}
-		if err := g.CheckTarget(ctx); err != nil {
-			response.Fault = err.Error()
+		if d.Target.Language() == lispy.Language().Name() {
+			_ = g.CheckTarget(ctx) // Health reports it; another language's run may take long
 		}
+		if response.Cause = g.Health(ctx); response.Cause != nil {
+			response.Fault = response.Cause.Error()
+		}
+		if withheld := d.Target.CheckPublishing(); withheld != nil {
+			response.Withheld = withheld.Error()
+		}
+		assessment, err := g.Assess(ctx)
+		if err != nil {
+			return StatusResponse{}, err
+		}
+		response.Witness, response.Python, response.Gains = assessment.Witness, d.Target.Interpreter, assessment.Gains
 		if response.SigningKeys, err = g.SigningKeys(); err == nil {
 			response.Tally, err = g.Tally(ctx)
 		}
@@ -111,6 +131,20 @@ func (s *Service) Backup(ctx context.Context, dir string) (BackupResponse, error
 	return withGate(s, func(g *gate.Gate) (BackupResponse, error) {
 		return BackupResponse{Status: succeeded, Backup: dir}, g.Backup(ctx, dir)
 	})
+}
+
+// A RestoreResponse says what a gate was restored from.
+type RestoreResponse struct {
+	Status
+	Gate string `json:"gate"`
+	gate.Restored
+}
+
+// Restore puts a backup to use in the gate's folder, whatever r names as that.
+func (s *Service) Restore(ctx context.Context, r gate.Restoration) (RestoreResponse, error) {
+	r.Dir = s.gateDir()
+	restored, err := gate.Restore(ctx, r, ledger.SQLite, s.languages()...)
+	return RestoreResponse{Status: succeeded, Gate: r.Dir, Restored: restored}, err
 }
 
 // A PruneResponse counts what was dropped.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
@@ -43,25 +44,25 @@ func withGate[Response any](s *Service, work func(*gate.Gate) (Response, error))
 
 // A PinRequest names a target, and says how to run it.
 type PinRequest struct {
-	// Target is a file. Module, in its place, is run as python -m does.
-	Target, Module string
+	// Target is a file. Module or Call takes its place, as in a gate.Invocation.
+	Target, Module, Call string
 	// Args is nil if none are given, so that Retarget keeps the old ones.
 	Args           []string
 	Root, StateDir string
-	Exclude        []string
+	// Stdin is a file, from the root or the current folder; "" for none; or nil, so that Retarget keeps the old one.
+	Stdin                      *string
+	Include, Exclude, Packages []string
 	// Profile is "default" or "rappterbook"; or empty, so that Retarget keeps the old one.
 	Profile string
 	Bounds
 
-	sandbox bool // inherited
+	// These are inherited.
+	sandbox     bool
+	interpreter string
 }
 
 func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 	root, err := rootFor(req.Root, req.Target)
-	if err != nil {
-		return nil, err
-	}
-	entry, err := req.entry(root)
 	if err != nil {
 		return nil, err
 	}
@@ -71,8 +72,18 @@ func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 		return nil, err
 	}
 	invocation := gate.Invocation{
-		Entry: entry, Module: req.Module, Args: req.Args, Limits: req.Limits, Timeout: req.Timeout,
-		Exclude: req.Exclude, Sandbox: s.Sandbox || req.sandbox,
+		Module: req.Module, Call: req.Call, Args: req.Args, Packages: given(req.Packages), Limits: req.Limits, Timeout: req.Timeout,
+		Include: given(req.Include), Exclude: given(req.Exclude), Sandbox: s.Sandbox || req.sandbox,
+	}
+	if req.Target != "" {
+		if invocation.Entry, err = req.nameBelow(root, req.Target); err != nil {
+			return nil, cmp.Or(gate.CheckRoot(checkout.Root), err)
+		}
+	}
+	if req.Stdin != nil && *req.Stdin != "" {
+		if invocation.Stdin, err = req.nameBelow(root, *req.Stdin); err != nil {
+			return nil, &SettingError{Setting: "stdin", Err: err}
+		}
 	}
 	if state, inside := below(root, req.StateDir); req.StateDir != "" && inside {
 		invocation.StateDir = state
@@ -80,52 +91,68 @@ func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 	if req.Profile == rappterbook {
 		invocation.Profile = rappterbook
 	}
-	if files.KindOf(entry) == files.Python {
-		if invocation.Profile != "" {
-			return nil, badSetting("profile", "it is for a LisPy target, and %s is Python", entry)
-		}
-		return gate.Pin(s.python(), checkout, invocation)
+	if !req.isPython() {
+		return gate.Pin(lispy.Language(), checkout, invocation)
 	}
-	return gate.Pin(lispy.Language(), checkout, invocation)
+	if invocation.Profile != "" {
+		return nil, badSetting("profile", "it is for a LisPy target, and this one is Python")
+	}
+	runtime := s.python()
+	runtime.Interpreter = cmp.Or(runtime.Interpreter, req.interpreter)
+	return gate.Pin(runtime, checkout, invocation)
 }
 
-// entry returns the file to run, below the root. The request may name it from there or from the current folder.
-func (req PinRequest) entry(root string) (string, error) {
-	if req.Module != "" {
-		return python.ModuleEntry(lispy.Dir(root), req.Module)
-	}
-	file := req.Target
+// given drops empty items, with which a request clears what it would inherit.
+func given(list []string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return item == "" })
+}
+
+func (req PinRequest) isPython() bool {
+	return req.Target == "" || files.KindOf(req.Target) == files.Python
+}
+
+// nameBelow returns a file's name below the root. The request may name it from there or from the current folder.
+func (req PinRequest) nameBelow(root, named string) (string, error) {
+	file := named
 	if _, err := os.Stat(file); err != nil {
 		file = filepath.Join(root, file)
-		if _, inRoot := os.Stat(file); req.Root == "" || inRoot != nil {
-			return "", fmt.Errorf("cannot open %w", files.Explain(req.Target, err))
+		if _, inRoot := os.Stat(file); req.Root == "" && named == req.Target || inRoot != nil {
+			return "", fmt.Errorf("cannot open %w", files.Explain(named, err))
 		}
 	}
-	entry, inside := below(root, file)
+	name, inside := below(root, file)
 	if !inside {
 		return "", fmt.Errorf("%s is not below the root, %s", file, root)
 	}
-	return entry, nil
+	return name, nil
 }
 
 // inherit keeps of the old target what the request does not give anew.
-func (req *PinRequest) inherit(old gate.Invocation) {
-	if req.Args == nil {
-		req.Args = old.Args
+func (req *PinRequest) inherit(old *gate.Target) {
+	root, _ := rootFor(req.Root, req.Target)
+	inherit := func(list *[]string, old []string) {
+		if *list == nil {
+			*list = old
+		}
 	}
-	if req.Exclude == nil {
-		req.Exclude = old.Exclude
+	inherit(&req.Args, old.Args)
+	inherit(&req.Include, old.Include)
+	inherit(&req.Exclude, old.Exclude)
+	if req.isPython() {
+		inherit(&req.Packages, old.Packages)
+		if req.Stdin == nil && old.Stdin != "" {
+			req.Stdin = new(filepath.Join(root, old.Stdin))
+		}
+	} else {
+		req.Profile = cmp.Or(req.Profile, old.Profile)
 	}
-	if root, _ := rootFor(req.Root, req.Target); req.StateDir == "" && old.StateDir != "" && checkFolder("", filepath.Join(root, old.StateDir)) == nil {
+	if req.StateDir == "" && old.StateDir != "" && checkFolder("", filepath.Join(root, old.StateDir)) == nil {
 		req.StateDir = filepath.Join(root, old.StateDir)
 	}
 	if req.Bounds == (Bounds{}) {
 		req.Bounds = Bounds{Limits: old.Limits, Timeout: old.Timeout}
 	}
-	if files.KindOf(req.Target) != files.Python && req.Module == "" {
-		req.Profile = cmp.Or(req.Profile, old.Profile)
-	}
-	req.sandbox = old.Sandbox
+	req.sandbox, req.interpreter = old.Sandbox, old.Interpreter
 }
 
 func checkoutOf(root, stateDir string) (gate.Checkout, error) {
@@ -138,11 +165,14 @@ func checkoutOf(root, stateDir string) (gate.Checkout, error) {
 // A PinResponse describes a gate and its target.
 type PinResponse struct {
 	Status
-	Gate      string          `json:"gate"`
-	Entry     string          `json:"entry"`
-	Files     []string        `json:"files"`
-	State     []string        `json:"state,omitempty"`
-	Digest    string          `json:"digest"`
+	Gate   string   `json:"gate"`
+	Entry  string   `json:"entry"`
+	Files  []string `json:"files"`
+	State  []string `json:"state,omitempty"`
+	Digest string   `json:"digest"`
+	Commit string   `json:"commit,omitempty"`
+	// Runtime is the interpreter and the packages of a Python target, with their versions.
+	Runtime   string          `json:"runtime,omitempty"`
 	Require   gate.Evidence   `json:"require"`
 	Accept    gate.Outcome    `json:"accept"`
 	Source    string          `json:"source,omitempty"`
@@ -178,7 +208,7 @@ func (s *Service) Retarget(ctx context.Context, req PinRequest, change PolicyCha
 	return withGate(s, func(g *gate.Gate) (PinResponse, error) {
 		// A damaged copy of the old target is one reason to pin a new one.
 		if old, _, err := g.Target(ctx); err == nil {
-			req.inherit(old.Invocation)
+			req.inherit(old)
 		}
 		target, err := s.pin(req)
 		if err == nil {
@@ -201,6 +231,7 @@ func (s *Service) describe(ctx context.Context, g *gate.Gate) (PinResponse, erro
 	return PinResponse{
 		Status: succeeded, Gate: s.gateDir(), Entry: target.Entry, Files: target.Names(), State: target.StateNames(), Digest: target.Digest(),
 		Require: policy.Require, Accept: policy.Accept, Source: policy.Source, Signature: signature,
+		Commit: target.Commit, Runtime: assessment.Runtime,
 		Witness: assessment.Witness, Coverage: assessment.Coverage, Warnings: assessment.Warnings,
 	}, err
 }

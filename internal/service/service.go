@@ -24,6 +24,8 @@ type Service struct {
 	// Python names the interpreter. AllowPython lets a program evaluate Python, and Sandbox confines it.
 	Python               string
 	AllowPython, Sandbox bool
+	// NoSandbox runs Python that is fetched from a gate without the sandbox that it has by default.
+	NoSandbox bool
 	// Stdin is what the file name "-" reads.
 	Stdin io.Reader
 }

@@ -24,7 +24,7 @@ var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // Decode reads UTF-8, or UTF-16 with a byte order mark. It drops the mark and
 // ends every line with "\n". Its error is a *DecodeError.
 func Decode(data []byte) (string, error) {
-	if bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff}) {
+	if IsUTF16(data) {
 		decoded, err := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(data)
 		if err != nil || len(data)%2 != 0 {
 			return "", errorAt(string(decoded), len(decoded), "the UTF-16 text is cut off in the middle of a character")
@@ -32,6 +32,11 @@ func Decode(data []byte) (string, error) {
 		data = decoded
 	}
 	return Clean(string(data))
+}
+
+// IsUTF16 reports whether data starts with the byte order mark of UTF-16.
+func IsUTF16(data []byte) bool {
+	return bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
 // Clean is Decode for what should be UTF-8 already.

@@ -28,3 +28,6 @@ func EncodeLike(saved []byte, s string) []byte {
 	encoded, _ := encoding.NewEncoder().Bytes([]byte(s)) // these take any text
 	return encoded
 }
+
+// WithLF returns data with each CRLF made an LF.
+func WithLF(data []byte) []byte { return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) }

@@ -37,6 +37,11 @@ def slashed(text: str) -> str:
     return text.replace("\\\\", "/").replace("\\", "/")
 
 
+def descend(levels: int) -> None:
+    if levels - 1:  # before 3.11 a comparison would take a level of its own
+        descend(levels - 1)
+
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 SCOPES = (*FUNCTIONS, ast.ClassDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)

@@ -1,4 +1,4 @@
-"""Runs a target as `python ENTRY` or `python -m MODULE` would, and reports how it ended.
+"""Runs a target as `python ENTRY`, `python -m MODULE` or a script would, and reports how it ended.
 
 Usage: lispy_run.py JOB REPORT, in the target's root. run.go describes both files.
 """
@@ -14,6 +14,7 @@ import signal
 import sys
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from importlib.machinery import SourceFileLoader
 from itertools import islice
 from opcode import opmap
@@ -43,6 +44,16 @@ def text_of(value: object) -> str:
 
 def frame(function: str, path: str, line: int | None, column: int) -> dict[str, object]:
     return {"function": function, "file": own_name(path), "line": line or 0, "column": column}
+
+
+def missed_by(error: BaseException | None) -> list[str]:
+    """Returns the files below the root for want of which a run failed, even if it hid the cause."""
+    names = []
+    for _ in range(LONGEST_CHAIN):
+        if isinstance(error, FileNotFoundError) and isinstance(error.filename, (str, os.PathLike)):
+            names.append(own_name(os.fsdecode(error.filename)))
+        error = None if error is None else error.__context__
+    return names
 
 
 def column_of(entry: TracebackType) -> int:
@@ -129,11 +140,19 @@ def launchers(job: dict[str, Any]) -> tuple[Launch, Launch]:
 
         become_main(ROOT, ["-m", *args])
         return partial(vars(runpy)["_run_module_as_main"], job["module"]), partial(room)
+    if job["call"]:
+        name, _, function = job["call"].partition(":")
+        script = (
+            f"import sys\nfrom {name} import {function.partition('.')[0]}\nsys.exit({function}())"
+        )
+        main = become_main(ROOT, [name.partition(".")[0], *args])
+        launch = partial(eval, compile(script, "<script>", "exec", dont_inherit=True), vars(main))
+        return launch, partial(eval, "1 + room()", globals())
     path = os.path.join(ROOT, *job["entry"].split("/"))
     module = become_main(os.path.dirname(path), [job["entry"], *args])
     loader = SourceFileLoader("__main__", path)
     vars(module).update(__file__=path, __cached__=None, __loader__=loader)
-    code = loader.source_to_code(loader.get_data(path), path)
+    code: Any = loader.get_code("__main__")
     return partial(eval, code, vars(module)), partial(eval, "1 + room()", globals())
 
 
@@ -159,28 +178,32 @@ def run(job: dict[str, Any], hook_frames: int) -> BaseException | None:
     return None
 
 
-def limit_memory(size: int) -> None:
+def limit_files(size: int) -> None:
     import resource
 
-    for kind in (resource.RLIMIT_AS, resource.RLIMIT_FSIZE):
-        resource.setrlimit(kind, (size, size))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def peak_memory() -> int:
+    """Returns the most that was resident at once, apart from files. It may have been brief."""
+    with open("/proc/self/status", encoding="ascii", errors="replace") as file:
+        kibibytes = {line.split()[0]: line.split()[1:] for line in file}
+    return int(kibibytes["VmHWM:"][0]) - int(kibibytes["RssFile:"][0]) << 10
 
 
 def new_hook(job: dict[str, Any]) -> Any:
-    if job["witness"] == 1:
-        import lispy_witness1
-
-        return lispy_witness1.Witness(job["nonce"], os.path.dirname(ROOT))
-    import lispy_witness2
-
-    return lispy_witness2.Witness(job["nonce"], os.path.dirname(ROOT))
+    witness = import_module(f"lispy_witness{job['witness']}").Witness
+    terms = [job["dense"]] if job["witness"] >= 3 else []
+    return witness(job["nonce"], os.path.dirname(ROOT), *terms)
 
 
 def main(job_path: str, report_path: str) -> None:
     with open(job_path, encoding="utf-8") as file:
         job: dict[str, Any] = json.load(file)
     if job["memory"]:
-        limit_memory(job["memory"])
+        limit_files(job["memory"])
+    if sys.flags.no_site:
+        import_module("sitecustomize")
     random.seed(0)
     readings: dict[str, list[str]] = {}
     if job["variation"]:
@@ -199,6 +222,7 @@ def main(job_path: str, report_path: str) -> None:
         import lispy_reads
 
         lispy_reads.announce_reads(own_name)
+    profile = import_module("lispy_profile").Profile(own_name) if job["profile"] else None
     report: dict[str, object] = {}
     process, open_file, encode = os.getpid(), open, json.dumps
 
@@ -207,6 +231,10 @@ def main(job_path: str, report_path: str) -> None:
     def finish() -> None:
         if os.getpid() != process or not report:
             return
+        if job["memory"]:
+            report.update(memory=peak_memory())
+        if profile:
+            report.update(profile=profile.report())
         if hook:
             report.update(hook.report())
         with open_file(report_path, "w", encoding="utf-8") as file:
@@ -226,7 +254,9 @@ def main(job_path: str, report_path: str) -> None:
         hook.overflowed = True
     shown = getattr(sys, "tracebacklimit", None)
     report["frame_limit"] = min(max(shown, 0), 1 << 30) if isinstance(shown, int) else None
-    report.update(exceptions=[describe(e) for e in chain], readings=readings)
+    report.update(
+        exceptions=[describe(e) for e in chain], readings=readings, missed=missed_by(error)
+    )
 
 
 if __name__ == "__main__":

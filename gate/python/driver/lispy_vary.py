@@ -6,8 +6,10 @@ target that depends on a source shows it whenever it is probed, and not by luck.
 
 from __future__ import annotations
 
+import builtins
 import datetime
 import gc
+import math
 import os
 import random
 import sys
@@ -15,6 +17,8 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial, reduce
+from operator import add
 from typing import Any, Callable
 
 # The first draws from these seeds are 0.01 and 0.96.
@@ -211,6 +215,19 @@ def vary_order(variant: int, _: Readings) -> None:
     replace(os, "scandir", scan)
 
 
+# From 3.12 on, sum compensates for the rounding of floats.
+
+
+def add_in_turn(real: Any, items: Any, start: Any = 0) -> Any:
+    return real(items, start) if isinstance(start, (str, bytes)) else reduce(add, items, start)
+
+
+def add_exactly(real: Any, items: Any, start: Any = 0) -> Any:
+    items = list(items)
+    total = real(items, start)
+    return math.fsum([start, *items]) if type(total) is float and math.isfinite(total) else total
+
+
 def vary_machine(variant: int, readings: Readings) -> None:
     import getpass
     import platform
@@ -232,6 +249,11 @@ def vary_machine(variant: int, readings: Readings) -> None:
     for name in ("node", "platform", "processor", "release", "python_version"):
         shift(platform, name, str(variant))
     sys.version += " " * variant
+    sys.setswitchinterval(0.05 if variant == 1 else 0.0002)
+    os.environ["PATH"] = os.environ.get("PATH", "") + (os.pathsep + os.devnull) * variant
+    replace(
+        builtins, "sum", lambda real: partial(add_in_turn if variant == 1 else add_exactly, real)
+    )
     # In a sandbox the process id is always the same, so the run goes on in a child.
     if os.getpid() < 10 and hasattr(os, "fork"):
         for _ in range(variant):

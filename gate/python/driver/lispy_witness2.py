@@ -10,7 +10,7 @@ from binascii import crc32
 from hashlib import sha256
 from threading import get_ident
 
-from lispy_instrument import ADDRESS, EARLY_ENTRIES, Hook, slashed
+from lispy_instrument import ADDRESS, EARLY_ENTRIES, Hook, descend, slashed
 
 
 class Tally:
@@ -23,11 +23,6 @@ class Tally:
     def report(self) -> dict[str, object]:
         total, checksum = format(self.sum, "x"), self.checksum % 2**64
         return {"count": self.count, "values": self.values, "sum": total, "checksum": checksum}
-
-
-def descend(levels: int) -> None:
-    if levels - 1:  # before 3.11 a comparison would take a level of its own
-        descend(levels - 1)
 
 
 class Witness(Hook):
