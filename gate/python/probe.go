@@ -272,7 +272,7 @@ func describeUnstable(unstable []string, trials []trial) string {
 		}
 		function := cmp.Or(t.Function, label)
 		at := strings.LastIndexByte(function, ':')
-		words := ""
+		var words string
 		switch place, name := function[:max(at, 0)], function[at+1:]; {
 		case t.Site && t.Count <= 1 && !t.Result: // such as the time at the start
 			continue

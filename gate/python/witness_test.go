@@ -21,7 +21,7 @@ func TestTheWitnessNeverChangesOnAnyVersion(t *testing.T) {
 			t.Parallel()
 			run, err := c.Run(t.Context(), pin(t, c, root, gate.Invocation{Entry: "main.py", Witness: 3}), "a fixed nonce")
 			check(t, err)
-			if got := hex.EncodeToString(run.Witness); got != "GOLDEN" {
+			if got := hex.EncodeToString(run.Witness); got != "ae004c0e5a5e3df452ece58d44a142dd1bc9173b4e854bf1f280a00cc1615c2e" {
 				t.Errorf("witness 3 is now %s", got)
 			}
 			if plain := crash(t, c, root, "main.py"); !strings.HasSuffix(strings.TrimSpace(plain), "ValueError: "+run.Failure.Message) {
