@@ -26,7 +26,7 @@ type Warning struct {
 // Each function here returns the zero Warning if it has nothing to say.
 
 func warnOfCommit(commit string, uncommitted []string) Warning {
-	const consequence = "so no commit is recorded, and a clean clone cannot prove; commit the files and retarget, or publish the target"
+	const consequence = "so no commit is recorded, and a clean clone may not prove; commit the files and retarget, or publish the target"
 	if commit == "" {
 		return Warning{Message: "the repository has no commit yet, " + consequence}
 	}

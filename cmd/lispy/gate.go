@@ -139,7 +139,7 @@ func (a *app) showPin(pin service.PinResponse, err error) error {
 	}
 	share := ""
 	if c.Percent > 0 {
-		share = fmt.Sprintf(" That is %d%% of the target's work.", c.Percent)
+		share = fmt.Sprintf(" These sample %d%% of the target's work.", c.Percent)
 	}
 	return a.result(strings.Join(append(lines,
 		describePolicy(pin.Require, pin.Accept)+describeSource(pin.Source),

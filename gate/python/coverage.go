@@ -31,7 +31,8 @@ type share struct {
 type miss struct{ place, why string }
 
 const (
-	varies      = "what it computes varies with the clock, chance, order, threads or the machine"
+	varies      = "what it computes varies with the clock, chance, order, threads or the machine, or with the version of Python, as sum of floats does and math.fsum does not"
+	isThreaded  = "another thread does it, where only the results of calls count; have it return what it computes"
 	leavesNone  = "it assigns, returns and yields no number, text or collection"
 	isElsewhere = "other processes do it, and their results are not assigned there"
 )
@@ -63,6 +64,8 @@ type region struct {
 
 func (b *region) isCovered() bool { return len(b.stable) > 0 && 2*len(b.stable) >= len(b.sites) }
 
+func (b *region) isLostInThreads() bool { return b.Threaded > 0 && len(b.stable) == 0 }
+
 func (e *execution) measure(o omission) measurement {
 	all, kept := e.report.Tallies, o.apply(e.report.Tallies)
 	blocks, byFile := map[string]*region{}, map[string][]*region{}
@@ -86,6 +89,8 @@ func (e *execution) measure(o omission) measurement {
 	valueless := 0.0
 	for _, b := range blocks {
 		switch count := float64(max(b.Count, 1)); {
+		case b.isLostInThreads():
+			m.counted.add(float64(b.Threaded), miss{place: fmt.Sprint(b.file(), ":", b.First), why: isThreaded})
 		case len(b.sites) == 0:
 			valueless += count
 		case b.isCovered():
@@ -117,6 +122,8 @@ func whyMissed(s sample, blocks []*region, passesOn bool) string {
 	}
 	for b := innermost; b != nil; b = b.outer {
 		switch {
+		case b.isLostInThreads():
+			return isThreaded
 		case len(b.sites) == 0:
 		case !b.isCovered():
 			return varies

@@ -24,6 +24,7 @@ type tally struct {
 	Within              string // the label of the block around it, in the same function
 	First, Last         int    // its lines
 	Site, Result, Loose bool
+	Threaded            int // how often a function's blocks that compute began, if another thread has run it
 }
 
 // valuesOnly ends the entry in Unstable of a function whose calls still count, without their arguments.

@@ -44,6 +44,7 @@ func TestEveryKindOfValueChangesTheWitness(t *testing.T) {
 		"printed sum":    "print(K + 1)",
 		"bytes":          "def f(): return bytes([K] * 5000)\nf()",
 		"float":          "def f(): return 1000 + K / 1000\nf()",
+		"tiny float":     "def f(n): return -2.18e-18 * K / n**2\nfor n in range(1, 50): f(n)",
 		"dataclass":      "import dataclasses\n@dataclasses.dataclass\nclass A: x: int\ndef f(): return A(K)\nf()",
 		"loop of a list": "for x in [K]: pass",
 		"loop of a set":  "for x in {K}: pass",
@@ -100,10 +101,11 @@ func TestASimulationCannotBeProvedWithoutItsWork(t *testing.T) {
 func TestAProofIsNotRequiredWhereMostWorkIsMissed(t *testing.T) {
 	const spin = "import time\nwhile time.process_time() < 0.4: pass"
 	for source, words := range map[string]string{
-		"import os\ndef mix(x):\n    return x + os.urandom(1)[0]\nfor i in range(300):\n    mix(i)":    "main.py:2, because what it computes varies",
-		"import hashlib\nn = 1 + 1\nhashlib.pbkdf2_hmac('sha512', b'', b'', 1_000_000)":                "main.py:3, because it assigns",
-		fmt.Sprintf("import subprocess, sys\nsubprocess.run([sys.executable, '-c', %q])\nn = 2", spin): "main.py:2, because other processes",
-		"import hashlib\nkey = hashlib.pbkdf2_hmac('sha512', b'', b'', 500_000)":                       "",
+		"import os\ndef mix(x):\n    return x + os.urandom(1)[0]\nfor i in range(300):\n    mix(i)":                                                        "main.py:2, because what it computes varies",
+		"import hashlib\nn = 1 + 1\nhashlib.pbkdf2_hmac('sha512', b'', b'', 1_000_000)":                                                                    "main.py:3, because it assigns",
+		fmt.Sprintf("import subprocess, sys\nsubprocess.run([sys.executable, '-c', %q])\nn = 2", spin):                                                     "main.py:2, because other processes",
+		"import threading\ndef fill():\n    for i in range(9999): d[i] = i * i\nd = {}\nt = threading.Thread(target=fill)\nt.start(), t.join()\nz = 2 * 3": "main.py:2, because another thread",
+		"import hashlib\nkey = hashlib.pbkdf2_hmac('sha512', b'', b'', 500_000)":                                                                           "",
 	} {
 		t.Run(source, func(t *testing.T) {
 			t.Parallel()
@@ -130,7 +132,7 @@ func TestWhatDiffersBetweenVersionsIsLeftOut(t *testing.T) {
 		fmt.Fprintf(&many, "def log%d():\n    at = time.time()\n    return time.time()\n", i)
 	}
 	for name, root := range map[string][]string{
-		"versions": {"main.py", `import sys
+		"versions": {"main.py", `import argparse, enum, pickle, sys
 NEW = sys.version_info >= (3, 11)
 try:
     import tomllib
@@ -153,6 +155,19 @@ def work():
         total = total + len(word)
     names(object), complain()
     return total + sum([0.1] * 10), [i * i for i in range(50)]
+class Colour(str, enum.Enum):
+    RED = "red"
+def documented():
+    """One line,
+    and another."""
+def worded(what):
+    if what == 0:
+        return documented.__doc__
+    if what == 1:
+        return f"is {Colour.RED}"
+    return argparse.ArgumentParser().format_help() if what == 2 else pickle.dumps([1])
+for what in range(4):
+    worded(what)
 work()
 raise OSError
 `},

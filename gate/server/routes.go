@@ -180,7 +180,8 @@ func serveOpenAPI(x *exchange) error {
 func (s *Server) health(x *exchange) (api.Status, error) {
 	err := s.gate.Health(x.r.Context())
 	why := "the gate cannot read its folder; its log says why"
-	switch _, isTargets := errors.AsType[*gate.TargetError](err); {
+	_, isTargets := errors.AsType[*gate.TargetError](err)
+	switch {
 	case err == nil:
 		return api.Succeeded, nil
 	case isTargets:
@@ -192,5 +193,9 @@ func (s *Server) health(x *exchange) (api.Status, error) {
 	case errors.Is(err, gate.ErrCannotWrite):
 		why = "the gate cannot write its ledger; its log says why"
 	}
-	return api.Status{}, fmt.Errorf("%w: %w", unavailable(why, 5*time.Second), err)
+	p := unavailable(why, 5*time.Second)
+	if isTargets || errors.Is(err, gate.ErrCannotRun) {
+		p.category = "target"
+	}
+	return api.Status{}, fmt.Errorf("%w: %w", p, err)
 }

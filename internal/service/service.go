@@ -5,10 +5,12 @@ package service
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/lispy/lispy"
@@ -69,7 +71,9 @@ func (s *Service) ReadFile(name string, limit int) ([]byte, error) {
 	from := s.Stdin
 	if name != "-" {
 		file, err := os.Open(name)
-		if err != nil {
+		if err != nil && strings.HasPrefix(name, "eyJ") && strings.Count(name, ".") == 2 {
+			return nil, errors.New("that is a token, and a file is wanted; save it in one, or give - and send it on standard input")
+		} else if err != nil {
 			return nil, fmt.Errorf("cannot open %w", files.Explain(name, err))
 		}
 		defer func() { _ = file.Close() }() // it was only read

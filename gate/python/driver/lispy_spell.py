@@ -12,6 +12,7 @@ import sys
 from collections import deque
 from hashlib import sha256
 from itertools import islice, repeat
+from math import frexp
 from types import ModuleType
 from typing import Any, Callable
 
@@ -22,6 +23,7 @@ OPAQUE = "?"
 AMPLE, SCANT = 300, 12
 SHORT_TEXT, LONGEST_TEXT = 200, 1 << 20
 INSTALLED = re.compile(r"/(lib(64)?/python\d|Lib/|bin/python)|^Traceback \(most recent")
+OWN_DIGITS = re.compile("≈.*?≈")
 
 Speller = Callable[[Any, int], str]
 
@@ -36,7 +38,18 @@ def spell_int(value: int, _: int) -> str:
 
 def spell_float(value: float, _: int) -> str:
     # The last bits differ between machines. This moves round numbers off the rounding edges.
-    return format(float.__mul__(value, 0.7853981633974483) + 0.7071067811865476, ".8g")
+    scaled = float.__mul__(value, 0.7853981633974483)
+    spelt = format(scaled + 0.7071067811865476, ".8g")
+    # What is left of a cancellation ends in zero bits, and is rounding noise.
+    if -1e-5 < scaled < 1e-5 and int(frexp(value)[0] * 2**53) & 0xFFFF:
+        return f"{spelt}≈{scaled:.5g}≈"
+    return spelt
+
+
+def without_noise(values: list[str]) -> list[str]:
+    """Drops the own digits of tiny floats, unless they are the rule among these values."""
+    tiny = sum("≈" in value for value in values)
+    return [OWN_DIGITS.sub("", v) for v in values] if 0 < 4 * tiny < 3 * len(values) else values
 
 
 def spell_complex(value: complex, room: int) -> str:

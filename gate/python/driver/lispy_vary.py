@@ -6,8 +6,10 @@ target that depends on a source shows it whenever it is probed, and not by luck.
 
 from __future__ import annotations
 
+import ast
 import builtins
 import datetime
+import enum
 import gc
 import math
 import os
@@ -17,8 +19,10 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import Enum
 from functools import partial, reduce
 from operator import add
+from types import CodeType
 from typing import Any, Callable
 
 # The first draws from these seeds are 0.01 and 0.96.
@@ -228,6 +232,42 @@ def add_exactly(real: Any, items: Any, start: Any = 0) -> Any:
     return math.fsum([start, *items]) if type(total) is float and math.isfinite(total) else total
 
 
+def vary_wording(variant: int) -> None:
+    """Changes what the standard library words or encodes in another way in each version."""
+    import argparse
+    import pickle
+
+    from lispy_rewrite import Rewriter
+
+    def format_member(member: Enum, spec: str) -> str:
+        is_mixed = isinstance(member, (str, int, float)) and not isinstance(member, int_enums)
+        if not is_mixed or type(member).__str__ is not Enum.__str__:
+            return real_format(member, spec)
+        return format(member.value if variant == 1 else str(member), spec)
+
+    def pad_docstrings(rewriter: Rewriter, tree: ast.Module, path: str) -> CodeType:
+        for node in ast.walk(tree):  # from 3.13 on, they lose their indentation
+            text = node.value if isinstance(node, ast.Expr) else None
+            if isinstance(text, ast.Constant) and isinstance(text.value, str):
+                text.value = text.value.replace("\n ", " \n ")
+        return real_compile(rewriter, tree, path)
+
+    int_enums = (enum.IntEnum, enum.IntFlag)
+    real_format, real_compile = Enum.__format__, Rewriter.compile
+    real_help = argparse.HelpFormatter.format_help
+    setattr(Enum, "__format__", format_member)  # noqa: B010
+    if variant == 1:
+        setattr(Rewriter, "compile", pad_docstrings)  # noqa: B010
+        setattr(argparse.HelpFormatter, "format_help", lambda self: real_help(self) + " ")  # noqa: B010
+
+    def dump_with(real: Any) -> Callable[..., Any]:
+        return lambda obj, protocol=None, **k: real(
+            obj, 3 + variant if protocol is None else protocol, **k
+        )
+
+    replace(pickle, "dumps", dump_with)
+
+
 def vary_machine(variant: int, readings: Readings) -> None:
     import getpass
     import platform
@@ -248,6 +288,7 @@ def vary_machine(variant: int, readings: Readings) -> None:
     shift(getpass, "getuser", str(variant))
     for name in ("node", "platform", "processor", "release", "python_version"):
         shift(platform, name, str(variant))
+    vary_wording(variant)
     sys.version += " " * variant
     sys.setswitchinterval(0.05 if variant == 1 else 0.0002)
     os.environ["PATH"] = os.environ.get("PATH", "") + (os.pathsep + os.devnull) * variant

@@ -19,7 +19,7 @@ from typing import Any, Callable
 
 from lispy_instrument import EARLY_ENTRIES
 from lispy_rewrite import Rewriter
-from lispy_spell import OPAQUE, Spelling
+from lispy_spell import OPAQUE, Spelling, without_noise
 from lispy_tally import HEADROOM, Block, Function, Recorder, Site
 
 
@@ -77,10 +77,13 @@ class Witness:
         labels: dict[Block | None, str] = {b: f"{label}/{i}" for i, b in enumerate(function.blocks)}
         is_loose = function.is_loose() and not self.overflowed
         tallies: dict[str, object] = {}
+        counts = {block: block.count() for block in function.blocks}
+        computing = {s.block for s in function.sites if set(s.values) - {OPAQUE, "None"}}
         for block in [body] if function.is_shared else function.blocks:
-            count = block.count()
-            if count or block is body:
-                about = self._tally(block, [] if function.is_shared else block.values, count)
+            if counts[block] or block is body:
+                values = [] if function.is_shared else block.values
+                about = self._tally(block, values, counts[block])
+                about["threaded"] = sum(counts[b] for b in computing if function.is_shared)
                 tallies[labels[block]] = dict(
                     about, function=label, within=labels.get(block.outer, ""), loose=is_loose
                 )
@@ -94,6 +97,7 @@ class Witness:
     def _tally(self, place: Block | Site, values: list[str], count: int) -> dict[str, object]:
         if self.overflowed:  # the depth of a runaway recursion differs
             values, count = values[:EARLY_ENTRIES], min(count, EARLY_ENTRIES)
+        values = without_noise(values)
         joined = "\n".join(sorted(values)).encode("utf-8", "replace")
         return {
             "count": count,
