@@ -9,7 +9,7 @@ import (
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/lisptrace"
+	"github.com/lispy/lispy/internal/paste/lisptrace"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )

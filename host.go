@@ -7,7 +7,7 @@ import (
 
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bridge"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -93,13 +93,13 @@ func (in *Interpreter) install() (err error) {
 	in.library = base().With(in.core, names)
 	for _, f := range in.host.declared {
 		var bad error
-		if names[f.Name], bad = bridge.Placeholder(bridge.Declaration(f)); bad != nil {
+		if names[f.Name], bad = host.Placeholder(host.Declaration(f)); bad != nil {
 			err = errors.Join(err, fmt.Errorf("lispy: the manifest's function %q: %w", f.Name, bad))
 		}
 	}
 	for i, f := range in.host.funcs {
 		var bad error
-		if names[f.Name], in.host.funcs[i].Params, bad = bridge.Declare(bridge.Declaration(f), in.host.isStrict); bad != nil {
+		if names[f.Name], in.host.funcs[i].Params, bad = host.Declare(host.Declaration(f), in.host.isStrict); bad != nil {
 			err = errors.Join(err, fmt.Errorf("lispy: WithFunc(%q): %w", f.Name, bad))
 		}
 	}
@@ -137,26 +137,26 @@ func (in *Interpreter) installLibrary(library Library) error {
 
 // Opaque returns a value that a program gets as a handle: it can keep it and pass
 // it back, where it is v again, and cannot look into it.
-func Opaque(v any) any { return bridge.Opaque{Target: v} }
+func Opaque(v any) any { return host.Opaque{Target: v} }
 
 // Call calls a program's procedure from a host function, on that run's budget.
 // The context must be the one that the host function was given.
 func Call(ctx context.Context, procedure Value, args ...any) (result Value, err error) {
-	v, err := bridge.Call(ctx, procedure.Data(), args)
+	v, err := host.Call(ctx, procedure.Data(), args)
 	return Value(v), err
 }
 
 // Charge pays for a host function's own work from the run's budget. Call it
 // before the work, with the context that the host function was given, and return its error.
 // The bytes count as kept until the host function returns.
-func Charge(ctx context.Context, steps, bytes int) error { return bridge.Charge(ctx, steps, bytes) }
+func Charge(ctx context.Context, steps, bytes int) error { return host.Charge(ctx, steps, bytes) }
 
 // Propose adds an effect to those of the run, from a host function. Like the
 // others, it is dropped if the run fails. The context is as for [Call].
 func Propose(ctx context.Context, kind string, payload any) error {
-	return bridge.Reenter(ctx, func(m *eval.Machine) {
+	return host.Reenter(ctx, func(m *eval.Machine) {
 		before := m.Usage().Bytes
-		data := bridge.Encode(m, "payload", payload)
+		data := host.Encode(m, "payload", payload)
 		builtins.Propose(m, kind, data, m.Usage().Bytes-before)
 	})
 }
@@ -164,6 +164,6 @@ func Propose(ctx context.Context, kind string, payload any) error {
 // Caller returns the calls in progress, from a host function: first the frame that
 // called it. The context is as for [Call].
 func Caller(ctx context.Context) (frames []Frame, err error) {
-	err = bridge.Reenter(ctx, func(m *eval.Machine) { frames = m.Traceback() })
+	err = host.Reenter(ctx, func(m *eval.Machine) { frames = m.Traceback() })
 	return frames, err
 }

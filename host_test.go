@@ -9,8 +9,8 @@ import (
 	"testing/fstest"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
 	"github.com/lispy/lispy/internal/files"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/post"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 func goCommand(t *testing.T, dir string, args ...string) string {

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bridge"
-	"github.com/lispy/lispy/internal/probe"
+	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -122,7 +122,7 @@ type observer struct {
 }
 
 func (o observer) Observe(e eval.Event) {
-	valueOf := func(data lisp.Value) Value { return Value(bridge.NewValue(data, o.limits)) }
+	valueOf := func(data lisp.Value) Value { return Value(host.NewValue(data, o.limits)) }
 	event := Event{Kind: e.Kind, Function: e.Function, IsBuiltin: e.IsBuiltin, At: e.At, Depth: e.Depth, Result: valueOf(e.Result), Condition: e.Condition}
 	for _, arg := range e.Args {
 		event.Args = append(event.Args, valueOf(arg))

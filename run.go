@@ -7,8 +7,8 @@ import (
 
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bridge"
-	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/show"
 )
 
 // A Program is compiled source. It is safe for concurrent use.
@@ -38,14 +38,14 @@ type Result struct {
 
 // WriteJSON writes the run on one line, as `lispy --json` does. Failure is the error that came with the result.
 func (r *Result) WriteJSON(w io.Writer, failure error) error {
-	run := bridge.Report(r.Value, r.Effects, nil)
+	run := host.Report(r.Value, r.Effects, nil)
 	if c, ok := errors.AsType[*Condition](failure); ok {
 		run.Failure = c
 	} else if failure != nil {
 		run.Failure = eval.ConditionOf(failure)
 	}
-	run.Output, run.Usage, run.Warnings = r.Output, r.Usage, report.Items(r.Warnings)
-	_, err := run.WriteJSON(w, report.Style{})
+	run.Output, run.Usage, run.Warnings = r.Output, r.Usage, show.Items(r.Warnings)
+	_, err := run.WriteJSON(w, show.Style{})
 	return err
 }
 

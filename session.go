@@ -11,7 +11,7 @@ import (
 
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bridge"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -35,7 +35,7 @@ func (in *Interpreter) NewSession() *Session {
 // Run is [Program.Run] in the session's globals, and with its interpreter's limits and grants.
 func (s *Session) Run(ctx context.Context, p *Program, inputs Inputs, options ...RunOption) (*Result, error) {
 	return s.do(ctx, options, func(m *eval.Machine) lisp.Value {
-		bridge.Define(m, inputs)
+		host.Define(m, inputs)
 		return p.compiled.Run(m)
 	})
 }
@@ -49,20 +49,20 @@ func (s *Session) Call(ctx context.Context, name string, args ...any) (*Result, 
 func (s *Session) CallWith(ctx context.Context, name string, args []any, options ...RunOption) (*Result, error) {
 	return s.do(ctx, options, func(m *eval.Machine) lisp.Value {
 		procedure := m.Global(name)
-		return m.Invoke(procedure, bridge.Arguments(m, args)...)
+		return m.Invoke(procedure, host.Arguments(m, args)...)
 	})
 }
 
 // Get returns the value of a global.
 func (s *Session) Get(name string) (v Value, bound bool) {
 	data, bound := s.env.Lookup(name)
-	return Value(bridge.NewValue(data, &s.in.limits)), bound
+	return Value(host.NewValue(data, &s.in.limits)), bound
 }
 
 // Set gives a global a value.
 func (s *Session) Set(name string, v any) error {
 	_, err := s.do(context.Background(), nil, func(m *eval.Machine) lisp.Value {
-		bridge.Define(m, Inputs{name: v})
+		host.Define(m, Inputs{name: v})
 		return lisp.Nil()
 	})
 	return err
@@ -166,11 +166,11 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 	if failure != nil {
 		return &o.Result, failure
 	}
-	o.Value = Value(bridge.NewValue(last, limits))
+	o.Value = Value(host.NewValue(last, limits))
 	for _, effect := range effects {
 		kind, _ := effect.Get(lisp.Unmetered{}, lisp.String("type"))
 		payload, _ := effect.Get(lisp.Unmetered{}, lisp.String("payload"))
-		o.Effects = append(o.Effects, Effect{Type: kind.Text(), Payload: Value(bridge.NewValue(payload, limits))})
+		o.Effects = append(o.Effects, Effect{Type: kind.Text(), Payload: Value(host.NewValue(payload, limits))})
 	}
 	return &o.Result, nil
 }

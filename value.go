@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bridge"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -15,15 +15,15 @@ import (
 // A few steps can make data that shares so much structure that walking it would
 // never end. So each method works within the limits of the run that made the
 // value, afresh, and returns a *Condition if it meets one.
-type Value bridge.Value
+type Value host.Value
 
-func init() { bridge.SetPublicValue(reflect.TypeFor[Value]()) }
+func init() { host.SetPublicValue(reflect.TypeFor[Value]()) }
 
 // ValueOf returns data, such as a condition's, as a Value with the default limits.
-func ValueOf(data lisp.Value) Value { return Value(bridge.NewValue(data, nil)) }
+func ValueOf(data lisp.Value) Value { return Value(host.NewValue(data, nil)) }
 
 // Data returns the value itself, for walking it with package lisp.
-func (v Value) Data() lisp.Value { return bridge.Value(v).Data() }
+func (v Value) Data() lisp.Value { return host.Value(v).Data() }
 
 // IsTrue reports whether v is anything but #f and nil.
 func (v Value) IsTrue() bool { return v.Data().IsTrue() }
@@ -119,12 +119,12 @@ func (v Value) decode(into any, isStrict bool) error {
 	if target.Kind() != reflect.Pointer || target.IsNil() {
 		return errors.New("lispy: Decode needs a pointer that is not nil")
 	}
-	if isDone, err := bridge.DecodeScalar(v.Data(), target.Elem()); isDone {
+	if isDone, err := host.DecodeScalar(v.Data(), target.Elem()); isDone {
 		return err
 	}
-	return v.within(func(m *eval.Machine) error { return bridge.Decode(m, v.Data(), target.Elem(), isStrict) })
+	return v.within(func(m *eval.Machine) error { return host.Decode(m, v.Data(), target.Elem(), isStrict) })
 }
 
 func (v Value) within(work func(*eval.Machine) error) error {
-	return runIsolated(context.Background(), baseLibrary(), bridge.Value(v).Limits(), work)
+	return runIsolated(context.Background(), baseLibrary(), host.Value(v).Limits(), work)
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/lispy/lispy/internal/bigcost"
-	"github.com/lispy/lispy/internal/checked"
+	"github.com/lispy/lispy/internal/arith/bigcost"
+	"github.com/lispy/lispy/internal/arith/checked"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -3,8 +3,8 @@ package builtins
 import (
 	"math/big"
 
+	"github.com/lispy/lispy/builtins/internal/twister"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/twister"
 	"github.com/lispy/lispy/lisp"
 )
 

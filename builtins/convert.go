@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/internal/arith/bigcost"
 	"github.com/lispy/lispy/lisp"
 )
 

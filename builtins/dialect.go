@@ -1,8 +1,8 @@
 package builtins
 
 import (
+	"github.com/lispy/lispy/builtins/internal/pattern"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/pattern"
 	"github.com/lispy/lispy/lisp"
 )
 

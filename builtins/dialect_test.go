@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 var forum = lispy.New(lispy.WithRappterbookProfile())

@@ -5,7 +5,7 @@ import (
 	"math/big"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bigcost"
+	"github.com/lispy/lispy/internal/arith/bigcost"
 	"github.com/lispy/lispy/lisp"
 )
 

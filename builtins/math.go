@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/lispy/lispy/builtins/internal/portable"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/bigcost"
-	"github.com/lispy/lispy/internal/portable"
+	"github.com/lispy/lispy/internal/arith/bigcost"
 	"github.com/lispy/lispy/lisp"
 )
 

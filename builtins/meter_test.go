@@ -11,7 +11,7 @@ import (
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/gate"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // constantTime has the builtins whose work does not grow with any argument that they accept.

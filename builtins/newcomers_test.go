@@ -9,7 +9,7 @@ import (
 	"testing/fstest"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 func TestAProgramKeepsItsOwnMeaningOfEveryAddedName(t *testing.T) {

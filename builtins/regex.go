@@ -3,8 +3,8 @@ package builtins
 import (
 	"strings"
 
+	"github.com/lispy/lispy/builtins/internal/pattern"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/internal/pattern"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )

@@ -6,10 +6,10 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"github.com/lispy/lispy/internal/heap"
-	"github.com/lispy/lispy/internal/pattern"
-	"github.com/lispy/lispy/internal/twister"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/builtins/internal/pattern"
+	"github.com/lispy/lispy/builtins/internal/twister"
+	"github.com/lispy/lispy/internal/repr/heap"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

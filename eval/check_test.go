@@ -7,7 +7,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 func TestCheckFindsMistakes(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 func TestAConditionGivesItsDataAndItsJSON(t *testing.T) {

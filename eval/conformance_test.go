@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // LISPY_CONFORMANCE names the public corpus; docs/architecture.md says where to get it.

@@ -24,7 +24,7 @@
 // Inlined code checks one flag, which is set when a program rebinds such a name.
 //
 // Code that turns out to be hot, and has no effects, is compiled once more, as a
-// kernel (kernel*.go): typed register code for internal/kernel. kernel.go says how.
+// kernel (kernel*.go): typed register code for eval/internal/kernel. kernel.go says how.
 //
 // Running (run*.go) happens on a [Machine]. A call pushes a pointer to its site,
 // from which frames are made only when someone asks. A tail call returns a marker
@@ -73,6 +73,6 @@
 // returns a node. If no existing node will do, declare one in analyze_tree.go, list
 // its tail positions in eachTail there, and add a case to generator.expression.
 // A kernel leaves a node that it does not know to the general code.
-// Teach internal/evaltest the form, so that the property tests cover it. Most new
+// Teach internal/testing/evaltest the form, so that the property tests cover it. Most new
 // syntax needs none of this, and is better written as a macro in stdlib.
 package eval

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // Any program ends in a value or a condition of its own, the same way twice, and can be checked.

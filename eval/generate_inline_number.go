@@ -3,9 +3,9 @@ package eval
 import (
 	"math"
 
-	"github.com/lispy/lispy/internal/checked"
-	"github.com/lispy/lispy/internal/kernel"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/eval/internal/kernel"
+	"github.com/lispy/lispy/internal/arith/checked"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

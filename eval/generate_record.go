@@ -1,9 +1,9 @@
 package eval
 
 import (
-	"github.com/lispy/lispy/internal/kernel"
-	"github.com/lispy/lispy/internal/record"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/eval/internal/kernel"
+	"github.com/lispy/lispy/internal/repr/record"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/lispy/lispy/internal/kernel"
+	"github.com/lispy/lispy/eval/internal/kernel"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -3,7 +3,7 @@ package eval
 import (
 	"slices"
 
-	"github.com/lispy/lispy/internal/kernel"
+	"github.com/lispy/lispy/eval/internal/kernel"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"github.com/lispy/lispy/internal/kernel"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/eval/internal/kernel"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // wantSameWithoutKernels holds a run against one that is observed, and so has none.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
 

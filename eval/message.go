@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/remedy"
-	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -16,7 +16,7 @@ import (
 const longestName = 200
 
 // Describe returns v as a message shows it: briefly, and with nil told from the empty list.
-func Describe(v lisp.Value) string { return report.Brief(v) }
+func Describe(v lisp.Value) string { return show.Brief(v) }
 
 func countMessage(name string, least, most, got int, usage string) string {
 	expected := text.Count(least, "argument")

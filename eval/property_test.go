@@ -14,7 +14,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/probe"
+	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -1,6 +1,6 @@
 package eval
 
-import "github.com/lispy/lispy/internal/heap"
+import "github.com/lispy/lispy/internal/repr/heap"
 
 // Memory is charged before it is allocated. When the count reaches the limit, a
 // census finds what the run can still reach, and the count goes on from there.

@@ -4,7 +4,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/lispy/lispy/internal/probe"
+	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 )
 

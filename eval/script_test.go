@@ -3,7 +3,7 @@ package eval_test
 import (
 	"testing"
 
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lispytest"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

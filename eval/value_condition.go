@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/repr/word"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -145,13 +145,13 @@ func (c *Condition) Data() lisp.Value { return c.data }
 
 // Backtrace returns the failure as the command shows it: the message, each frame
 // with its line of source, and then the causes. It is safe to show on a terminal.
-func (c *Condition) Backtrace() string { return report.Backtrace(c, report.Style{Advise: limitAdvice}) }
+func (c *Condition) Backtrace() string { return show.Backtrace(c, show.Style{Advise: limitAdvice}) }
 
 // MarshalJSON returns the category, the message, the traceback, the data and the
 // first few causes. Data that is large or has no JSON form is null.
 func (c *Condition) MarshalJSON() ([]byte, error) {
 	var out bytes.Buffer
-	err := report.WriteCondition(&out, c, (*Condition).Data)
+	err := show.WriteCondition(&out, c, (*Condition).Data)
 	return bytes.TrimSpace(out.Bytes()), err
 }
 

@@ -3,8 +3,8 @@ package eval
 import (
 	"sync/atomic"
 
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/word"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/lisp"
 )
 

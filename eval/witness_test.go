@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // generateGovernor writes a program of loops and assignments, with no procedures

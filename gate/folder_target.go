@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lispy/lispy/internal/ignore"
+	"github.com/lispy/lispy/gate/internal/ignore"
 )
 
 type targetSettings struct {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lispy/lispy/internal/ignore"
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/internal/remedy"
 
 	"github.com/lispy/lispy/internal/files"

@@ -17,7 +17,7 @@ import (
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 func check(t *testing.T, err error) {

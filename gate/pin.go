@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/gate/internal/git"
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/gate/internal/secrets"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/text"
 )
 

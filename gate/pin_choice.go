@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )

@@ -12,9 +12,9 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/gate/internal/secrets"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/ignore"
 )
 
 // strays are the files that lie in the operator's checkout, and that were neither pinned nor excluded.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/gate/internal/secrets"
 	"github.com/lispy/lispy/gate/internal/standing"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )

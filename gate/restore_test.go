@@ -11,8 +11,8 @@ import (
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
-	"github.com/lispy/lispy/internal/evaltest"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 func contentsOf(t *testing.T, dir string) (all string) {

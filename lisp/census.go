@@ -3,8 +3,8 @@ package lisp
 import (
 	"math/bits"
 
-	"github.com/lispy/lispy/internal/heap"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/heap"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 func init() { heap.Data = count }

@@ -3,8 +3,8 @@ package lisp
 import (
 	"iter"
 
-	"github.com/lispy/lispy/internal/record"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/record"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // A dict of up to record.MostKeys entries is small (dict_small.go), and

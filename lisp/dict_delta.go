@@ -3,7 +3,7 @@ package lisp
 import (
 	"math/bits"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // A Delta spells a large dict as changes to another, so that versions which share

@@ -3,7 +3,7 @@ package lisp
 import (
 	"sync/atomic"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // Most programs replace a value in the newest version of a dict, and never look

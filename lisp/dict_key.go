@@ -3,7 +3,7 @@ package lisp
 import (
 	"hash/maphash"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // IsKey reports whether v is a simple key of a dict: a string, integer or symbol.

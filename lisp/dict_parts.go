@@ -3,7 +3,7 @@ package lisp
 import (
 	"iter"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // The versions of a large dict share most of their nodes. Whoever walks a whole session

@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/lispy/lispy/internal/heap"
-	"github.com/lispy/lispy/internal/record"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/heap"
+	"github.com/lispy/lispy/internal/repr/record"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // A smallDict is laid out as package record says. A run remembers its latest

@@ -1,6 +1,6 @@
 package lisp
 
-import "github.com/lispy/lispy/internal/word"
+import "github.com/lispy/lispy/internal/repr/word"
 
 // Every node of the tree and the trie is about 128 bytes: wider ones cost more to copy,
 // narrower ones make paths longer.

@@ -1,6 +1,6 @@
 package lisp
 
-import "github.com/lispy/lispy/internal/word"
+import "github.com/lispy/lispy/internal/repr/word"
 
 // Equal reports whether a and b are the same data. Numbers are compared by
 // value, dicts in any order, and procedures and conditions by identity.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/internal/heap"
+	"github.com/lispy/lispy/internal/repr/heap"
 	"github.com/lispy/lispy/internal/text"
 )
 

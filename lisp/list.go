@@ -3,7 +3,7 @@ package lisp
 import (
 	"iter"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // A reference to a pair carries the length of the list that starts there, or 0

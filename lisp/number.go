@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lispy/lispy/internal/bigcost"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/arith/bigcost"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // Int returns an integer.

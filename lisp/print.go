@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/lispy/lispy/internal/repr/word"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/word"
 )
 
 // Append adds v to out as the reader would read it. It gives up soon after out

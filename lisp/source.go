@@ -3,7 +3,7 @@ package lisp
 import (
 	"fmt"
 
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // Source is a text that forms were read from.

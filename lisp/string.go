@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/internal/heap"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/heap"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // An ASCII string is its bytes, unless it shares them. Any other is a wideString,

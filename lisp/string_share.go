@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/heap"
-	"github.com/lispy/lispy/internal/word"
+	"github.com/lispy/lispy/internal/repr/heap"
+	"github.com/lispy/lispy/internal/repr/word"
 )
 
 // Strings share bytes in two ways: a long part with the string it was cut from,

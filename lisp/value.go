@@ -2,7 +2,7 @@
 // encodes them. Values are immutable, so goroutines share them freely.
 package lisp
 
-import "github.com/lispy/lispy/internal/word"
+import "github.com/lispy/lispy/internal/repr/word"
 
 // Value is any value. The zero Value is nil. Compare values with [Equal].
 type Value word.Word

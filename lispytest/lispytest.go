@@ -8,8 +8,8 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/testrun"
+	"github.com/lispy/lispy/internal/show"
+	"github.com/lispy/lispy/internal/tools/testrun"
 )
 
 // Run does what `lispy test` does for a file, a post, or each *_test.lisp below a folder. Every file is a
@@ -58,7 +58,7 @@ func runFile(t *testing.T, config testrun.Config, root, name string) {
 		result.File = filepath.Join(root, result.File)
 		t.Run(result.Name, func(t *testing.T) {
 			if !result.OK {
-				t.Error("\n" + result.Describe(report.Style{}))
+				t.Error("\n" + result.Describe(show.Style{}))
 			} else if result.IsSkipped {
 				t.Skip("the run never reached it")
 			}

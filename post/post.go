@@ -10,7 +10,7 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/markdown"
-	"github.com/lispy/lispy/internal/syntax"
+	"github.com/lispy/lispy/lisp/syntax"
 )
 
 // ErrNoCode is the error for a post without a LisPy fence.

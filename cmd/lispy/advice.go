@@ -4,10 +4,9 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/guide"
 	"github.com/lispy/lispy/internal/remedy"
-	"github.com/lispy/lispy/internal/service"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -56,7 +55,7 @@ func settingAdvice(setting remedy.Setting) string {
 	case remedy.Target:
 		return " with --target FILE, or use --gate DIR"
 	case remedy.WholeFrames:
-		return guide.WholeFrames
+		return remedy.ForWholeFrames
 	default:
 		return " with --" + string(setting)
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 var screenshots = flag.String("screenshots", "", "save a picture of each state of the page in this folder")

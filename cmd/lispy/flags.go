@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -171,7 +171,7 @@ func describeSignature(signature *gate.Traceback) string {
 		return "Signature: it runs clean"
 	}
 	heading := "Signature: " + strings.TrimSuffix(signature.Type+": "+text.Cut(signature.Message, 1000), ": ")
-	return strings.Join(append([]string{heading}, report.FrameLines(signature.Frames, nil, report.Style{})...), "\n")
+	return strings.Join(append([]string{heading}, show.FrameLines(signature.Frames, nil, show.Style{})...), "\n")
 }
 
 type retargetCommand struct {

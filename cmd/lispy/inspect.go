@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/show"
 )
 
 type checkCommand struct {
@@ -38,7 +38,7 @@ func (c *checkCommand) Run(a *app) error {
 		}
 	}
 	if a.JSON && unopened == nil {
-		unopened = report.WriteJSON(a.Out, checked)
+		unopened = show.WriteJSON(a.Out, checked)
 	}
 	if unopened == nil && !checked.OK {
 		return exitStatus(exitFailed)
@@ -88,10 +88,10 @@ func (c *tracebackCommand) Run(a *app) error {
 		return err
 	}
 	if a.JSON {
-		return report.WriteJSON(a.Out, t)
+		return show.WriteJSON(a.Out, t)
 	}
 	if t.Checked {
 		a.Note("consistent with the sources in " + c.Root)
 	}
-	return a.result(report.Data(strings.TrimSuffix(t.Type+": "+t.Message, ": "), t.Traceback), t)
+	return a.result(show.Data(strings.TrimSuffix(t.Type+": "+t.Message, ": "), t.Traceback), t)
 }

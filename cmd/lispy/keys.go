@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -117,7 +117,7 @@ func (l *listing[Item]) end(next int64, err error) error {
 
 func inlineJSON(v any) string {
 	var out strings.Builder
-	_ = report.WriteJSON(&out, v) // nothing that is listed has a value that can fail
+	_ = show.WriteJSON(&out, v) // nothing that is listed has a value that can fail
 	return strings.TrimSuffix(out.String(), "\n")
 }
 

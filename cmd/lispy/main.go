@@ -1,5 +1,5 @@
 // Command lispy runs LisPy programs, and is the gate's command line. It is flags
-// and printing: package internal/service does the work.
+// and printing: package cmd/lispy/internal/service does the work.
 package main
 
 import (
@@ -16,9 +16,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
+	"github.com/lispy/lispy/cmd/lispy/internal/terminal"
 	"github.com/lispy/lispy/internal/release"
-	"github.com/lispy/lispy/internal/service"
-	"github.com/lispy/lispy/internal/terminal"
 )
 
 const description = `Runs LisPy programs within limits, and gives a key to whoever really ran one.

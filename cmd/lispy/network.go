@@ -6,11 +6,11 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/server"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/show"
 )
 
 type serveCommand struct {
@@ -69,7 +69,7 @@ func (c *serveCommand) Run(a *app) error {
 			a.Note("warning: " + warning)
 		}
 		if a.JSON {
-			return report.WriteJSON(a.Out, served)
+			return show.WriteJSON(a.Out, served)
 		}
 		return nil
 	})

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/service"
 	"github.com/lispy/lispy/internal/text"
 )
 

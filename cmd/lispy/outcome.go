@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -30,7 +30,7 @@ func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 // result prints what a command found, for a person or as JSON.
 func (a *app) result(forPeople string, response any) error {
 	if a.JSON {
-		return report.WriteJSON(a.Out, response)
+		return show.WriteJSON(a.Out, response)
 	}
 	_, err := fmt.Fprintln(a.Out, text.Safe(strings.TrimSuffix(forPeople, "\n")))
 	return err
@@ -47,7 +47,7 @@ func (a *app) conclude(err error) int {
 	failure, status := failureOf(err)
 	switch {
 	case a.JSON:
-		_ = report.WriteJSON(a.Out, failure) // a failed write shows again at the flush
+		_ = show.WriteJSON(a.Out, failure) // a failed write shows again at the flush
 	case failure.Refusal != nil:
 		a.Note("refused: " + failure.Refusal.Error())
 	default:
@@ -58,9 +58,9 @@ func (a *app) conclude(err error) int {
 
 func failureOf(err error) (_ api.Failure, status int) {
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
-		return api.Failure{Refusal: &gate.Refusal{Code: refusal.Code, Message: report.Advised(refusal.Message, refusal, advise)}}, exitFailed
+		return api.Failure{Refusal: &gate.Refusal{Code: refusal.Code, Message: show.Advised(refusal.Message, refusal, advise)}}, exitFailed
 	}
-	message := report.Advised(err.Error(), err, advise)
+	message := show.Advised(err.Error(), err, advise)
 	if wrong, ok := errors.AsType[*service.SettingError](err); ok {
 		message = "--" + wrong.Setting + ": " + message
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/show"
 )
 
 const (
@@ -116,7 +116,7 @@ func TestREPL(t *testing.T) {
 	repl.press(":time (range 1000000)\r", " more)", " steps", prompt)
 	repl.press(":doc share-out\r", "(share-out n)", prompt)
 	repl.press("(display \"\\u001b[31m\")\r", "\n\\u001b[31m", prompt)
-	if repl.leave(); strings.Contains(repl.all, "\x1b[31m") || strings.Contains(repl.all, "\x1b["+string(report.Alarming)) {
+	if repl.leave(); strings.Contains(repl.all, "\x1b[31m") || strings.Contains(repl.all, "\x1b["+string(show.Alarming)) {
 		t.Error("a colour reached the terminal")
 	}
 	if info := must(os.Stat(filepath.Join(home, ".local/state/lispy/history"))); info.Mode().Perm() != 0o600 {
@@ -128,7 +128,7 @@ func TestREPL(t *testing.T) {
 	repl.press("\x1b[A", "(display")
 	repl.press("\x15\x12a comment", "(/ 100 n))")
 	repl.press("\r", "#<procedure share-out>", prompt)
-	repl.press("(share-out 0)\r", "\x1b["+string(report.Alarming), prompt)
+	repl.press("(share-out 0)\r", "\x1b["+string(show.Alarming), prompt)
 	repl.leave()
 }
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/internal/repl"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/service"
-	"github.com/lispy/lispy/internal/terminal"
+	"github.com/lispy/lispy/cmd/lispy/internal/repl"
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
+	"github.com/lispy/lispy/cmd/lispy/internal/terminal"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -73,7 +73,7 @@ func (c *runCommand) Run(a *app) error {
 	}
 	printed := a.Out.Written() > 0
 	if a.JSON {
-		err = run.WriteJSON(a.Out, report.Style{Advise: advise})
+		err = run.WriteJSON(a.Out, show.Style{Advise: advise})
 	} else {
 		c.show(a, run, file != "" && file != "-", printed)
 	}

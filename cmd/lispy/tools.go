@@ -7,11 +7,11 @@ import (
 	"os"
 
 	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/lsp"
-	"github.com/lispy/lispy/internal/mcp"
-	"github.com/lispy/lispy/internal/report"
-	"github.com/lispy/lispy/internal/service"
+	"github.com/lispy/lispy/cmd/lispy/internal/lsp"
+	"github.com/lispy/lispy/cmd/lispy/internal/mcp"
+	"github.com/lispy/lispy/cmd/lispy/internal/service"
+	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -42,7 +42,7 @@ func (c *testCommand) Run(a *app) error {
 	case unopened != nil && (a.JSON || len(tested.Results) == 0):
 		return unopened
 	case a.JSON:
-		unopened = report.WriteJSON(a.Out, tested)
+		unopened = show.WriteJSON(a.Out, tested)
 	default:
 		showTests(a, tested)
 	}
@@ -102,7 +102,7 @@ func (c *formatCommand) Run(a *app) error {
 		}
 	}
 	if a.JSON && unopened == nil {
-		unopened = report.WriteJSON(a.Out, formatted)
+		unopened = show.WriteJSON(a.Out, formatted)
 	}
 	if unopened == nil && !formatted.OK {
 		return exitStatus(exitFailed)

@@ -18,7 +18,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 // runWorkflow runs an example's scripts as a runner would, but for the one that installs lispy. Expressions has the value of each.

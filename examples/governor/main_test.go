@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-	. "github.com/lispy/lispy/internal/evaltest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lispytest"
 )
 

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/release"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"

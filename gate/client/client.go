@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
 )
 

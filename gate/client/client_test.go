@@ -18,11 +18,11 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
 	"github.com/lispy/lispy/gate/server"
-	"github.com/lispy/lispy/internal/api"
-	. "github.com/lispy/lispy/internal/evaltest"
-	"github.com/lispy/lispy/internal/gatetest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 var ada = client.Candidate{ID: "ada", Languages: []gate.Language{lispy.Language()}}

@@ -15,10 +15,10 @@ import (
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/archive"
+	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/internal/archive"
+	"github.com/lispy/lispy/gate/internal/guide"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/guide"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"

@@ -5,8 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/ignore"
 )
 
 // List implements gate.Language. It returns the sources and data below root,

@@ -13,7 +13,7 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
-	"github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // environment makes a virtual one. Each package is its name, its version, its one file, and any requirements.

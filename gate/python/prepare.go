@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/ignore"
 	"github.com/lispy/lispy/internal/text"
 )
 

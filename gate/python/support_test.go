@@ -17,7 +17,7 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
-	"github.com/lispy/lispy/internal/evaltest"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // A cpython is one version that is installed.

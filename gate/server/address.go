@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/guide"
+	"github.com/lispy/lispy/gate/internal/guide"
 )
 
 func parseAddress(written string) netip.Addr {

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lispy/lispy/internal/report"
+	"github.com/lispy/lispy/internal/show"
 )
 
 // An exchange is one request, and its answer.
@@ -108,7 +108,7 @@ func (x *exchange) write(status int, contentType string, body []byte) {
 
 func (x *exchange) writeJSON(status int, v any) {
 	var body bytes.Buffer
-	_ = report.WriteJSON(&body, v) // no answer has a value that can fail
+	_ = show.WriteJSON(&body, v) // no answer has a value that can fail
 	x.write(status, jsonType, body.Bytes())
 }
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
 )
 

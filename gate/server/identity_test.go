@@ -12,9 +12,9 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	. "github.com/lispy/lispy/internal/evaltest"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/gate/api"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 var candidateRoutes = []string{api.ChallengesPath, api.KeysPath, api.RepliesPath}

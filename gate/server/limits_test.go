@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	. "github.com/lispy/lispy/internal/evaltest"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/gate/api"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 // raw sends the start of a request as it is, and then either hangs up its half or says no more.

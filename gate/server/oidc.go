@@ -15,7 +15,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"golang.org/x/time/rate"
 
-	"github.com/lispy/lispy/internal/api"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/guide"
+	"github.com/lispy/lispy/gate/internal/guide"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/guide"
+	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/internal/guide"
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	"github.com/lispy/lispy/internal/forum"
+	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/server/internal/forum"
 )
 
 const healthPath = "/healthz"

@@ -18,10 +18,10 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
-	"github.com/lispy/lispy/internal/api"
-	. "github.com/lispy/lispy/internal/evaltest"
-	"github.com/lispy/lispy/internal/gatetest"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 func TestTheOpenAPIDocumentHasExactlyTheRoutes(t *testing.T) {

@@ -21,6 +21,9 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/internal/guide"
+	"github.com/lispy/lispy/gate/server/internal/forum"
 )
 
 // Config says how to serve a gate. Only Identity has no default.
@@ -151,4 +154,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		s.config.Log.Info("stopping, once the requests in progress have finished")
 		return server.Shutdown(context.WithoutCancel(ctx)) // each has a time limit of its own
 	}
+}
+
+// Reply answers a forum comment for a gate that is not served. The comment is the submission's evidence.
+func Reply(ctx context.Context, g *gate.Gate, comment gate.Submission) (api.Reply, error) {
+	return forum.Answer(ctx, g, guide.Site{}, comment)
 }

@@ -17,9 +17,9 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/api"
-	. "github.com/lispy/lispy/internal/evaltest"
-	"github.com/lispy/lispy/internal/gatetest"
+	"github.com/lispy/lispy/gate/api"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 // document is openapi.json, with every object closed, so that an answer with an undocumented member fails.

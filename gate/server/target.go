@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/archive"
+	"github.com/lispy/lispy/gate/internal/archive"
 )
 
 // An archiveCache packs each target once.

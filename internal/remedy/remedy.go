@@ -55,3 +55,6 @@ type hinted struct {
 }
 
 func (h *hinted) Unwrap() []error { return []error{h.hint, h.error} }
+
+// ForWholeFrames is the advice for WholeFrames, which the command and a served gate both give.
+const ForWholeFrames = "; run with --json, and send that"

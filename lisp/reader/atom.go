@@ -4,10 +4,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/internal/heap"
-	"github.com/lispy/lispy/internal/syntax"
+	"github.com/lispy/lispy/internal/repr/heap"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lisp/syntax"
 )
 
 func (s *scanner) atom() (lisp.Value, error) {

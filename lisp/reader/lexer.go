@@ -8,8 +8,8 @@ import (
 
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"github.com/lispy/lispy/internal/syntax"
 	"github.com/lispy/lispy/lisp"
+	"github.com/lispy/lispy/lisp/syntax"
 )
 
 // A scanner cuts a source into tokens. It also follows the nesting, since

@@ -1,0 +1,79 @@
+package forum_test
+
+import (
+	"bytes"
+	"html"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	renderer "github.com/yuin/goldmark/renderer/html"
+	"pgregory.net/rapid"
+
+	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/internal/guide"
+	"github.com/lispy/lispy/gate/server/internal/forum"
+	. "github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
+)
+
+func answer(t *testing.T, g *gate.Gate, id, comment string) api.Reply {
+	return Must(forum.Answer(t.Context(), g, guide.Site{}, gate.Submission{ID: id, Evidence: []byte(comment)}))
+}
+
+func quoted(s string) string { return "> " + strings.ReplaceAll(s, "\n", "\n> ") + "\n\n" }
+
+func TestWhatIsMeantForTheGate(t *testing.T) {
+	g := gatetest.New(t, gate.Policy{Require: gate.ByTraceback})
+	asked := answer(t, g, "ada", "/key")
+	own, others := gatetest.Prove(asked.Reply), gatetest.Prove(answer(t, g, "bo", "/key").Reply)
+	for want, comments := range map[api.ReplyKind][]string{
+		api.NoReply: {
+			"", "Lovely day.", "Type /key to get one.", "/keyboard", "> /key\n\nWhat does that do?", "Type this:\n```\n/key\n```",
+			"caf\xe9 is nice", "hi \x00", "See main.lisp:3:8.", quoted(others) + "Well done!", quoted(gatetest.Traceback) + "Same here.",
+			`My own bug: ((f "mine.lisp" 1 1) (toplevel "mine.lisp" 2 1))`,
+		},
+		api.ChallengeReply: {"/key", "\ufeff/KEY\r\n", "Hello!\n\n/key please", "@gate /key", "`/key`", "```\n/key\n```", quoted(own) + "/key",
+			"/key\n" + others, "/key caf\xe9"},
+		api.KeyReply: {
+			own, "```lisp\n" + own + "\n```\nThanks!", "/key\n" + own, quoted(asked.Reply) + own, own + "\n\n" + quoted(others), quoted(own),
+			quoted(others) + gatetest.Traceback,
+		},
+		api.RefusalReply: {others, own[:len(own)/2], strings.Replace(gatetest.Traceback, "3 8", "9 8", 1), gatetest.Traceback[:50]},
+	} {
+		for _, comment := range comments {
+			reply := answer(t, g, "ada", comment)
+			if reply.Kind != want || reply.Reply == "" != (want == api.NoReply) {
+				t.Errorf("%q got a reply of the kind %s, want %s:\n%s", comment, reply.Kind, want, reply.Reply)
+			}
+			if echo := answer(t, g, "the-bot", reply.Reply); echo.Kind != api.NoReply {
+				t.Errorf("the gate answers its own reply:\n%s\nwith:\n%s", reply.Reply, echo.Reply)
+			}
+		}
+	}
+}
+
+func TestWhatACandidateWroteStaysText(t *testing.T) {
+	g := Must(gate.New(gatetest.Pin(lispy.Language(), gatetest.Well), gate.Policy{Require: gate.ByTraceback}))
+	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(renderer.WithUnsafe()))
+	code := regexp.MustCompile(`(?s)<code[^>]*>(.*?)</code>`)
+	pieces := rapid.SampledFrom([]string{"`", "``", "```", " ", "<b>", "</code>", "@all", "[x](http://evil)", "**", "#1", "&amp;", "|", "-->"})
+	rapid.Check(t, func(rt *rapid.T) {
+		id := strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(rt, "before"), "") + "MINE" + strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(rt, "after"), "")
+		for _, comment := range []string{"/key", gatetest.Traceback, strings.Replace(gatetest.Traceback, "tick", `"`+id+`"`, 1)} {
+			var page bytes.Buffer
+			reply := answer(t, g, id, comment).Reply
+			if err := markdown.Convert([]byte(reply), &page); err != nil {
+				rt.Fatal(err)
+			}
+			outside := code.ReplaceAllString(page.String(), "")
+			if html.UnescapeString(code.FindStringSubmatch(page.String())[1]) != id || strings.Contains(outside, "MINE") || strings.ContainsAny(outside, "@`[#") {
+				rt.Fatalf("%s\nrenders as\n%s", reply, &page)
+			}
+		}
+	})
+}
