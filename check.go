@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/host"
+
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/paste/lisptrace"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
@@ -94,9 +94,9 @@ func (in *Interpreter) check(ctx context.Context, name, source string, required 
 		return nil, err
 	}
 	var findings []Finding
-	err = in.analyze(ctx, func(m *eval.Machine) error {
+	err = host.Analyze(ctx, in.library, in.limits, func(m *eval.Machine) error {
 		sources := []*lisp.Source{parsed}
-		if required.PartOf != "" && in.grants.Sources != nil {
+		if required.PartOf != "" && in.grants().Sources != nil {
 			entry, err := in.loader(m).Open(required.PartOf)
 			if err != nil {
 				return err
@@ -120,36 +120,4 @@ func findingsOf(found []eval.Finding) (findings []Finding) {
 		findings = append(findings, Finding{File: f.At.Source.Name, Line: int(f.At.Line), Column: int(f.At.Column), Message: f.Message, Warning: f.Warning, Err: f.Err})
 	}
 	return findings
-}
-
-// analyze allows more memory than a run has: an analysis keeps notes, and visits code twice.
-func (in *Interpreter) analyze(ctx context.Context, work func(*eval.Machine) error) error {
-	limits := in.limits
-	limits.Memory = 4 * limits.Memory
-	return runIsolated(ctx, in.library, limits, work)
-}
-
-// ParseTraceback finds a LisPy or Python traceback in pasted text. It needs no
-// Python. Its error is a *gate.Refusal.
-func ParseTraceback(pasted []byte) (*gate.Traceback, error) {
-	decoded, err := gate.ReadEvidence(pasted)
-	if err != nil {
-		return nil, err
-	}
-	return lisptrace.ParseAny(lisp.Unmetered{}, decoded)
-}
-
-// CheckTraceback runs nothing, and returns a *gate.Refusal if the sources that
-// were granted rule a traceback out. It also returns the traceback, with files
-// named relative to the sources. One of Python's needs [WithPython].
-func (in *Interpreter) CheckTraceback(ctx context.Context, t *gate.Traceback) (*gate.Traceback, error) {
-	switch {
-	case in.grants.Sources == nil:
-		return t, errors.New("lispy: checking a traceback needs WithSources")
-	case !lisptrace.IsPython(t):
-		return t, in.analyze(ctx, func(m *eval.Machine) error { return lisptrace.Check(m, in.loader(m), t.Frames, nil) })
-	case in.grants.Python == nil:
-		return t, errors.New("lispy: checking a Python traceback needs WithPython")
-	}
-	return lisptrace.CheckPython(ctx, *in.grants.Python, in.grants.Sources, t)
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"testing/fstest"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 )
@@ -70,11 +72,11 @@ func Example_key() {
 func Example_proof() {
 	ctx := context.Background()
 	checkout := gate.Checkout{Root: fstest.MapFS{"main.lisp": {Data: []byte(`(error "out of water")`)}}}
-	target, _ := gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "main.lisp"})
+	target, _ := gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "main.lisp"})
 	g, _ := gate.New(target, gate.Policy{})
 
 	challenge, _ := g.Challenge(ctx, "ada")
-	proof, _ := gate.Prove(ctx, []byte(challenge), checkout, lispy.Language()) // on the candidate's machine
+	proof, _ := gate.Prove(ctx, []byte(challenge), checkout, lisplang.Language()) // on the candidate's machine
 	holder, _ := g.Submit(ctx, "ada", []byte(proof.String()))
 	fmt.Println(holder.ID, "by", holder.Evidence)
 

@@ -86,9 +86,9 @@ type hostAPI struct {
 // install makes the interpreter's library, and fills in the types of the functions' parameters.
 func (in *Interpreter) install() (err error) {
 	names := map[string]lisp.Value{}
-	base := baseLibrary
-	if in.isForums && !in.core {
-		base = rappterbookLibrary
+	base := host.DefaultLibrary
+	if in.isRappterbook && !in.core {
+		base = host.RappterbookLibrary
 	}
 	in.library = base().With(in.core, names)
 	for _, f := range in.host.declared {
@@ -120,7 +120,7 @@ func (in *Interpreter) install() (err error) {
 // installLibrary works within the default limits, since a run's are for untrusted code.
 func (in *Interpreter) installLibrary(library Library) error {
 	loader := in.loader(lisp.Unmetered{})
-	loader.Limits, loader.Core = Limits{}.Resolved(), false
+	loader.Limits, loader.Core = eval.Limits{}.Resolved(), false
 	file, err := loader.Decode("library "+library.Name, []byte(library.Source))
 	if err == nil {
 		file.Library = true

@@ -9,16 +9,14 @@ package lispy
 
 import (
 	"io/fs"
-	"sync"
+
+	"github.com/lispy/lispy/internal/private"
 
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
-	"github.com/lispy/lispy/stdlib"
 )
 
 type (
@@ -28,8 +26,6 @@ type (
 	Frame = lisp.Frame
 	// Local is one of a frame's variables.
 	Local = lisp.Local
-	// Limits bound each run. The zero Limits has the defaults.
-	Limits = eval.Limits
 	// Usage is what a run spent.
 	Usage = eval.Usage
 	// Doc describes a name.
@@ -40,31 +36,24 @@ type (
 	GrantError = lisp.GrantError
 )
 
-// NoLimit lifts one of the [Limits].
-const NoLimit = eval.NoLimit
-
-var baseLibrary = sync.OnceValue(func() *eval.Library { return eval.NewLibrary(builtins.Topics(), stdlib.Files()) })
-
-var rappterbookLibrary = sync.OnceValue(func() *eval.Library {
-	return baseLibrary().InDialect(builtins.RappterbookDialect(), stdlib.Rappterbook())
-})
-
-const rappterbookProfile = "rappterbook"
-
 // An Interpreter holds the limits, grants and host functions that its programs
 // run with. It is safe for concurrent use.
 type Interpreter struct {
-	library  *eval.Library
-	limits   Limits
-	grants   builtins.Grants
-	core     bool
-	isForums bool // it has the rappterbook profile
-	host     hostAPI
-	manifest *Manifest // that it stands in for
-	err      error     // of the options
+	grantsPart
+	library       *eval.Library
+	limits        eval.Limits
+	core          bool
+	isRappterbook bool // it has the rappterbook profile
+	host          hostAPI
+	manifest      *Manifest // that it stands in for
+	err           error     // of the options
 
 	setsSessionMemory bool // which otherwise follows Memory
 }
+
+type grantsPart = private.Part[builtins.Grants]
+
+func (in *Interpreter) grants() *builtins.Grants { return private.Of(in) }
 
 // An Option configures an Interpreter.
 type Option func(*Interpreter)
@@ -81,58 +70,45 @@ func New(options ...Option) *Interpreter {
 	return in
 }
 
-// WithLimits sets the limits of each run.
-func WithLimits(limits Limits) Option { return func(in *Interpreter) { in.limits = limits } }
-
 // WithCoreProfile offers the portable core of the language alone.
-func WithCoreProfile() Option { return func(in *Interpreter) { in.core, in.isForums = true, false } }
+func WithCoreProfile() Option {
+	return func(in *Interpreter) { in.core, in.isRappterbook = true, false }
+}
 
 // WithRappterbookProfile is the default profile, with the meanings that a few names have on the
 // Rappterbook forum: Python's random numbers and regular expressions, eval of a string, and log as the logarithm.
 func WithRappterbookProfile() Option {
-	return func(in *Interpreter) { in.core, in.isForums = false, true }
+	return func(in *Interpreter) { in.core, in.isRappterbook = false, true }
 }
 
 // WithSources grants read-source, load and require the source files of fsys. No link leads out of it.
 func WithSources(fsys fs.FS) Option {
-	return func(in *Interpreter) { in.grants.Sources = files.Confine(fsys) }
-}
-
-// WithPosts has codeOf find the code in every source whose name ends in .md, for
-// Compile, Check, read-source and load. Package post has the one for Markdown.
-func WithPosts(codeOf func(markdown string) (string, error)) Option {
-	return func(in *Interpreter) { in.grants.Posts = codeOf }
+	return func(in *Interpreter) { in.grants().Sources = files.Confine(fsys) }
 }
 
 // WithState grants rb-state and the other rb- readers the files of fsys. No link leads out of it.
 func WithState(fsys fs.FS) Option {
-	return func(in *Interpreter) { in.grants.State = files.Confine(fsys) }
+	return func(in *Interpreter) { in.grants().State = files.Confine(fsys) }
 }
 
 // WithTrusted grants read-file, write-file and file-exists? below a folder.
-func WithTrusted(dir string) Option { return func(in *Interpreter) { in.grants.Trusted = dir } }
+func WithTrusted(dir string) Option { return func(in *Interpreter) { in.grants().Trusted = dir } }
 
-// WithPython grants evaluating a .py source with this CPython, or with python3
-// if the name is empty. Python runs in no sandbox; see [WithSandboxedPython].
-func WithPython(interpreter string) Option {
-	return func(in *Interpreter) { in.grants.Python = &python.Runtime{Interpreter: interpreter} }
+// WithGate lets grant-key and submit-evidence mint the keys of g, which is a *gate.Gate.
+// It is for a judge's script: a proposal that holds this grant can give itself a key.
+func WithGate(g interface{ Mint() builtins.Mint }) Option {
+	return func(in *Interpreter) {
+		if in.grants().Mint = nil; g != nil {
+			in.grants().Mint = g.Mint()
+		}
+	}
 }
-
-// WithSandboxedPython is [WithPython] under bubblewrap, on Linux: with no network
-// and no home, writing only to a scratch folder, and within the memory limit.
-func WithSandboxedPython(interpreter string) Option {
-	return func(in *Interpreter) { in.grants.Python = &python.Runtime{Interpreter: interpreter, Sandbox: true} }
-}
-
-// WithGate lets grant-key and submit-evidence mint the keys of g. It is for a
-// judge's script: a proposal that holds this grant can give itself a key.
-func WithGate(g *gate.Gate) Option { return func(in *Interpreter) { in.grants.Gate = g } }
 
 // WithSeed sets where random starts in each run.
-func WithSeed(seed int64) Option { return func(in *Interpreter) { in.grants.Seed = uint64(seed) } }
+func WithSeed(seed int64) Option { return func(in *Interpreter) { in.grants().Seed = uint64(seed) } }
 
 // WithArguments sets what command-line-arguments returns, and a Python source's sys.argv.
-func WithArguments(args ...string) Option { return func(in *Interpreter) { in.grants.Args = args } }
+func WithArguments(args ...string) Option { return func(in *Interpreter) { in.grants().Args = args } }
 
 // Dir returns a folder as a file system that no link can lead out of.
 func Dir(path string) fs.FS { return files.Dir(path) }
@@ -145,7 +121,9 @@ func (in *Interpreter) Compile(name, code string) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{in, eval.NewProgram(in.library, parsed)}, nil
+	p := &Program{in: in}
+	*private.Of(p) = eval.NewProgram(in.library, parsed)
+	return p, nil
 }
 
 func (in *Interpreter) read(name, saved string) (*lisp.Source, error) {
@@ -160,5 +138,5 @@ func (in *Interpreter) read(name, saved string) (*lisp.Source, error) {
 }
 
 func (in *Interpreter) loader(meter lisp.Meter) source.Loader {
-	return source.Loader{Root: in.grants.Sources, Limits: in.limits, Core: in.core, Meter: meter, Posts: in.grants.Posts}
+	return source.Loader{Root: in.grants().Sources, Limits: in.limits, Core: in.core, Meter: meter, Posts: in.grants().Posts}
 }

@@ -29,7 +29,7 @@ const manifestVersion = 1
 // Manifest returns the interpreter's profile, host functions, declared inputs, libraries and grants.
 func (in *Interpreter) Manifest() Manifest {
 	m := Manifest{
-		Version: manifestVersion, Core: in.core, Rappterbook: in.isForums, Funcs: []Func{}, Grants: []lisp.Grant{},
+		Version: manifestVersion, Core: in.core, Rappterbook: in.isRappterbook, Funcs: []Func{}, Grants: []lisp.Grant{},
 		Inputs: append([]Input{}, in.host.inputs...), Libraries: append([]Library{}, in.host.libraries...),
 	}
 	for _, f := range slices.Concat(in.host.declared, in.host.funcs) {
@@ -49,7 +49,7 @@ func (in *Interpreter) isGranted(grant lisp.Grant) bool {
 	if in.manifest != nil {
 		return slices.Contains(in.manifest.Grants, grant)
 	}
-	return in.grants.Has(grant)
+	return in.grants().Has(grant)
 }
 
 // ParseManifest reads the JSON of a manifest, as people save it.
@@ -81,7 +81,7 @@ func ParseManifest(saved []byte) (m Manifest, err error) {
 // same name. It grants nothing: only [Interpreter.CheckProposal] takes its word on grants.
 func WithManifest(m Manifest) Option {
 	return func(in *Interpreter) {
-		in.manifest, in.core, in.isForums = &m, in.core || m.Core, in.isForums || m.Rappterbook
+		in.manifest, in.core, in.isRappterbook = &m, in.core || m.Core, in.isRappterbook || m.Rappterbook
 		in.host.declared = append(in.host.declared, m.Funcs...)
 		in.host.inputs = append(in.host.inputs, m.Inputs...)
 		in.host.libraries = append(in.host.libraries, m.Libraries...)

@@ -4,29 +4,31 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/lispy/lispy/internal/private"
+
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
-	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 )
 
 // A RunOption configures one run or call.
 type RunOption struct {
-	output  io.Writer
-	witness *eval.Witness
-	limits  *Limits
-	seed    *int64
-	hook    *func(Event)
-	atomic  bool
-	locals  bool
-	probes  *probe.Set
+	watchersPart
+	output io.Writer
+	limits *eval.Limits
+	seed   *int64
+	hook   *func(Event)
+	atomic bool
+	locals bool
 }
+
+type watchersPart = private.Part[private.Watchers]
 
 // StreamTo writes a run's output to w as it is printed. A failed write ends the run.
 func StreamTo(w io.Writer) RunOption { return RunOption{output: w} }
 
 // Within sets limits for one run. A field that is zero keeps the interpreter's.
-func Within(limits Limits) RunOption { return RunOption{limits: &limits} }
+func Within(limits Limits) RunOption { return RunOption{limits: (*eval.Limits)(&limits)} }
 
 // Seeded restarts random from a seed as the run begins.
 func Seeded(seed int64) RunOption { return RunOption{seed: &seed} }
@@ -43,9 +45,6 @@ func Observed(hook func(Event)) RunOption { return RunOption{hook: &hook} }
 // KeepLocals has each condition of the run keep its frames' variables, for [Condition.Locals], its backtrace
 // and its JSON. The run is slower, and what they keep alive counts toward its memory. The list form of a traceback stays as it is.
 func KeepLocals() RunOption { return RunOption{locals: true} }
-
-// Probed lets the command's tools see inside a run. It is not for embedders.
-func Probed(probes *probe.Set) RunOption { return RunOption{probes: probes} }
 
 // An EventKind says what a hook is being told of.
 type EventKind = eval.EventKind
@@ -83,19 +82,20 @@ func merged(options []RunOption) (all RunOption) {
 		if o.output != nil {
 			all.output = o.output
 		}
-		all.witness, all.limits = cmp.Or(o.witness, all.witness), cmp.Or(o.limits, all.limits)
+		own, watchers := private.Of(&o), private.Of(&all)
+		watchers.Witness, watchers.Probes = cmp.Or(own.Witness, watchers.Witness), cmp.Or(own.Probes, watchers.Probes)
 		all.seed, all.hook, all.atomic = cmp.Or(o.seed, all.seed), cmp.Or(o.hook, all.hook), o.atomic || all.atomic
-		all.locals, all.probes = o.locals || all.locals, cmp.Or(o.probes, all.probes)
+		all.locals, all.limits = o.locals || all.locals, cmp.Or(o.limits, all.limits)
 	}
 	return all
 }
 
-func (o *RunOption) limitsOver(in *Interpreter) *Limits {
+func (o *RunOption) limitsOver(in *Interpreter) *eval.Limits {
 	l, base := o.limits, &in.limits
 	if l == nil {
 		return base
 	}
-	over := Limits{
+	over := eval.Limits{
 		Steps: cmp.Or(l.Steps, base.Steps), Memory: cmp.Or(l.Memory, base.Memory), CallDepth: cmp.Or(l.CallDepth, base.CallDepth),
 		ReaderDepth: cmp.Or(l.ReaderDepth, base.ReaderDepth), SourceBytes: cmp.Or(l.SourceBytes, base.SourceBytes),
 		OutputBytes: cmp.Or(l.OutputBytes, base.OutputBytes), HostCalls: cmp.Or(l.HostCalls, base.HostCalls),
@@ -108,7 +108,7 @@ func (o *RunOption) limitsOver(in *Interpreter) *Limits {
 	return &over
 }
 
-func (o *RunOption) hookWithin(limits *Limits) eval.Hook {
+func (o *RunOption) hookWithin(limits *eval.Limits) eval.Hook {
 	if o.hook == nil || *o.hook == nil {
 		return nil
 	}
@@ -118,7 +118,7 @@ func (o *RunOption) hookWithin(limits *Limits) eval.Hook {
 // An observer gives a host's hook the evaluator's events.
 type observer struct {
 	hook   func(Event)
-	limits *Limits
+	limits *eval.Limits
 }
 
 func (o observer) Observe(e eval.Event) {

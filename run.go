@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/lispy/lispy/internal/private"
+
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
@@ -13,9 +15,13 @@ import (
 
 // A Program is compiled source. It is safe for concurrent use.
 type Program struct {
-	in       *Interpreter
-	compiled *eval.Program
+	compiledPart
+	in *Interpreter
 }
+
+type compiledPart = private.Part[*eval.Program]
+
+func (p *Program) compiled() *eval.Program { return *private.Of(p) }
 
 // Inputs are Go values that a run finds bound to global names.
 type Inputs map[string]any
@@ -63,20 +69,7 @@ func (p *Program) Run(ctx context.Context, inputs Inputs, options ...RunOption) 
 		env     eval.Env
 	})
 	s := &fresh.session
-	s.in, s.world, s.env = p.in, builtins.NewWorld(&p.in.grants), &fresh.env
-	p.compiled.InitEnv(s.env, &s.world)
+	s.in, s.world, s.env = p.in, builtins.NewWorld(p.in.grants()), &fresh.env
+	p.compiled().InitEnv(s.env, &s.world)
 	return s.Run(ctx, p, inputs, options...)
-}
-
-// OnlyDefines returns the procedures that the program defines, if definitions are all it has.
-func (p *Program) OnlyDefines() []string { return p.compiled.OnlyDefines() }
-
-// runIsolated does work for the host, with a budget of its own and no grants.
-func runIsolated(ctx context.Context, library *eval.Library, limits Limits, work func(*eval.Machine) error) (err error) {
-	limits.SessionMemory = NoLimit
-	settings := eval.Settings{Limits: limits.Resolved(), Output: io.Discard}
-	if _, failure := eval.Run(ctx, eval.NewEnv(library, nil), settings, func(m *eval.Machine) { m.Owning(func() { err = work(m) }) }); failure != nil {
-		return failure
-	}
-	return err
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lispy/lispy/internal/private"
+
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
@@ -27,7 +29,7 @@ type Session struct {
 
 // NewSession returns globals that hold only the library and the host functions.
 func (in *Interpreter) NewSession() *Session {
-	s := &Session{in: in, world: builtins.NewWorld(&in.grants)}
+	s := &Session{in: in, world: builtins.NewWorld(in.grants())}
 	s.env = eval.NewEnv(in.library, &s.world)
 	return s
 }
@@ -36,7 +38,7 @@ func (in *Interpreter) NewSession() *Session {
 func (s *Session) Run(ctx context.Context, p *Program, inputs Inputs, options ...RunOption) (*Result, error) {
 	return s.do(ctx, options, func(m *eval.Machine) lisp.Value {
 		host.Define(m, inputs)
-		return p.compiled.Run(m)
+		return p.compiled().Run(m)
 	})
 }
 
@@ -141,8 +143,8 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 		}
 	}
 	settings := eval.Settings{
-		Limits: *limits, Output: option.output, Witness: option.witness, Hook: option.hookWithin(limits),
-		Atomic: option.atomic, Locals: option.locals, Probes: option.probes,
+		Limits: *limits, Output: option.output, Witness: private.Of(option).Witness, Hook: option.hookWithin(limits),
+		Atomic: option.atomic, Locals: option.locals, Probes: private.Of(option).Probes,
 	}
 	if settings.Output == nil {
 		settings.Output = o

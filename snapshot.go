@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/lispy/lispy/internal/host"
+
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/source"
@@ -27,7 +29,7 @@ func (s *Session) Fork(ctx context.Context) (*Session, error) {
 
 // compact goes on in a fork, which has none of the names that undone runs have left.
 func (s *Session) compact(ctx context.Context) error {
-	return runIsolated(ctx, s.in.library, s.in.copyingLimits(), func(m *eval.Machine) error {
+	return host.Isolated(ctx, s.in.library, s.in.copyingLimits(), func(m *eval.Machine) error {
 		s.env = m.Fork(s.env, func(isSessions bool) any {
 			if isSessions {
 				return &s.world
@@ -53,7 +55,7 @@ func (s *Session) Snapshot(ctx context.Context) (snapshot []byte, err error) {
 
 func (s *Session) copying(ctx context.Context, work func(*eval.Machine)) error {
 	return s.inspect(func() error {
-		return runIsolated(ctx, s.in.library, s.in.copyingLimits(), func(m *eval.Machine) error {
+		return host.Isolated(ctx, s.in.library, s.in.copyingLimits(), func(m *eval.Machine) error {
 			work(m)
 			return nil
 		})
@@ -62,14 +64,14 @@ func (s *Session) copying(ctx context.Context, work func(*eval.Machine)) error {
 
 // restoringLimits allow for a restored session sharing less than the original did,
 // and for its having the program's text and forms as its own.
-func (in *Interpreter) restoringLimits() Limits {
+func (in *Interpreter) restoringLimits() eval.Limits {
 	program := min(eval.MostBytesPerSourceByte*min(in.limits.SourceBytes, 1<<40), in.limits.Memory)
 	memory := min(3*in.limits.SessionMemory+2*(program+source.SpareMemory), NoLimit)
-	return Limits{Steps: max(Limits{}.Resolved().Steps, in.limits.Steps, memory/4), Memory: memory}
+	return eval.Limits{Steps: max(Limits{}.Resolved().Steps, in.limits.Steps, memory/4), Memory: memory}
 }
 
 // copyingLimits are high enough for a session that some run was allowed to make larger.
-func (in *Interpreter) copyingLimits() Limits {
+func (in *Interpreter) copyingLimits() eval.Limits {
 	limits := in.restoringLimits()
 	limits.Memory = max(limits.Memory, Limits{}.Resolved().Memory, in.limits.Memory)
 	return limits
@@ -86,7 +88,7 @@ func (in *Interpreter) Restore(ctx context.Context, snapshot []byte) (*Session, 
 	if len(snapshot) > limits.Memory {
 		return nil, in.tooLarge()
 	}
-	err := runIsolated(ctx, in.library, limits, func(m *eval.Machine) error {
+	err := host.Isolated(ctx, in.library, limits, func(m *eval.Machine) error {
 		loader := in.loader(lisp.Unmetered{})
 		parse := func(file *lisp.Source) error { return loader.Reparse(file, m) }
 		if s.env = m.Restore(snapshot, in.limits.SessionMemory, s.newHost, parse); s.env == nil {
@@ -118,6 +120,6 @@ func (s *Session) newHost(isSessions bool) any {
 	if !isSessions {
 		return s.world.ForSource()
 	}
-	s.world = builtins.NewWorld(&s.in.grants)
+	s.world = builtins.NewWorld(s.in.grants())
 	return &s.world
 }

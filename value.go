@@ -126,5 +126,5 @@ func (v Value) decode(into any, isStrict bool) error {
 }
 
 func (v Value) within(work func(*eval.Machine) error) error {
-	return runIsolated(context.Background(), baseLibrary(), host.Value(v).Limits(), work)
+	return host.Isolated(context.Background(), host.DefaultLibrary(), host.Value(v).Limits(), work)
 }

@@ -6,7 +6,8 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 )
 
@@ -32,7 +33,7 @@ func measureWitness(ctx context.Context, w io.Writer, o options) error {
 
 func raceWitness(ctx context.Context, runs int, folder fs.FS, p program) (plain, witnessed cost, err error) {
 	entry := p.name + lispyExtension
-	target, err := gate.Pin(lispy.Language(), gate.Checkout{Root: folder}, gate.Invocation{Entry: entry})
+	target, err := gate.Pin(lisplang.Language(), gate.Checkout{Root: folder}, gate.Invocation{Entry: entry})
 	if err != nil {
 		return cost{}, cost{}, err
 	}
@@ -41,7 +42,7 @@ func raceWitness(ctx context.Context, runs int, folder fs.FS, p program) (plain,
 		return err
 	}}
 	witnessedRun := entrant{"witnessed run", func() error {
-		outcome, err := lispy.Language().Run(ctx, target, "nonce")
+		outcome, err := lisplang.Language().Run(ctx, target, "nonce")
 		// To a gate, a failure is a result like any other.
 		if err == nil && outcome.Failure != nil {
 			return fmt.Errorf("failed: %s", outcome.Failure.Message)

@@ -6,11 +6,8 @@ package builtins
 
 import (
 	"errors"
-	"io/fs"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/lisp"
@@ -28,28 +25,6 @@ func Topics() []eval.Topic {
 		stringFunctions(), characterFunctions(), formatting(), regexes(), conversions(), timeFunctions(),
 		dicts(), multipleValues(), json(), output(), chance(), conditions(), code(), keys(), fileAccess(), rappterbook(), runtime(),
 	}
-}
-
-// Grants are what a host lets a program reach. What is zero is not granted.
-type Grants struct {
-	Sources fs.FS
-	State   fs.FS
-	Trusted string // a folder
-	Python  *python.Runtime
-	Gate    *gate.Gate
-	Posts   func(markdown string) (string, error) // finds the code in a post
-
-	Seed  uint64
-	Nonce string
-	Args  []string
-}
-
-// Has reports whether something is granted.
-func (g *Grants) Has(grant lisp.Grant) bool {
-	return map[lisp.Grant]bool{
-		lisp.GrantSources: g.Sources != nil, lisp.GrantState: g.State != nil, lisp.GrantTrusted: g.Trusted != "",
-		lisp.GrantPython: g.Python != nil, lisp.GrantGate: g.Gate != nil,
-	}[grant]
 }
 
 // failWith raises err as a condition: a *lisp.Error in its own category.
@@ -70,10 +45,6 @@ func failToRead(m machine, prefix string, bad *lisp.Error) {
 		m.Fail(bad.Category, "%w", remedy.Errorf(bad.Err, "%s%s", prefix, bad.Message))
 	}
 	m.Fail(bad.Category, "%s%s", prefix, bad.Message)
-}
-
-func failUngranted(m machine, grant lisp.Grant) {
-	m.Fail(lisp.Capability, "%w", &lisp.GrantError{Grant: grant})
 }
 
 // clamp returns an integer as an int, or the nearest that is safe to add and is larger than any collection.

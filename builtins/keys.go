@@ -3,8 +3,9 @@ package builtins
 import (
 	"errors"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/paste/lisptrace"
 	"github.com/lispy/lispy/lisp"
 )
@@ -63,22 +64,22 @@ const (
 	replaySteps = 500_000
 )
 
-func gateOf(m machine) *gate.Gate {
+func gateOf(m machine) Mint {
 	m.Commit()
 	switch w := worldOf(m); {
 	case w.judge != nil:
 		m.Fail(lisp.Capability, "a source that is being evaluated has no gate, whatever its judge was granted")
-	case w.grants.Gate == nil:
+	case w.grants.Mint == nil:
 		failUngranted(m, lisp.GrantGate)
 	}
-	return worldOf(m).grants.Gate
+	return worldOf(m).grants.Mint
 }
 
 // passed reports whether err is nil. It remembers a refusal, and raises any other error.
 func passed(m machine, err error) bool {
 	m.Poll()
 	m.LogHost()
-	refusal, refused := errors.AsType[*gate.Refusal](err)
+	refusal, refused := errors.AsType[*evidence.Refusal](err)
 	switch w := worldOf(m); {
 	case refused:
 		w.refusal = refusal.Error()
@@ -90,16 +91,16 @@ func passed(m machine, err error) bool {
 	return err == nil
 }
 
-func keyholderIf(m machine, holder *gate.Keyholder, err error) value {
+func keyholderIf(m machine, holder Keyholder, err error) value {
 	if !passed(m, err) {
 		return lisp.Nil()
 	}
-	return holder.Value(m)
+	return holder(m)
 }
 
 func grantKey(m machine, args []value) value {
 	g, id := gateOf(m), textOf(args[0])
-	var holder *gate.Keyholder
+	var holder Keyholder
 	var err error
 	if len(args) == 1 {
 		m.Spend(replaySteps, 4096)
@@ -124,7 +125,7 @@ func chargeForWriting(m machine, traceback value) {
 func submitEvidence(m machine, args []value) value {
 	g := gateOf(m)
 	pasted := display(m, framesOrSelf(m, args[1]))
-	pasted = pasted[:min(len(pasted), gate.MaxEvidence+1)]
+	pasted = pasted[:min(len(pasted), evidence.MaxSize+1)]
 	m.Spend(replaySteps+16*len(pasted), 4096+8*len(pasted))
 	holder, err := g.Submit(m.Context(), textOf(args[0]), []byte(pasted))
 	return keyholderIf(m, holder, err)
@@ -139,12 +140,12 @@ func lastRefusal(m machine, _ []value) value {
 
 func isKeyholder(m machine, args []value) value {
 	w := worldOf(m)
-	if w.judge != nil || w.grants.Gate == nil || !args[0].Car().IsSymbol("keyholder") {
+	if w.judge != nil || w.grants.Mint == nil || !args[0].Car().IsSymbol("keyholder") {
 		return lisp.Bool(false)
 	}
 	m.Spend(verifySteps, 4096)
-	_, err := w.grants.Gate.VerifyValue(m.Context(), m, args[0])
-	if _, refused := errors.AsType[*gate.Refusal](err); err != nil && !refused {
+	err := w.grants.Mint.Verify(m.Context(), m, args[0])
+	if _, refused := errors.AsType[*evidence.Refusal](err); err != nil && !refused {
 		failWith(m, err)
 	}
 	return lisp.Bool(err == nil)
@@ -157,20 +158,20 @@ func challengeNonce(m machine, _ []value) value {
 	return lisp.Nil()
 }
 
-func parseTraceback(m machine, v value) (*gate.Traceback, error) {
+func parseTraceback(m machine, v value) (*evidence.Traceback, error) {
 	if v = framesOrSelf(m, v); v.Kind() == lisp.KindString {
 		return lisptrace.ParseAny(m, v.Text())
 	}
 	frames, err := lisp.Frames(m, v)
 	if err != nil {
-		return nil, gate.Refuse(gate.Malformed, "%v", err)
+		return nil, evidence.Refuse(evidence.Malformed, "%v", err)
 	}
-	return &gate.Traceback{Frames: frames}, nil
+	return &evidence.Traceback{Frames: frames}, nil
 }
 
-func tracebackOf(m machine, v value) *gate.Traceback {
+func tracebackOf(m machine, v value) *evidence.Traceback {
 	t, err := parseTraceback(m, v)
-	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*evidence.Refusal](err); ok {
 		m.Fail(lisp.InvalidData, "%s", refusal.Message)
 	}
 	return t
@@ -182,7 +183,7 @@ func checkTraceback(m machine, args []value) value {
 	switch {
 	case err != nil:
 	case lisptrace.IsPython(t):
-		_, err = lisptrace.CheckPython(m.Context(), *pythonOf(m), loader.Root, t)
+		err = pythonOf(m).Check(m.Context(), loader.Root, t)
 	default:
 		err = lisptrace.Check(m, loader, t.Frames, nil)
 	}

@@ -1,69 +1,66 @@
 package builtins
 
 import (
-	"bytes"
-	"errors"
-	"time"
+	"context"
+	"io/fs"
+
+	"github.com/lispy/lispy/internal/evidence"
+	"github.com/lispy/lispy/internal/files"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/lisp"
 )
+
+// Python evaluates and checks .py sources.
+type Python interface {
+	// Evaluate raises if Python cannot run: a judge must not take that for the source's failure.
+	Evaluate(m *eval.Machine, root fs.FS, entry string, args []string) *PythonResult
+	// Check refuses a traceback that the sources rule out.
+	Check(ctx context.Context, root fs.FS, t *evidence.Traceback) error
+}
+
+// A PythonResult is how a run ended. Its tracebacks are nil if it was clean.
+type PythonResult struct {
+	// Exception is the uncaught exception, with the frames in the target's own files.
+	Exception *evidence.Traceback
+	// Signature is as much of it as is the same for everyone.
+	Signature *evidence.Traceback
+	// Unparsed means that the exception is a syntax error in a file of the target.
+	Unparsed bool
+	// Reads has the files that a failed run read.
+	Reads *files.Reads
+	// File returns a file of the target.
+	File func(name string) ([]byte, bool)
+}
 
 // A process is priced so that the default budget starts a few dozen at most.
 const pythonSteps = 2_000_000
 
-func pythonOf(m machine) *python.Runtime {
-	runtime := worldOf(m).grants.Python
-	if runtime == nil {
+func pythonOf(m machine) Python {
+	python := worldOf(m).grants.Python
+	if python == nil {
 		failUngranted(m, lisp.GrantPython)
 	}
 	m.Commit()
 	m.Spend(pythonSteps, 0)
-	return runtime
+	return python
 }
 
-func failInPython(m machine, err error) {
-	m.Poll()
-	switch {
-	case errors.Is(err, python.ErrLimit):
-		m.Fail(lisp.ResourceLimit, "%w", err)
-	case errors.Is(err, python.ErrNoPython), errors.Is(err, python.ErrNoSandbox):
-		m.Fail(lisp.Capability, "%w", err)
-	}
-	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: err.Error(), Err: err, Unread: true}))
-}
-
-// evaluatePython returns the condition for an uncaught exception, or nil. If
-// Python cannot run, it raises: a judge must not take that for a failure.
+// evaluatePython returns the condition for an uncaught exception, or nil.
 func evaluatePython(m machine, source *lisp.Source) *eval.Condition {
-	runtime, grants := pythonOf(m), worldOf(m).grants
-	invocation := gate.Invocation{Entry: source.Name, Args: grants.Args, Limits: eval.Limits{OutputBytes: max(m.OutputRoom(), 1), Memory: m.Limits().Memory}}
-	if deadline, has := m.Context().Deadline(); has {
-		invocation.Timeout = time.Until(deadline) + time.Second // the run's own limit, in place of Python's default
-	}
-	target, err := gate.Copy(runtime, grants.Sources, invocation)
-	if err != nil {
-		failInPython(m, err)
-	}
-	var printed bytes.Buffer
-	result, err := runtime.Evaluate(m.Context(), target, &printed)
-	m.Print(printed.Bytes(), true)
-	if err != nil {
-		failInPython(m, err)
-	}
+	grants := worldOf(m).grants
+	result := pythonOf(m).Evaluate(m, grants.Sources, source.Name, grants.Args)
 	if result.Exception == nil {
 		return nil
 	}
-	var condition func(t *gate.Traceback, evidence bool) *eval.Condition
-	condition = func(t *gate.Traceback, evidence bool) *eval.Condition {
+	var condition func(t *evidence.Traceback, isEvidence bool) *eval.Condition
+	condition = func(t *evidence.Traceback, isEvidence bool) *eval.Condition {
 		f := eval.Failure{
-			Category: lisp.Evaluation, Message: t.Type, Unread: !evidence,
+			Category: lisp.Evaluation, Message: t.Type, Unread: !isEvidence,
 			Data:    record(m, "type", newString(m, t.Type), "message", newString(m, t.Message)),
 			Foreign: result.Signature, Origin: source, Reads: result.Reads, Frames: t.Frames,
 			Sources: func(file string) string {
-				data, _ := target.File(file)
+				data, _ := result.File(file)
 				m.Spend(len(data)/bytesPerStep, len(data))
 				return string(data)
 			},

@@ -54,7 +54,7 @@ func capabilities(m machine, _ []value) value {
 	}{
 		{"rappterbook.read", w.grants.State != nil}, {"rappterbook.plan", true}, {"source.read", w.grants.Sources != nil},
 		{"filesystem.read", w.grants.Trusted != ""}, {"filesystem.write", w.grants.Trusted != ""},
-		{"process.python", w.grants.Python != nil}, {"gate", w.grants.Gate != nil && w.judge == nil},
+		{"process.python", w.grants.Python != nil}, {"gate", w.grants.Mint != nil && w.judge == nil},
 	} {
 		if c.granted && !m.Env().Core() {
 			names = append(names, c.name)

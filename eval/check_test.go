@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
@@ -64,27 +66,6 @@ func TestCheckRaisesNoFalseAlarm(t *testing.T) {
 	}
 }
 
-func TestConsistencySaysWhichFrameIsImpossible(t *testing.T) {
-	in := lispy.New(lispy.WithSources(lispy.Dir(Path("examples/colony"))))
-	const genuine = `((ration "supplies.lisp" 10 16) (lambda "main.lisp" 8 43) (tick "main.lisp" 8 21) (live "main.lisp" 16 25) (simulate "main.lisp" 13 3) (toplevel "main.lisp" 18 1))`
-	for _, c := range []struct{ old, forged, want string }{
-		{"", "", "<nil>"},
-		{"10 16", "10 0", "<nil>"},
-		{"supplies.lisp", "../colony/supplies.lisp", "frame 1 (ration at ../colony/supplies.lisp:10:16) is impossible: the target has no such source file"},
-		{"10 16", "99 1", "the file ends at line 10"},
-		{"10 16", "10 18", "no code starts there"},
-		{"ration", "tick", "that place is in ration"},
-		{`(tick "main.lisp" 8 21) `, "", "frame 3 (live at main.lisp:16:25) is impossible: it calls tick"},
-		{"8 21", "9 5", "it calls the builtin println there, not lambda"},
-		{` (toplevel "main.lisp" 18 1)`, "", "ends with a toplevel frame"},
-	} {
-		_, err := in.CheckTraceback(t.Context(), Must(lispy.ParseTraceback([]byte(strings.Replace(genuine, c.old, c.forged, 1)))))
-		if !strings.Contains(fmt.Sprint(err), c.want) {
-			t.Errorf("with %s: got %v, want %s", c.forged, err, c.want)
-		}
-	}
-}
-
 func TestRealTracebacksOfRareKindsAreConsistent(t *testing.T) {
 	for _, source := range []string{
 		"(defmacro m (x) (car x)) (macroexpand '(m 1))",
@@ -96,7 +77,7 @@ func TestRealTracebacksOfRareKindsAreConsistent(t *testing.T) {
 	} {
 		_, err := Run(t, lispy.New(), source, nil)
 		frames := err.(*lispy.Condition).Traceback() //nolint:errorlint // Run returns it as it is
-		if err := lispy.Language().Check(t.Context(), pinned(checkoutOf(source, "")), &gate.Traceback{Frames: frames}); err != nil {
+		if err := lisplang.Language().Check(t.Context(), pinned(checkoutOf(source, "")), &gate.Traceback{Frames: frames}); err != nil {
 			t.Errorf("%s: %v", source, err)
 		}
 	}

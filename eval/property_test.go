@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
@@ -26,7 +28,7 @@ func checkoutOf(main, library string) gate.Checkout {
 }
 
 func pinned(checkout gate.Checkout) *gate.Target {
-	return Must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "test.lisp"}))
+	return Must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "test.lisp"}))
 }
 
 func formsOf(source string) []lisp.Value {
@@ -64,7 +66,7 @@ func wantPlainOutcome(t *testing.T, seed uint64, source string, countsSteps bool
 	if !reflect.DeepEqual(got, want) {
 		t.Fatalf("seed %d: got %+v\nwant %+v\n%s", seed, got, want, source)
 	}
-	if witnessed := Must(lispy.Language().Run(t.Context(), target, "nonce")); !bytes.Equal(witnessed.Witness, p.Witness(ending...)) {
+	if witnessed := Must(lisplang.Language().Run(t.Context(), target, "nonce")); !bytes.Equal(witnessed.Witness, p.Witness(ending...)) {
 		t.Fatalf("seed %d: the witnesses differ\n%s", seed, source)
 	}
 	return want
@@ -114,7 +116,7 @@ func TestEveryRealTracebackIsConsistent(t *testing.T) {
 				continue
 			}
 			checked++
-			if err := lispy.Language().Check(t.Context(), pinned(checkout), &gate.Traceback{Frames: c.Traceback()}); err != nil {
+			if err := lisplang.Language().Check(t.Context(), pinned(checkout), &gate.Traceback{Frames: c.Traceback()}); err != nil {
 				t.Fatalf("seed %d: %v\n%v %v\n%s\n%s", seed, err, c, c.Traceback(), main, library)
 			}
 		}
@@ -128,7 +130,7 @@ func TestNoChangedProofIsAccepted(t *testing.T) {
 	for seed := range *programs / 10 {
 		checkout := checkoutOf(Generate(seed, seed%2 == 0))
 		g := Must(gate.New(pinned(checkout), gate.Policy{Accept: gate.Any}))
-		proof := Must(gate.Prove(t.Context(), []byte(Must(g.Challenge(t.Context(), "ada"))), checkout, lispy.Language())).String()
+		proof := Must(gate.Prove(t.Context(), []byte(Must(g.Challenge(t.Context(), "ada"))), checkout, lisplang.Language())).String()
 		Must(g.Submit(t.Context(), "ada", []byte(proof)))
 
 		random, end := rand.New(rand.NewPCG(seed, 1)), strings.Index(proof, "(environment")

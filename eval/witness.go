@@ -45,11 +45,8 @@ const (
 
 const witnessBatch = 256 << 10
 
-// NewWitness returns a witness of version 1 that has seen nothing.
-func NewWitness() *Witness { return NewWitnessOfVersion(1) }
-
-// NewWitnessOfVersion returns a witness of version 1 or 2.
-func NewWitnessOfVersion(version int) *Witness {
+// NewWitness returns a witness of version 1 or 2.
+func NewWitness(version int) *Witness {
 	return &Witness{version: version, hash: sha256.New(), untilRefill: eventsPerRefill, allowance: largestAllowance}
 }
 

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
@@ -37,7 +38,7 @@ func TestChangingAnyAssignedValueChangesWitness2(t *testing.T) {
 		// The digest stays as it was pinned, so only the run can make a difference.
 		witness := func(version int, args ...string) []byte {
 			target.Witness, target.Args = version, args
-			return Must(lispy.Language().Run(t.Context(), target, "nonce")).Witness
+			return Must(lisplang.Language().Run(t.Context(), target, "nonce")).Witness
 		}
 		for i := range assignments {
 			changed := []string{fmt.Sprint(i), fmt.Sprint(int(seed) % rounds)}
@@ -51,9 +52,9 @@ func TestChangingAnyAssignedValueChangesWitness2(t *testing.T) {
 func TestALongRunIsStillSampled(t *testing.T) {
 	target := pinned(checkoutOf(`(define state (dict "x" 0)) (define burden (range 70000))
 		(dotimes (i 20000) (dict-set! state "x" (+ (get state "x") (if (= i 9000) (length (command-line-arguments)) 0))))`, ""))
-	plain := Must(lispy.Language().Run(t.Context(), target, "nonce"))
+	plain := Must(lisplang.Language().Run(t.Context(), target, "nonce"))
 	target.Args = []string{"more"}
-	if changed := Must(lispy.Language().Run(t.Context(), target, "nonce")); bytes.Equal(plain.Witness, changed.Witness) || plain.Coverage.Rounds != 20_001 {
+	if changed := Must(lisplang.Language().Run(t.Context(), target, "nonce")); bytes.Equal(plain.Witness, changed.Witness) || plain.Coverage.Rounds != 20_001 {
 		t.Errorf("a change inside a dict did not show, with the coverage %+v", plain.Coverage)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
@@ -16,7 +18,7 @@ func TestATargetThatNowEndsOtherwiseIsNoCandidatesFault(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	must(0, os.CopyFS(dir, os.DirFS("../testdata/format-3/drifted")))
 	stored := func(name string) []byte { return must(os.ReadFile(filepath.Join(dir, name))) }
-	g := must(gate.Open(filepath.Join(dir, "gate"), ledger.SQLite, lispy.Language()))
+	g := must(gate.Open(filepath.Join(dir, "gate"), ledger.SQLite, lisplang.Language()))
 	defer func() { _ = g.Close() }()
 	if holder := must(g.Verify(ctx, stored("key.txt"))); holder.ID != "ada" {
 		t.Errorf("the key is for %q", holder.ID)
@@ -37,8 +39,8 @@ func TestATargetThatNowEndsOtherwiseIsNoCandidatesFault(t *testing.T) {
 		t.Errorf("the ledger has %+v", tally)
 	}
 
-	must(0, g.Retarget(ctx, must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "main.lisp"}))))
-	proof := must(gate.Prove(ctx, []byte(must(g.Challenge(ctx, "bo"))), checkout, lispy.Language()))
+	must(0, g.Retarget(ctx, must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "main.lisp"}))))
+	proof := must(gate.Prove(ctx, []byte(must(g.Challenge(ctx, "bo"))), checkout, lisplang.Language()))
 	must(g.Submit(ctx, "bo", []byte(proof.String())))
 	must(g.Verify(ctx, stored("key.txt")))
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -31,7 +33,7 @@ func (h *hearing) explainTraceback(err error, pasted string) error {
 	switch {
 	case !isAboutTheRun(err):
 		return err
-	case strings.Contains(pasted, garbled):
+	case strings.Contains(pasted, evidence.Garbled):
 		return h.withClues(err, "The text is not UTF-8: Windows may have saved it as cp1252. Set PYTHONUTF8=1, and save it again")
 	}
 	return h.withClues(err)

@@ -16,6 +16,8 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
@@ -73,7 +75,7 @@ func claimsOf(token string) (claims map[string]any) {
 func TestAProofOfALoopCannotBeWrittenWithoutRunningIt(t *testing.T) {
 	checkout := gate.Checkout{Root: files("main.lisp", "(define x 1) (dotimes (i 2000) (set! x (mod (* x 3) 1009)))\n(car x)")}
 	for version, want := range map[int]gate.Code{1: "", 2: gate.WitnessMismatch} {
-		target := must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "main.lisp", Witness: version}))
+		target := must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "main.lisp", Witness: version}))
 		g := must(gate.New(target, gate.Policy{}))
 		challenge, h := must(g.Challenge(t.Context(), "eve")), sha256.New()
 		for _, text := range []string{fmt.Sprint("lispy-witness@", version), claimsOf(challenge)["nonce"].(string), target.Digest(), "failure", "evaluation", "", "toplevel", "main.lisp:2:1"} {
@@ -102,7 +104,7 @@ func TestInitAssessesTheTarget(t *testing.T) {
 		"large: 1101 files": {files(many...), nil},
 		`^\[\]$`:            {files(many...), []string{"parts/*", "!1.lisp"}},
 	} {
-		target := must(gate.Pin(lispy.Language(), gate.Checkout{Root: c.root}, gate.Invocation{Entry: "main.lisp", Exclude: c.exclude}))
+		target := must(gate.Pin(lisplang.Language(), gate.Checkout{Root: c.root}, gate.Invocation{Entry: "main.lisp", Exclude: c.exclude}))
 		g := must(gate.New(nil, gate.Policy{}))
 		if err := g.Retarget(t.Context(), target); err != nil {
 			t.Fatal(err)
@@ -165,7 +167,7 @@ func TestProofsAndKeysReadThroughAnyPaste(t *testing.T) {
 	wrap := func(token string) string { return regexp.MustCompile(".{70}").ReplaceAllString(token, "$0\n") }
 	for _, post := range []string{"> " + challenge + "\n\nGave me " + key, wrap(challenge) + "\n\nGave me\n" + wrap(key) + "\nThanks"} {
 		must(g.Verify(t.Context(), []byte(post)))
-		must(gate.Prove(t.Context(), []byte(key+"\n"+post), original, lispy.Language()))
+		must(gate.Prove(t.Context(), []byte(key+"\n"+post), original, lisplang.Language()))
 	}
 	if issued := int64(claimsOf(key)["iat"].(float64)); issued > time.Now().Unix()-2 {
 		t.Errorf("a verifier whose clock is a second behind would refuse the iat %d", issued)
@@ -199,7 +201,7 @@ func TestAnotherGatesLedgerIsRefused(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(dirs[1], "ledger.db"), foreign, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, err := gate.Open(dirs[1], ledger.SQLite, lispy.Language())
+		_, err := gate.Open(dirs[1], ledger.SQLite, lisplang.Language())
 		if !errors.Is(err, gate.ErrForeignLedger) || string(must(os.ReadFile(filepath.Join(dirs[1], "ledger.db")))) != string(foreign) {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -212,7 +214,7 @@ func TestClutterAmongThePinnedFilesIsIgnored(t *testing.T) {
 		if err := os.CopyFS(pinned, files(".DS_Store", "x", "files/.DS_Store", "x", "state/._day.json", "x")); err != nil {
 			t.Fatal(err)
 		}
-		g := must(gate.Open(dir, ledger.SQLite, lispy.Language()))
+		g := must(gate.Open(dir, ledger.SQLite, lisplang.Language()))
 		_, err := g.Challenge(t.Context(), "ada")
 		if err = errors.Join(err, g.Close()); err != nil {
 			t.Error(err)

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
@@ -23,8 +25,8 @@ func TestTheWitnessNeverChanges(t *testing.T) {
 		2: "baaf5dec907d4765809eef1c5de98432c2dc98146996b500cafae126fd7cbdf6",
 	} {
 		checkout := map[int]gate.Checkout{1: checkout, 2: {Root: lispy.Dir("../testdata/format-2/target")}}[version]
-		target := must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "main.lisp", Args: []string{"thirst"}, Witness: version}))
-		if got := hex.EncodeToString(must(lispy.Language().Run(t.Context(), target, "a fixed nonce")).Witness); got != want {
+		target := must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "main.lisp", Args: []string{"thirst"}, Witness: version}))
+		if got := hex.EncodeToString(must(lisplang.Language().Run(t.Context(), target, "a fixed nonce")).Witness); got != want {
 			t.Errorf("witness %d is now %s", version, got)
 		}
 	}
@@ -50,7 +52,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 				t.Fatal(err)
 			}
 			stored := func(name string) []byte { return must(os.ReadFile(filepath.Join(dir, name))) }
-			g := must(gate.Open(filepath.Join(dir, "gate"), ledger.SQLite, lispy.Language(), python.Runtime{}))
+			g := must(gate.Open(filepath.Join(dir, "gate"), ledger.SQLite, lisplang.Language(), python.Runtime{}))
 			defer func() { _ = g.Close() }()
 
 			key := strings.TrimSpace(string(stored("key.txt")))
@@ -84,7 +86,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 			if checkout.State != nil {
 				checkout.State = lispy.Dir(must(filepath.Glob(filepath.Join(dir, "gate/targets/*/state")))[0])
 			}
-			proof := must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), "cy"))), checkout, lispy.Language(), python.Runtime{}))
+			proof := must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), "cy"))), checkout, lisplang.Language(), python.Runtime{}))
 			must(g.Submit(t.Context(), "cy", []byte(proof.String())))
 		})
 	}

@@ -13,6 +13,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lispy/lispy/gate/lisplang"
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
@@ -44,7 +47,7 @@ func checkout(edit func(string) string) gate.Checkout {
 var original = checkout(strings.Clone)
 
 func pin(c gate.Checkout) *gate.Target {
-	return must(gate.Pin(lispy.Language(), c, gate.Invocation{Entry: "main.lisp"}))
+	return must(gate.Pin(lisplang.Language(), c, gate.Invocation{Entry: "main.lisp"}))
 }
 
 // eachGate runs a test on a gate in memory and on one in a folder.
@@ -58,7 +61,7 @@ func eachGate(t *testing.T, policy gate.Policy, test func(*testing.T, *gate.Gate
 }
 
 func prove(t *testing.T, g *gate.Gate, id string) string {
-	return must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), id))), original, lispy.Language())).String()
+	return must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), id))), original, lisplang.Language())).String()
 }
 
 var wantRefusal = gatetest.WantRefusal
@@ -68,7 +71,7 @@ func TestAnHonestProofEarnsOneKeyHoweverItIsSent(t *testing.T) {
 		windows := checkout(func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") })
 		challenge := must(g.Challenge(t.Context(), "ada"))
 		wrapped := "> Here you are:\n> " + regexp.MustCompile(".{60}").ReplaceAllString(challenge, "$0\n> ") + "\n\nGood luck"
-		proof := must(gate.Prove(t.Context(), []byte(wrapped), windows, lispy.Language())).String()
+		proof := must(gate.Prove(t.Context(), []byte(wrapped), windows, lisplang.Language())).String()
 
 		pastes := []string{
 			proof, strings.ReplaceAll(proof, "\n", "\r"), strings.ReplaceAll(proof, "\n", " "), strings.ReplaceAll(proof, "  ", "\u00a0\u00a0"),
@@ -124,7 +127,7 @@ func TestForgeriesAreRefusedWithTheirCode(t *testing.T) {
 			{"a bare traceback", traceback, gate.ProofRequired},
 			{"cut off", eve[:len(eve)/2], gate.Malformed},
 			{"a later version", strings.Replace(eve, "(version 1)", "(version 3)", 1), gate.Malformed},
-			{"oversized", eve + strings.Repeat(" ", gate.MaxEvidence), gate.Malformed},
+			{"oversized", eve + strings.Repeat(" ", evidence.MaxSize), gate.Malformed},
 			{"source", mainSource, gate.Malformed},
 			{"binary", "\x00\xff", gate.Malformed},
 			{"control characters", strings.Replace(eve, "lib/parts", `\u001b[2J\n`, 1), gate.Inconsistent},
@@ -171,7 +174,7 @@ func TestAnEditedCheckoutCannotProve(t *testing.T) {
 		"lacks 1 file":           {Root: original.Root},
 		"[setting: root]":        {Root: fstest.MapFS{}},
 	} {
-		_, err := gate.Prove(t.Context(), []byte(challenge), edited, lispy.Language())
+		_, err := gate.Prove(t.Context(), []byte(challenge), edited, lisplang.Language())
 		if wantRefusal(t, file, err, gate.WrongTarget); !strings.Contains(evaltest.Explain(err), file) {
 			t.Errorf("%v does not say %q", err, file)
 		}
@@ -253,7 +256,7 @@ func TestAConditionMustComeFromTheTarget(t *testing.T) {
 func TestInitRefusesATargetThatCouldEarnNoKey(t *testing.T) {
 	for source, advice := range map[string]string{"1": "[setting: accept]", "(car": "syntax", `(read-file "a")`: "[grant: trusted]", "(define (f) (+ 1 (f))) (f)": "[limit: call depth]"} {
 		dir := filepath.Join(t.TempDir(), "gate")
-		target := must(gate.Pin(lispy.Language(), gate.Checkout{Root: fstest.MapFS{"a.lisp": {Data: []byte(source)}}}, gate.Invocation{Entry: "a.lisp", Limits: lispy.Limits{CallDepth: 50}}))
+		target := must(gate.Pin(lisplang.Language(), gate.Checkout{Root: fstest.MapFS{"a.lisp": {Data: []byte(source)}}}, gate.Invocation{Entry: "a.lisp", Limits: lispy.Limits{CallDepth: 50}}))
 		_, err := gate.Init(t.Context(), dir, ledger.SQLite, target, gate.Policy{})
 		wantRefusal(t, source, err, gate.OutcomeNotAccepted)
 		if _, made := os.Stat(dir); made == nil || !strings.Contains(evaltest.Explain(err), advice) {
@@ -273,7 +276,7 @@ func TestADamagedFolderIsReportedAndLeftAlone(t *testing.T) {
 			if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			g, err := gate.Open(dir, ledger.SQLite, lispy.Language())
+			g, err := gate.Open(dir, ledger.SQLite, lisplang.Language())
 			if err == nil {
 				_, err = g.Challenge(t.Context(), "ada")
 				err = errors.Join(err, g.Close())

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,9 +9,6 @@ import (
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )
-
-// MaxEvidence is the most bytes of evidence that a gate looks at.
-const MaxEvidence = 4 << 20
 
 // A verdict is evidence that has passed.
 type verdict struct {
@@ -73,25 +69,4 @@ func (g *Gate) decide(ctx context.Context, id, evidence string, judge func() (ve
 		return nil, unrecorded
 	}
 	return nil, err
-}
-
-// GrantByRunning evaluates the gate's target, and gives a key for its failure.
-func (g *Gate) GrantByRunning(ctx context.Context, id string) (*Keyholder, error) {
-	return g.decide(ctx, id, "", func() (verdict, error) {
-		s, p, err := g.needTarget()
-		if err != nil {
-			return verdict{}, err
-		}
-		run, err := p.target.language.Run(ctx, p.target, "")
-		if err == nil {
-			err = s.policy.checkOutcome(run.Failure)
-		}
-		switch {
-		case err != nil:
-			return verdict{}, err
-		case run.Failure == nil:
-			return verdict{}, Refuse(ProofRequired, "a clean run counts by proof only; %s", howToProve(""))
-		}
-		return verdict{kind: ByCondition, keyID: rand.Text(), target: p.target.digest, failure: run.Failure}, nil
-	})
 }

@@ -52,11 +52,6 @@ func (g *Gate) Verify(ctx context.Context, key []byte) (*Keyholder, error) {
 	return g.verify(ctx, func(verifier jwt.Keyfunc) (*Keyholder, error) { return verifySaved(key, verifier) })
 }
 
-// VerifyValue is Verify for a keyholder as a program has it.
-func (g *Gate) VerifyValue(ctx context.Context, meter lisp.Meter, v lisp.Value) (*Keyholder, error) {
-	return g.verify(ctx, func(verifier jwt.Keyfunc) (*Keyholder, error) { return verifyValue(meter, v, verifier) })
-}
-
 func (g *Gate) verify(ctx context.Context, checkToken func(jwt.Keyfunc) (*Keyholder, error)) (*Keyholder, error) {
 	s, err := g.current()
 	if err != nil {

@@ -5,7 +5,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 	"github.com/lispy/lispy/lisp"
@@ -70,11 +71,11 @@ func TestAnyProofFitsInAComment(t *testing.T) {
 	for _, depth := range []string{"2400", "(if (challenge-nonce) 2400 1)"} {
 		checkout := gatetest.Files("main.lisp", down+"(descend-one-more-level "+depth+")")
 		g := must(gate.New(pin(checkout), gate.Policy{}))
-		proof := must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), "ada"))), checkout, lispy.Language())).String()
+		proof := must(gate.Prove(t.Context(), []byte(must(g.Challenge(t.Context(), "ada"))), checkout, lisplang.Language())).String()
 		_, err := g.Submit(t.Context(), "ada", []byte(strings.Replace(proof, `"sha256:`, `"sha256:0`, 1)))
 		wantRefusal(t, "another traceback", err, gate.SignatureMismatch)
 		holder := must(g.Submit(t.Context(), "ada", []byte(proof)))
-		if must(g.VerifyValue(t.Context(), lisp.Unmetered{}, holder.Value(lisp.Unmetered{}))); len(proof) > 65_000 || len(holder.Proof) != 2402 {
+		if check(t, g.Mint().Verify(t.Context(), lisp.Unmetered{}, holder.Value(lisp.Unmetered{}))); len(proof) > 65_000 || len(holder.Proof) != 2402 {
 			t.Errorf("the proof has %d characters, and the key %d frames", len(proof), len(holder.Proof))
 		}
 	}

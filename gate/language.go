@@ -2,13 +2,13 @@ package gate
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/lisp"
 )
 
 // A Language is what the gate needs to know about one kind of target. The root
@@ -93,52 +93,8 @@ type Probed struct {
 	Warnings   []Warning
 }
 
-// Traceback is a failure, as the gate judges it.
-type Traceback struct {
-	// Type is the category of a condition, or the class of an exception.
-	Type    string `json:"type"`
-	Message string `json:"message"`
-	// Frames has the one that failed first.
-	Frames []lisp.Frame `json:"frames"`
-	// Quoted is empty, or holds for each frame the source line that pasted text showed, if any.
-	Quoted []string `json:"quoted,omitempty"`
-	// Cause is the failure that led to this one.
-	Cause *Traceback `json:"cause,omitempty"`
-	// FrameLimit, in a signature, is the most frames that the target lets a traceback show.
-	FrameLimit *int `json:"frame_limit,omitempty"`
-}
-
-// MatchFrames refuses as SignatureMismatch frames that differ from the true
-// ones. It says where they part, and keeps the true frame to itself.
-func MatchFrames(truth, claimed []lisp.Frame) error {
-	if slices.Equal(truth, claimed) {
-		return nil
-	}
-	at := 0
-	for at < min(len(truth), len(claimed)) && truth[at] == claimed[at] {
-		at++
-	}
-	if at == len(claimed) {
-		return Refuse(SignatureMismatch, "the target's traceback has more frames than these %d; %s", at, runItAgain)
-	}
-	refusal := Refuse(SignatureMismatch, "the target's traceback does not have %s; %s", describeFrame(at, claimed[at]), runItAgain)
-	refusal.blame = &blame{frames: claimed, index: at}
-	return refusal
-}
-
-const runItAgain = "run the target unchanged, with the gate's arguments, and send all of what it gives"
-
-func describeFrame(index int, f lisp.Frame) string {
-	return fmt.Sprintf("frame %d (%s at %s)", index+1, text.Cut(f.Function, 80), text.Cut(f.Place(), 200))
-}
-
-// Impossible refuses as Inconsistent the frame at an index of a traceback, counted from the one that failed.
-func Impossible(index int, f lisp.Frame, format string, args ...any) *Refusal {
-	refusal := Refuse(Inconsistent, "%s is impossible: %s; run the target, and send its traceback unedited",
-		describeFrame(index, f), fmt.Sprintf(format, args...))
-	refusal.blame = &blame{index: index, frame: f}
-	return refusal
-}
+// A Traceback is a failure, as the gate judges it. It has a Type, a Message, Frames and perhaps a Cause.
+type Traceback = evidence.Traceback
 
 // matchExactly compares two failures as Run gives them.
 func matchExactly(truth, claimed *Traceback) error {
@@ -146,13 +102,13 @@ func matchExactly(truth, claimed *Traceback) error {
 	case truth == nil && claimed == nil:
 		return nil
 	case truth == nil:
-		return Refuse(SignatureMismatch, "the target runs clean, but the evidence says it failed; %s", runItAgain)
+		return Refuse(SignatureMismatch, "the target runs clean, but the evidence says it failed; %s", evidence.RunItAgain)
 	case claimed == nil:
-		return Refuse(SignatureMismatch, "the target fails, but the evidence says it ran clean; %s", runItAgain)
+		return Refuse(SignatureMismatch, "the target fails, but the evidence says it ran clean; %s", evidence.RunItAgain)
 	case truth.Type != claimed.Type || !slices.Equal(strings.Fields(ownWords(truth)), strings.Fields(ownWords(claimed))): // pasting changes spaces
-		return Refuse(SignatureMismatch, "the target fails in another way than the evidence says; %s", runItAgain)
+		return Refuse(SignatureMismatch, "the target fails in another way than the evidence says; %s", evidence.RunItAgain)
 	}
-	return MatchFrames(truth.Frames, claimed.Frames)
+	return evidence.MatchFrames(truth.Frames, claimed.Frames)
 }
 
 // ownWords is as much of a message as a proof holds.

@@ -14,7 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/internal/testing/gatetest"
@@ -32,7 +33,7 @@ func earn(t *testing.T, g *gate.Gate, id string) []byte {
 }
 
 func reopen(t *testing.T, dir string) *gate.Gate {
-	g := must(gate.Open(dir, ledger.SQLite, lispy.Language()))
+	g := must(gate.Open(dir, ledger.SQLite, lisplang.Language()))
 	t.Cleanup(func() { _ = g.Close() })
 	return g
 }

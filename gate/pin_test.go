@@ -11,6 +11,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
@@ -51,11 +53,11 @@ func TestALargeTargetHasAShortChallenge(t *testing.T) {
 		}
 		maps.Copy(copied, files("stray.lisp", "", "parts/mine.lisp", ""))
 		for _, own := range []gate.Checkout{checkout, {Root: copied}} {
-			must(g.Submit(t.Context(), "ada", []byte(must(gate.Prove(t.Context(), challenge, own, lispy.Language())).String())))
+			must(g.Submit(t.Context(), "ada", []byte(must(gate.Prove(t.Context(), challenge, own, lisplang.Language())).String())))
 		}
 		maps.Copy(copied, files("parts/7.lisp", "2", "parts/8.lisp", "2"))
 		delete(copied, "parts/9.lisp")
-		_, err := gate.Prove(t.Context(), challenge, gate.Checkout{Root: copied}, lispy.Language())
+		_, err := gate.Prove(t.Context(), challenge, gate.Checkout{Root: copied}, lisplang.Language())
 		if wantRefusal(t, name, err, gate.WrongTarget); !strings.Contains(err.Error(), "parts/7.lisp and parts/8.lisp differ from the gate's copy, and it lacks 1 file") {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -127,7 +129,7 @@ func learn(ctx context.Context, t *Target, policy Policy) (*pinned, error) {
 			if len(probed.Warnings) > 0 {
 				cause = " (" + probed.Warnings[0].Message + ")"
 			}
-			return nil, refuseFor(remedy.Accept, OutcomeNotAccepted, "%s ends in %s%s, but the gate accepts only %s, so no one could earn a key; have it accept that",
+			return nil, evidence.RefuseFor(remedy.Accept, OutcomeNotAccepted, "%s ends in %s%s, but the gate accepts only %s, so no one could earn a key; have it accept that",
 				t.Entry, outcomeOf(failure), cause, policy.Accept)
 		}
 	}
@@ -160,7 +162,7 @@ func probe(ctx context.Context, t *Target, policy Policy) (*Probed, error) {
 	case matchExactly(first.Failure, second.Failure) != nil:
 		return nil, Refuse(SignatureMismatch, "%s ended differently in two runs, so it has no signature; remove its use of the clock or of chance", t.Entry)
 	case needsProof && string(first.Witness) != string(second.Witness):
-		return nil, refuseFor(remedy.Require, WitnessMismatch, "%s made different calls or output in two runs, so no proof could be replayed; "+
+		return nil, evidence.RefuseFor(remedy.Require, WitnessMismatch, "%s made different calls or output in two runs, so no proof could be replayed; "+
 			"remove its use of the clock or of chance, or, if it fails, take tracebacks", t.Entry)
 	}
 	return &Probed{Run: first}, nil

@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -65,7 +67,7 @@ func (p Policy) checkOutcome(failure *Traceback) error {
 	if p.accepts(failure) {
 		return nil
 	}
-	return Refuse(OutcomeNotAccepted, "the run ended in %s, but this gate accepts only %s; %s", outcomeOf(failure), p.Accept, runItAgain)
+	return Refuse(OutcomeNotAccepted, "the run ended in %s, but this gate accepts only %s; %s", outcomeOf(failure), p.Accept, evidence.RunItAgain)
 }
 
 // differenceFrom describes, for the ledger, what is new in p.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/gate/internal/sketch"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/remedy"
@@ -48,7 +50,7 @@ func (a *Assignment) pinAt(language Language, checkout Checkout) (_ *Target, err
 	}
 	p, err := newPinner(&Target{Invocation: a.Invocation, language: language}, checkout, repository)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, refuseFor(remedy.Root, WrongTarget, "this folder is not the gate's target: %v; %sname your copy", err, a.whereToGet())
+		return nil, evidence.RefuseFor(remedy.Root, WrongTarget, "this folder is not the gate's target: %v; %sname your copy", err, a.whereToGet())
 	} else if err != nil {
 		return nil, err
 	}
@@ -203,7 +205,7 @@ func (a *Assignment) refuseCopy(p *pinner, d *difference) error {
 	case p.committed != nil:
 		return Refuse(WrongTarget, "%sthe gate has commit %s, so put your changes aside, and run `git checkout --recurse-submodules %[2]s`", message, a.Commit)
 	case d.unnamed > 0 && p.checkout.State == nil && a.Commit == "":
-		return refuseFor(remedy.StateDir, WrongTarget, "%sget a whole, unedited one%s, and name any state folder", message, a.origin())
+		return evidence.RefuseFor(remedy.StateDir, WrongTarget, "%sget a whole, unedited one%s, and name any state folder", message, a.origin())
 	}
 	return Refuse(WrongTarget, "%sget a whole, unedited one%s", message, a.origin())
 }

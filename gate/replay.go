@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -88,7 +90,7 @@ func (h *hearing) checkReplay(ctx context.Context, c *challenge, proof *Proof) e
 	if outcomeDigest(signature) == r.Results[0].Outcome && proof.wholeFrames == "" {
 		return matchExactly(signature, proof.failure)
 	}
-	return Refuse(SignatureMismatch, "under this challenge the target ends in another way than the evidence says; %s", runItAgain)
+	return Refuse(SignatureMismatch, "under this challenge the target ends in another way than the evidence says; %s", evidence.RunItAgain)
 }
 
 // replayTarget runs the target under a challenge. If that does not bear the claim

@@ -8,7 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/internal/testing/evaltest"
@@ -55,7 +56,7 @@ func TestRestoringUndoesNoRevocationOrCompromise(t *testing.T) {
 					"[setting: revocations]": nil, "did not sign": []byte(must(gatetest.New(t, gate.Policy{}).SignRevocations(ctx))),
 				} {
 					r.Revocations = wrong
-					if _, err := gate.Restore(ctx, r, ledger.SQLite, lispy.Language()); err == nil || !strings.Contains(evaltest.Explain(err), want) {
+					if _, err := gate.Restore(ctx, r, ledger.SQLite, lisplang.Language()); err == nil || !strings.Contains(evaltest.Explain(err), want) {
 						t.Errorf("got %v, want %s", err, want)
 					}
 				}
@@ -63,7 +64,7 @@ func TestRestoringUndoesNoRevocationOrCompromise(t *testing.T) {
 					t.Error("a restore that failed has changed the gate")
 				}
 			}
-			restored := must(gate.Restore(ctx, r, ledger.SQLite, lispy.Language()))
+			restored := must(gate.Restore(ctx, r, ledger.SQLite, lisplang.Language()))
 			g = reopen(t, dir)
 			_, err := g.Verify(ctx, early)
 			wantRefusal(t, "a compromised key", err, gate.WrongGate)
@@ -96,11 +97,11 @@ func TestABackupMintsNothing(t *testing.T) {
 		}
 	}
 	_, r.Dir = gatetest.Init(t, pin(original), gate.Policy{})
-	if _, err := gate.Restore(ctx, r, ledger.SQLite, lispy.Language()); err == nil || !strings.Contains(err.Error(), "another gate") {
+	if _, err := gate.Restore(ctx, r, ledger.SQLite, lisplang.Language()); err == nil || !strings.Contains(err.Error(), "another gate") {
 		t.Errorf("over another gate: %v", err)
 	}
 	r.Dir, r.WithoutRevocations = r.Backup, true
 	check(t, backup.Close())
-	must(gate.Restore(ctx, r, ledger.SQLite, lispy.Language()))
+	must(gate.Restore(ctx, r, ledger.SQLite, lisplang.Language()))
 	must(reopen(t, r.Dir).Submit(ctx, "bo", []byte(proof)))
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/remedy"
 )
 
@@ -47,7 +49,7 @@ func (g *Gate) needTarget() (*state, *pinned, error) {
 	}
 	p, err := s.pinned()
 	if err == nil && p == nil {
-		err = refuseFor(remedy.Target, WrongTarget, "this gate has no target; give it one")
+		err = evidence.RefuseFor(remedy.Target, WrongTarget, "this gate has no target; give it one")
 	}
 	return s, p, err
 }

@@ -1,15 +1,15 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/internal/paste"
-	"github.com/lispy/lispy/internal/text"
 )
 
 func howToProve(asking string) string {
@@ -37,7 +37,7 @@ type Submission struct {
 
 // Judge is Submit with more to say.
 func (g *Gate) Judge(ctx context.Context, submission Submission) (*Keyholder, error) {
-	pasted, unreadable := ReadEvidence(submission.Evidence)
+	pasted, unreadable := evidence.Read(submission.Evidence)
 	return g.decide(ctx, submission.ID, pasted, func() (v verdict, err error) {
 		if unreadable != nil {
 			return v, unreadable
@@ -57,7 +57,7 @@ func (g *Gate) Judge(ctx context.Context, submission Submission) (*Keyholder, er
 			err = h.explainTraceback(err, pasted)
 		}
 		v.identity = submission.Identity
-		return v, withFrames(err, h.claimed)
+		return v, evidence.WithFrames(err, h.claimed)
 	})
 }
 
@@ -82,24 +82,6 @@ func (h *hearing) admitted(work func() error) error {
 	}
 	return work()
 }
-
-// ReadEvidence decodes evidence however it was saved. With a refusal it returns the start of it.
-func ReadEvidence(evidence []byte) (string, error) {
-	sample := strings.ToValidUTF8(string(evidence[:min(len(evidence), 4096)]), "\ufffd")
-	if len(evidence) > MaxEvidence {
-		return sample, Refuse(Malformed, "the evidence is over %d MiB; send the proof or the traceback alone", MaxEvidence>>20)
-	}
-	if !text.IsUTF16(evidence) { // what a legacy encoding garbles is mostly paths, which do not count
-		evidence = bytes.ToValidUTF8(evidence, []byte(garbled))
-	}
-	pasted, err := text.Decode(evidence)
-	if err != nil {
-		return sample, Refuse(Malformed, "the evidence is not text: %v", err)
-	}
-	return pasted, nil
-}
-
-const garbled = "\ufffd"
 
 func (h *hearing) judgeTraceback(ctx context.Context, pasted string) (verdict, error) {
 	p, t := h.pinned, h.pinned.target

@@ -13,7 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy"
+
 	"github.com/lispy/lispy/internal/files"
 )
 
@@ -42,7 +43,7 @@ type Invocation struct {
 	// StateDir is where the state lies below the root, if it does, so that candidates need not say.
 	StateDir string `json:"state_dir,omitempty"`
 	// Limits and Timeout bound each run. Zero stands for the language's default.
-	Limits  eval.Limits   `json:"limits,omitzero"`
+	Limits  lispy.Limits  `json:"limits,omitzero"`
 	Timeout time.Duration `json:"timeout_ns,omitempty"`
 	// Witness is the version of the witness. Pin makes zero the latest.
 	Witness int `json:"witness,omitempty"`

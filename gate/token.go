@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/lispy/lispy/internal/paste"
@@ -166,7 +168,7 @@ func savedToken(saved []byte, kind string) (string, error) {
 
 // savedLines decodes and cleans the text around a token.
 func savedLines(saved []byte) ([]string, error) {
-	pasted, err := ReadEvidence(saved)
+	pasted, err := evidence.Read(saved)
 	if err != nil {
 		return nil, err
 	}

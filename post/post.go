@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/private"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/markdown"
 	"github.com/lispy/lispy/lisp/syntax"
@@ -17,7 +19,9 @@ import (
 var ErrNoCode = errors.New("the post has no code to run: no fence is marked lispy, lisp or scheme")
 
 // Option has an interpreter read every source whose name ends in .md as a post.
-func Option() lispy.Option { return lispy.WithPosts(Code) }
+func Option() lispy.Option {
+	return func(in *lispy.Interpreter) { private.Of(in).Posts = Code }
+}
 
 // Code returns the fences marked lispy, lisp or scheme as one program. It blanks
 // out all else, so that the code keeps the post's own lines and columns.

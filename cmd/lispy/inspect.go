@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
-	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/show"
 )
 
@@ -79,7 +80,7 @@ func (*tracebackCommand) Help() string {
 }
 
 func (c *tracebackCommand) Run(a *app) error {
-	pasted, err := a.service.ReadFile(c.File, gate.MaxEvidence)
+	pasted, err := a.service.ReadFile(c.File, evidence.MaxSize)
 	if err != nil {
 		return err
 	}

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
-	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -42,7 +43,7 @@ func (*proveCommand) Help() string {
 }
 
 func (c *proveCommand) Run(a *app) error {
-	challenge, err := a.service.ReadFile(c.Challenge, gate.MaxEvidence)
+	challenge, err := a.service.ReadFile(c.Challenge, evidence.MaxSize)
 	if err != nil {
 		return err
 	}
@@ -65,7 +66,7 @@ func (*grantCommand) Help() string {
 }
 
 func (c *grantCommand) Run(a *app) error {
-	evidence, err := a.service.ReadFile(c.File, gate.MaxEvidence)
+	evidence, err := a.service.ReadFile(c.File, evidence.MaxSize)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func (*replyCommand) Help() string {
 }
 
 func (c *replyCommand) Run(a *app) error {
-	comment, err := a.service.ReadFile(c.File, gate.MaxEvidence)
+	comment, err := a.service.ReadFile(c.File, evidence.MaxSize)
 	if err != nil {
 		return err
 	}
@@ -111,12 +112,12 @@ func (*verifyCommand) Help() string {
 func (c *verifyCommand) Run(a *app) error {
 	var req service.VerifyRequest
 	var err error
-	req.Key, err = a.service.ReadFile(c.File, gate.MaxEvidence)
+	req.Key, err = a.service.ReadFile(c.File, evidence.MaxSize)
 	if err == nil && c.JWKS != "" {
-		req.JWKS, err = a.service.ReadFile(c.JWKS, gate.MaxEvidence)
+		req.JWKS, err = a.service.ReadFile(c.JWKS, evidence.MaxSize)
 	}
 	if err == nil && c.Revocations != "" {
-		req.Revocations, err = a.service.ReadFile(c.Revocations, gate.MaxEvidence)
+		req.Revocations, err = a.service.ReadFile(c.Revocations, evidence.MaxSize)
 	}
 	if err != nil {
 		return err

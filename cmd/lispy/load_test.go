@@ -17,7 +17,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/client"
 	"github.com/lispy/lispy/gate/ledger"
@@ -112,7 +113,7 @@ func BenchmarkServedGate(b *testing.B) {
 		stop()
 		pestering.Wait()
 
-		g := must(gate.Open(filepath.Join(dir, ".lispy-gate"), ledger.SQLite, lispy.Language()))
+		g := must(gate.Open(filepath.Join(dir, ".lispy-gate"), ledger.SQLite, lisplang.Language()))
 		held := must(g.Keys(b.Context()))
 		if g.Close() != nil || len(held) != len(c.keys) || slices.ContainsFunc(held, func(k gate.Standing) bool { return c.keys[k.ID] != k.Key }) {
 			b.Errorf("%d keys were shown, and the ledger has %d, or others", len(c.keys), len(held))

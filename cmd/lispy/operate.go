@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/text"
@@ -163,7 +165,7 @@ func (*restoreCommand) Help() string {
 func (c *restoreCommand) Run(a *app) (err error) {
 	r := gate.Restoration{Backup: c.Backup, WithoutRevocations: c.WithoutRevocations}
 	if c.Revocations != "" {
-		if r.Revocations, err = a.service.ReadFile(c.Revocations, gate.MaxEvidence); err != nil {
+		if r.Revocations, err = a.service.ReadFile(c.Revocations, evidence.MaxSize); err != nil {
 			return err
 		}
 	}

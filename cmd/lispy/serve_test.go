@@ -20,6 +20,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/client"
@@ -188,11 +190,11 @@ func proveColony(t testing.TB, c *client.Client, id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return must(gate.Prove(t.Context(), []byte(challenge), colonyFiles(), lispy.Language())).String(), nil
+	return must(gate.Prove(t.Context(), []byte(challenge), colonyFiles(), lisplang.Language())).String(), nil
 }
 
 var colonyFiles = sync.OnceValue(func() gate.Checkout {
-	return must(gate.Pin(lispy.Language(), gate.Checkout{Root: lispy.Dir(colony)}, gate.Invocation{Entry: "main.lisp"})).Checkout()
+	return must(gate.Pin(lisplang.Language(), gate.Checkout{Root: lispy.Dir(colony)}, gate.Invocation{Entry: "main.lisp"})).Checkout()
 })
 
 func TestSIGTERMLetsAGrantFinish(t *testing.T) {
@@ -225,7 +227,7 @@ func TestSIGTERMLetsAGrantFinish(t *testing.T) {
 // wantKeys checks that a gate opens, that it has the keys that were shown, and that all its keys verify.
 func wantKeys(t *testing.T, dir string, shown []string) {
 	t.Helper()
-	g := must(gate.Open(dir, ledger.SQLite, lispy.Language()))
+	g := must(gate.Open(dir, ledger.SQLite, lisplang.Language()))
 	defer func() { _ = g.Close() }()
 	held, rotations := map[string]bool{}, 0
 	for _, key := range must(g.Keys(t.Context())) {
@@ -295,7 +297,7 @@ func TestKillsLoseNoKeyThatWasShown(t *testing.T) {
 func TestALongListIsOneObject(t *testing.T) {
 	const keys = 1100
 	dir := gateFor(t, filepath.Join(colony, "main.lisp"))
-	g := must(gate.Open(filepath.Join(dir, ".lispy-gate"), ledger.SQLite, lispy.Language()))
+	g := must(gate.Open(filepath.Join(dir, ".lispy-gate"), ledger.SQLite, lisplang.Language()))
 	var grants sync.WaitGroup
 	for range keys {
 		grants.Go(func() { must(g.GrantByRunning(t.Context(), "ada")) })

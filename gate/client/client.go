@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/internal/text"
@@ -83,8 +85,8 @@ func (c *Client) Challenge(ctx context.Context, id string) (string, error) {
 var keyPattern = text.Pattern(`^eyJ[\w-]*\.[\w-]+\.[\w-]+$`)
 
 // Submit sends a proof or a traceback, however it was saved.
-func (c *Client) Submit(ctx context.Context, id string, evidence []byte) (*gate.Keyholder, error) {
-	pasted, err := gate.ReadEvidence(evidence)
+func (c *Client) Submit(ctx context.Context, id string, saved []byte) (*gate.Keyholder, error) {
+	pasted, err := evidence.Read(saved)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +96,7 @@ func (c *Client) Submit(ctx context.Context, id string, evidence []byte) (*gate.
 
 // Verify has the gate check a key, and its holder's standing.
 func (c *Client) Verify(ctx context.Context, key []byte) (*gate.Keyholder, error) {
-	pasted, err := gate.ReadEvidence(key)
+	pasted, err := evidence.Read(key)
 	if err != nil {
 		return nil, err
 	}

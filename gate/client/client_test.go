@@ -14,9 +14,10 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
@@ -25,7 +26,7 @@ import (
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
-var ada = client.Candidate{ID: "ada", Languages: []gate.Language{lispy.Language()}}
+var ada = client.Candidate{ID: "ada", Languages: []gate.Language{lisplang.Language()}}
 
 // direct calls a handler without a network.
 type direct struct{ http.Handler }
@@ -61,14 +62,14 @@ func saying(status int, body string, header ...string) func(http.ResponseWriter,
 }
 
 func wellGate() *gate.Gate {
-	return Must(gate.New(gatetest.Pin(lispy.Language(), gatetest.Well), gate.Policy{}))
+	return Must(gate.New(gatetest.Pin(lisplang.Language(), gatetest.Well), gate.Policy{}))
 }
 
 func TestAPublishedTargetComesWithItsState(t *testing.T) {
 	for _, stateDir := range []string{"", "data/state", "."} {
 		checkout := gatetest.Files("src/main.lisp", `(error (rb-state "a/day.json"))`)
 		checkout.State = gatetest.Files("a/day.json", "3").Root
-		target := Must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "src/main.lisp", StateDir: stateDir}))
+		target := Must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "src/main.lisp", StateDir: stateDir}))
 		c := clientOf(t, Must(gate.New(target, gate.Policy{})), "", nil)
 		holder, err := c.Earn(t.Context(), ada)
 		if err != nil || Must(c.Verify(t.Context(), []byte(holder.Key))).ID != "ada" {

@@ -13,7 +13,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/internal/archive"
@@ -28,7 +29,7 @@ import (
 type Candidate struct {
 	// ID may be empty if the client's token names the candidate.
 	ID string
-	// Languages must have that of the target: lispy.Language(), or python.Runtime{}.
+	// Languages must have that of the target: lisplang.Language(), or python.Runtime{}.
 	Languages []gate.Language
 	// Checkout is the candidate's own copy of the target. Without a Root, the target is fetched from the gate.
 	Checkout gate.Checkout
@@ -36,7 +37,7 @@ type Candidate struct {
 	// unless NoSandbox is set too; then it can do whatever this process can.
 	RunFetched, NoSandbox bool
 	// Limits and Timeout are the most that a challenge may ask for. The default timeout is 5 minutes.
-	Limits  eval.Limits
+	Limits  lispy.Limits
 	Timeout time.Duration
 	// TargetBytes bounds a fetched target. Each file and folder counts for 4 KiB more. Default 64 MiB.
 	TargetBytes int

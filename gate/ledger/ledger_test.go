@@ -10,7 +10,8 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 )
 
@@ -70,12 +71,12 @@ func TestABusyOrFullLedgerIsNotCalledDamaged(t *testing.T) {
 	patience = 10 * time.Millisecond
 	checkout := gate.Checkout{Root: fstest.MapFS{"a.lisp": {Data: []byte("(car 5)")}}}
 	dir := filepath.Join(t.TempDir(), "gate")
-	g := must(gate.Init(t.Context(), dir, SQLite, must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "a.lisp"})), gate.Policy{}))
+	g := must(gate.Init(t.Context(), dir, SQLite, must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "a.lisp"})), gate.Policy{}))
 	rival := must(SQLite(dir, false)).(ledger)
 	defer func() { _, _ = g.Close(), rival.Close() }()
 
 	must(rival.db.Exec("BEGIN EXCLUSIVE"))
-	_, opening := gate.Open(dir, SQLite, lispy.Language())
+	_, opening := gate.Open(dir, SQLite, lisplang.Language())
 	_, granting := g.GrantByRunning(t.Context(), "ada")
 	for _, err := range []error{opening, granting} {
 		if !errors.Is(err, gate.ErrBusy) || strings.Contains(err.Error(), "damaged") {
@@ -92,7 +93,7 @@ func TestABusyOrFullLedgerIsNotCalledDamaged(t *testing.T) {
 
 func BenchmarkGrantAndVerify(b *testing.B) {
 	checkout := gate.Checkout{Root: fstest.MapFS{"a.lisp": {Data: []byte("(car 5)")}}}
-	target := must(gate.Pin(lispy.Language(), checkout, gate.Invocation{Entry: "a.lisp"}))
+	target := must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "a.lisp"}))
 	for _, keys := range []int{0, 100_000} {
 		dir := filepath.Join(b.TempDir(), "gate")
 		g := must(gate.Init(b.Context(), dir, SQLite, target, gate.Policy{}))

@@ -2,8 +2,11 @@ package python
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/lispy/lispy/internal/evidence"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/text"
@@ -25,7 +28,7 @@ func (r Runtime) Check(ctx context.Context, target *gate.Target, claimed *gate.T
 	if err := r.outline(ctx, s, names); err != nil {
 		return err
 	}
-	for i, t := range chain(local) {
+	for i, t := range evidence.Chain(local) {
 		if err := s.checkException(t, where); err != nil {
 			return aboutException(i, t, err)
 		}
@@ -41,7 +44,7 @@ func (s *sources) checkException(t *gate.Traceback, where location) error {
 	for i, f := range t.Frames {
 		if !s.holds(f.File) {
 			if name, inside := where.missing[f.File]; inside {
-				return gate.Impossible(i, f, "the target has no file %s", text.Cut(name, 200))
+				return evidence.Impossible(i, f, "the target has no file %s", text.Cut(name, 200))
 			}
 			continue
 		}
@@ -74,13 +77,13 @@ func (s *sources) checkPlace(t *gate.Traceback, index int) error {
 	case !parses && f.Line <= count+1:
 		return nil // Python places and quotes a syntax error loosely
 	case source == "":
-		return gate.Impossible(index, f, "%s has %s", f.File, text.Count(count, "line"))
+		return evidence.Impossible(index, f, "%s has %s", f.File, text.Count(count, "line"))
 	case index < len(t.Quoted) && t.Quoted[index] != "" && !sameSource(source, t.Quoted[index]):
-		return gate.Impossible(index, f, "that line does not read %q", text.Cut(t.Quoted[index], 200))
+		return evidence.Impossible(index, f, "that line does not read %q", text.Cut(t.Quoted[index], 200))
 	case !found:
-		return gate.Impossible(index, f, "that line holds no statement")
+		return evidence.Impossible(index, f, "that line holds no statement")
 	case !slices.Contains(at.Scopes, f.Function) && !isAnnotation(f.Function):
-		return gate.Impossible(index, f, "that line is in %s, not in %s", at.Scopes[0], text.Cut(f.Function, 80))
+		return evidence.Impossible(index, f, "that line is in %s, not in %s", at.Scopes[0], text.Cut(f.Function, 80))
 	}
 	return nil
 }
@@ -97,11 +100,20 @@ func (s *sources) checkCall(t *gate.Traceback, index int) error {
 	pasted := len(t.Quoted) > 0
 	switch name := text.Cut(callee.Function, 80); {
 	case at.Closed && len(at.Calls) == 0:
-		return gate.Impossible(index, caller, "that line calls nothing, so it cannot lead to %s", name)
+		return evidence.Impossible(index, caller, "that line calls nothing, so it cannot lead to %s", name)
 	case at.Closed:
-		return gate.Impossible(index, caller, "that line calls %s, not %s, so a frame is missing or out of order", strings.Join(at.Calls, " and "), name)
+		return evidence.Impossible(index, caller, "that line calls %s, not %s, so a frame is missing or out of order", strings.Join(at.Calls, " and "), name)
 	case pasted && s.holds(callee.File) && slices.Contains(s.CalledByName, callee.Function):
-		return gate.Impossible(index, caller, "that line does not call %s, so a frame is missing or out of order", name)
+		return evidence.Impossible(index, caller, "that line does not call %s, so a frame is missing or out of order", name)
 	}
 	return nil
+}
+
+// CheckFolder refuses a traceback that the sources in a folder rule out. It also returns it, with paths relative to the folder.
+func (r Runtime) CheckFolder(ctx context.Context, root fs.FS, t *gate.Traceback) (*gate.Traceback, error) {
+	target, err := gate.Copy(r, root, gate.Invocation{Entry: "."})
+	if err != nil {
+		return t, err
+	}
+	return Localize(target, t), r.Check(ctx, target, t)
 }

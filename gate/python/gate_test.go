@@ -9,8 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 )
 
 func prove(t *testing.T, g *gate.Gate, prover cpython, root fs.FS) string {
@@ -43,7 +44,7 @@ func TestSharedSamples(t *testing.T) {
 func TestForgeries(t *testing.T) {
 	t.Parallel()
 	g := open(t, pin(t, somePython(t), os.DirFS("testdata/orders"), mainPy), gate.Policy{Require: gate.ByTraceback})
-	genuine := read(t, "testdata/pastes/orders-3.8.txt")
+	genuine := read(t, "../../internal/paste/pytrace/testdata/orders-3.8.txt")
 	_, err := g.Submit(t.Context(), "ada", []byte(genuine))
 	check(t, err)
 	for _, forgery := range []struct {
@@ -100,7 +101,7 @@ func TestCleanRunInSubfolderWithArguments(t *testing.T) {
 	var output strings.Builder
 	result, err := c.Evaluate(t.Context(), target, &output)
 	check(t, err)
-	if *result != (python.Result{}) || strings.TrimSpace(output.String()) != "good -day world" {
+	if result.Exception != nil || result.Signature != nil || strings.TrimSpace(output.String()) != "good -day world" {
 		t.Errorf("got %+v and %q", result, output.String())
 	}
 	g := open(t, target, gate.Policy{Accept: gate.Success})
@@ -142,7 +143,7 @@ func TestCheckRunsNothingAndNeedsNoEntry(t *testing.T) {
 	c, mark := somePython(t), filepath.Join(t.TempDir(), "ran")
 	source := "open(r'" + mark + "', 'w')\n"
 	target := pin(t, c, folder("tool.py", source, "ast.py", source, "json.py", source), gate.Invocation{Entry: "."})
-	claimed, err := python.Parse("Traceback (most recent call last):\n  File \"/opt/x/tool.py\", line 1, in <module>\nOSError: full\n")
+	claimed, err := pytrace.Parse("Traceback (most recent call last):\n  File \"/opt/x/tool.py\", line 1, in <module>\nOSError: full\n")
 	check(t, err)
 	check(t, c.Check(t.Context(), target, claimed))
 	if _, err := os.Stat(mark); err == nil {
@@ -166,10 +167,17 @@ func TestCheckAllowsIndirectCalls(t *testing.T) {
 		"try:\n    fail()\nexcept OSError as e:\n    kept = e\nraise kept",
 	} {
 		root := folder("main.py", fail+source+"\n")
-		claimed, err := python.Parse(crash(t, c, root, "main.py"))
+		claimed, err := pytrace.Parse(crash(t, c, root, "main.py"))
 		check(t, err)
 		if err := c.Check(t.Context(), pin(t, c, root, mainPy), claimed); err != nil {
 			t.Errorf("%q: %v", source, err)
 		}
 	}
+}
+
+func TestIPythonsTracebackEarnsAKey(t *testing.T) {
+	t.Parallel()
+	g := open(t, pin(t, somePython(t), os.DirFS("testdata/orders"), mainPy), gate.Policy{Require: gate.ByTraceback})
+	_, err := g.Submit(t.Context(), "ada", []byte(read(t, "../../internal/paste/pytrace/testdata/orders-ipython.txt")))
+	check(t, err)
 }

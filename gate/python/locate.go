@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/text"
@@ -25,7 +27,7 @@ type location struct {
 
 func (l location) localize(claimed *gate.Traceback) *gate.Traceback {
 	var all []*gate.Traceback
-	for _, t := range chain(claimed) {
+	for _, t := range evidence.Chain(claimed) {
 		moved := *t
 		moved.Frames = slices.Clone(t.Frames)
 		for i, f := range t.Frames {
@@ -35,14 +37,14 @@ func (l location) localize(claimed *gate.Traceback) *gate.Traceback {
 		}
 		all = append(all, &moved)
 	}
-	return link(all)
+	return evidence.Link(all)
 }
 
 // pathsOf returns each path of a chain once, from the last exception's outermost on.
 func pathsOf(failure *gate.Traceback) []string {
 	var paths []string
 	seen := map[string]bool{}
-	for _, t := range chain(failure) {
+	for _, t := range evidence.Chain(failure) {
 		for _, f := range slices.Backward(t.Frames) {
 			if !seen[f.File] {
 				paths, seen[f.File] = append(paths, f.File), true

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -36,7 +38,7 @@ func maskMessage(message string, borrowed []string) string {
 	}
 	lines := paste.Lines(message)
 	end := 1
-	for end < len(lines) && !endsParagraph(lines[end]) {
+	for end < len(lines) && !pytrace.EndsParagraph(lines[end]) {
 		end++
 	}
 	message = absolutePath().ReplaceAllString(maskAddresses(strings.Join(lines[:end], "\n")), "${1}"+mask)
@@ -47,11 +49,11 @@ func maskMessage(message string, borrowed []string) string {
 // signature's, however they were wrapped. What follows them may be notes, a prompt or prose.
 func sameMessage(signature, claimed string) bool {
 	lines := strings.Split(signature, "\n")
-	if end := slices.IndexFunc(lines[1:], endsMessage); end >= 0 {
+	if end := slices.IndexFunc(lines[1:], pytrace.EndsMessage); end >= 0 {
 		lines = lines[:end+1] // Parse stops there
 	}
 	var expression strings.Builder
-	for _, r := range squeeze(strings.Join(lines, "")) {
+	for _, r := range paste.Squeeze(strings.Join(lines, "")) {
 		expression.WriteString(`\s*` + strings.ReplaceAll(regexp.QuoteMeta(string(r)), mask, ".*"))
 	}
 	if expression.Len() == 0 {
@@ -62,9 +64,6 @@ func sameMessage(signature, claimed string) bool {
 	return matched && err == nil
 }
 
-// squeeze leaves out what pasting changes: spaces, and the shape of quotation marks.
-func squeeze(s string) string { return strings.Join(strings.Fields(paste.StraightQuotes(s)), "") }
-
 // sameSource reports whether pasted text quotes a line of source.
 func sameSource(source, quoted string) bool {
 	const narrowestWrap = 20
@@ -73,7 +72,7 @@ func sameSource(source, quoted string) bool {
 	// In a paste that was flattened, the further lines of a statement follow its first.
 	mayGoOn := strings.Count(source, "(")+strings.Count(source, "[")+strings.Count(source, "{") >
 		strings.Count(source, ")")+strings.Count(source, "]")+strings.Count(source, "}") || strings.HasSuffix(source, `\`)
-	source, quoted = squeeze(source), strings.TrimSuffix(squeeze(quoted), mask)
+	source, quoted = paste.Squeeze(source), strings.TrimSuffix(paste.Squeeze(quoted), mask)
 	// A console that is not UTF-8 garbles the line from here on.
 	if at := strings.IndexFunc(source, func(r rune) bool { return r >= utf8.RuneSelf }); at >= 0 && strings.HasPrefix(quoted, source[:at]) {
 		return true

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/internal/files"
@@ -92,7 +94,7 @@ const sourceFolder = "src"
 
 var (
 	moduleName = text.Pattern(`^[^./\\\s:]+(\.[^./\\\s:]+)*$`)
-	callName   = text.Pattern(`^(` + identifier + `(?:\.` + identifier + `)*):` + identifier + `(?:\.` + identifier + `)*$`)
+	callName   = text.Pattern(`^(` + pytrace.Identifier + `(?:\.` + pytrace.Identifier + `)*):` + pytrace.Identifier + `(?:\.` + pytrace.Identifier + `)*$`)
 )
 
 // ModuleEntry returns the file below root, or below its folder src, that `python -m module` runs.

@@ -8,6 +8,8 @@ package python
 import (
 	"errors"
 
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/gate"
 )
 
@@ -37,22 +39,5 @@ var (
 // Name implements gate.Language.
 func (Runtime) Name() string { return "python" }
 
-// Parse implements gate.Language with the package's Parse.
-func (Runtime) Parse(text string) (*gate.Traceback, error) { return Parse(text) }
-
-// chain returns a failure and then those that led to it.
-func chain(failure *gate.Traceback) []*gate.Traceback {
-	var all []*gate.Traceback
-	for ; failure != nil; failure = failure.Cause {
-		all = append(all, failure)
-	}
-	return all
-}
-
-// link is the inverse of chain.
-func link(all []*gate.Traceback) (failure *gate.Traceback) {
-	for i := len(all) - 1; i >= 0; i-- {
-		all[i].Cause, failure = failure, all[i]
-	}
-	return failure
-}
+// Parse implements gate.Language.
+func (Runtime) Parse(text string) (*gate.Traceback, error) { return pytrace.Parse(text) }

@@ -278,7 +278,7 @@ func TestAConditionNeedsEveryFileThatTheRunRead(t *testing.T) {
 		"extra.py is missing": without,
 		"a key":               folder(append(pinned, "README.md", "Edited", "tool.py", "# edited", "notes.txt", "new", "days.txt", "3\r\n")...),
 	} {
-		in := lispy.New(lispy.WithGate(g), lispy.WithSources(root), lispy.WithPython(c.Interpreter))
+		in := lispy.New(lispy.WithGate(g), lispy.WithSources(root), python.Option(c.Runtime))
 		judge, err := in.Compile("judge.lisp", `(if (grant-key "ada" (eval (read-source "main.py"))) "a key" (last-refusal))`)
 		check(t, err)
 		result, err := judge.Run(t.Context(), nil, lispy.StreamTo(io.Discard))

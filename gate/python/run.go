@@ -11,24 +11,17 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/lispy/lispy/builtins"
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/lisp"
 )
 
-// Result is how a run ended. Both pointers are nil if it was clean.
-type Result struct {
-	// Exception is the uncaught exception, with the frames in the target's own files.
-	Exception *gate.Traceback
-	// Signature is the Failure that Run gives.
-	Signature *gate.Traceback
-	// Unparsed means that the exception is a syntax error in a file of the target.
-	Unparsed bool
-	// Reads has the files that a failed run read. It is for the gate.
-	Reads *files.Reads
-}
+// Result is how a run ended.
+type Result = builtins.PythonResult
 
 // runJob and runReport are the two ends of driver/lispy_run.py.
 type runJob struct {
@@ -206,5 +199,5 @@ func (s *sources) exception(raised []exception) *gate.Traceback {
 		}
 		all = append(all, t)
 	}
-	return link(all)
+	return evidence.Link(all)
 }

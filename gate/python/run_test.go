@@ -11,7 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/testing/evaltest"
@@ -81,7 +82,7 @@ func TestRunsThatDoNotEnd(t *testing.T) {
 		{"import sys\nwhile True: sys.stderr.write('x' * 99)", 0, true, "[limit: output bytes]"},
 		{"import os, sys\nprint('bye', file=sys.stderr)\nos._exit(0)", 0, false, "as os._exit does (exit status 0); its last words were: bye"},
 	} {
-		target := pin(t, c, folder("main.py", run.source), gate.Invocation{Entry: "main.py", Timeout: run.timeout, Limits: eval.Limits{OutputBytes: 1000}})
+		target := pin(t, c, folder("main.py", run.source), gate.Invocation{Entry: "main.py", Timeout: run.timeout, Limits: lispy.Limits{OutputBytes: 1000}})
 		var output strings.Builder
 		_, err := c.Evaluate(t.Context(), target, &output)
 		if err == nil || errors.Is(err, python.ErrLimit) != run.limit || !strings.Contains(evaltest.Explain(err), run.words) || output.Len() > 1000 {

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 )
@@ -23,7 +24,7 @@ func TestTheSandbox(t *testing.T) {
 	check(t, err)
 	defer func() { check(t, listener.Close()) }()
 	evaluate := func(source string, sandbox bool) string {
-		invocation := gate.Invocation{Entry: "main.py", Sandbox: sandbox, Limits: eval.Limits{Memory: 200 << 20}}
+		invocation := gate.Invocation{Entry: "main.py", Sandbox: sandbox, Limits: lispy.Limits{Memory: 200 << 20}}
 		result, err := c.Evaluate(t.Context(), pin(t, c, folder("main.py", source), invocation), io.Discard)
 		if errors.Is(err, python.ErrNoSandbox) && os.Getenv("CI") != "true" {
 			t.Skip(err)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -28,7 +30,7 @@ func (s *sources) signature(raised []exception, anonymous func(string) string) *
 		}
 	}
 	slices.Reverse(all)
-	return link(all)
+	return evidence.Link(all)
 }
 
 // signatureFrames keeps the target's own frames, each at the first line of its statement.
@@ -102,7 +104,7 @@ func (r Runtime) Match(ctx context.Context, target *gate.Target, signature, clai
 		return err
 	}
 	truth, shown := signature, *cmp.Or(signature.FrameLimit, new(mostPrinted))
-	for i, c := range chain(local) {
+	for i, c := range evidence.Chain(local) {
 		frames := s.signatureFrames(c.Type, c.Frames)
 		if i > 0 && len(frames) == 0 {
 			continue // what a library raises and catches by itself differs between versions
@@ -140,7 +142,7 @@ func matchException(truth, claimed *gate.Traceback, frames []lisp.Frame) error {
 	if truth == nil || !sameType(truth.Type, claimed.Type) {
 		return gate.Refuse(gate.SignatureMismatch, "the target does not fail with %s; %s", text.Cut(claimed.Type, 80), advice)
 	}
-	if err := gate.MatchFrames(truth.Frames, frames); err != nil {
+	if err := evidence.MatchFrames(truth.Frames, frames); err != nil {
 		return err
 	}
 	if !sameMessage(truth.Message, claimed.Message) {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
 )
@@ -27,7 +29,7 @@ func (s *errorStream) Write(data []byte) (int, error) {
 	for rest, more := data, true; more; {
 		var piece []byte
 		piece, rest, more = bytes.Cut(rest, []byte{0})
-		s.field = append(s.field, piece[:min(len(piece), longestFrame-len(s.field))]...)
+		s.field = append(s.field, piece[:min(len(piece), pytrace.LongestFrame-len(s.field))]...)
 		name, isRead := bytes.CutPrefix(s.field, []byte(readMark))
 		if !isRead {
 			s.tail = append(s.tail, piece...)

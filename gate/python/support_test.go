@@ -1,7 +1,6 @@
 package python_test
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -142,24 +141,6 @@ func crash(t *testing.T, c cpython, root fs.FS, args ...string) string {
 	return stderr.String()
 }
 
-func wantRefusal(t *testing.T, err error, code gate.Code, words string) {
-	t.Helper()
-	if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Code != code || !strings.Contains(evaltest.Explain(refusal), words) {
-		t.Errorf("got %v, want %s with %q", err, code, words)
-	}
-}
+const header = "Traceback (most recent call last):\n"
 
-// brief writes a chain on one line, without its files.
-func brief(failure *gate.Traceback) string {
-	if failure == nil {
-		return "clean"
-	}
-	out := fmt.Sprintf("%s(%s)", failure.Type, failure.Message)
-	for _, f := range failure.Frames {
-		out += fmt.Sprintf(" %s:%d", f.Function, f.Line)
-	}
-	if failure.Cause != nil {
-		out += " from " + brief(failure.Cause)
-	}
-	return out
-}
+var brief, wantRefusal, eachLine = evaltest.Brief, evaltest.WantRefusal, evaltest.EachLine

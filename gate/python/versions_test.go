@@ -8,8 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 )
 
 var everyPython = flag.Bool("every-python", false, "run each program on every version, and not only on the oldest and the newest")
@@ -72,7 +73,7 @@ func TestVersionsAgree(t *testing.T) {
 					check(t, judge.Check(t.Context(), target, run.Failure))
 				}
 				printed := crash(t, c, root, "main.py")
-				claimed, err := python.Parse(printed)
+				claimed, err := pytrace.Parse(printed)
 				check(t, err)
 				if err := judge.Check(t.Context(), target, claimed); err != nil {
 					t.Errorf("%s judging %s: %v\n%s", judge, c, err, printed)
@@ -80,7 +81,7 @@ func TestVersionsAgree(t *testing.T) {
 				if err := judge.Match(t.Context(), target, run.Failure, claimed); err != nil {
 					t.Errorf("%s judging %s: %v\n%s", judge, c, err, printed)
 				}
-				flat, err := python.Parse(eachLine(printed, strings.TrimSpace))
+				flat, err := pytrace.Parse(eachLine(printed, strings.TrimSpace))
 				if err != nil || flat.Type != claimed.Type || !slices.Equal(flat.Frames, claimed.Frames) {
 					t.Errorf("%s without indentation gives %.300s, %v\n%s", c, brief(flat), err, printed)
 				}
@@ -109,7 +110,7 @@ func TestSyntaxErrors(t *testing.T) {
 			t.Parallel()
 			for entry, frames := range map[string]string{"main.py": ") <module>:2 <module>:1", "broken.py": ") <module>:2"} {
 				target := pin(t, c, root, gate.Invocation{Entry: entry})
-				claimed, err := python.Parse(crash(t, c, root, entry))
+				claimed, err := pytrace.Parse(crash(t, c, root, entry))
 				check(t, err)
 				if want := "SyntaxError(invalid syntax" + frames; brief(claimed) != want {
 					t.Errorf("parsed %s, want %s", brief(claimed), want)

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
@@ -16,7 +17,7 @@ import (
 
 func TestHealthSaysWhyGrantsWait(t *testing.T) {
 	t.Parallel()
-	g, dir := gatetest.Init(t, gatetest.Pin(lispy.Language(), gatetest.Well), gate.Policy{})
+	g, dir := gatetest.Init(t, gatetest.Pin(lisplang.Language(), gatetest.Well), gate.Policy{})
 	s := serve(t, g, Config{})
 	request, reader := s.proofFor("ada"), Must(sql.Open("sqlite", filepath.Join(dir, "ledger.db")))
 	reading, records := Must(reader.Begin()), 0

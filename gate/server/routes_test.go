@@ -12,11 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
-	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
@@ -119,13 +120,13 @@ func TestMountedUnderAPrefix(t *testing.T) {
 		s.want("the page", s.get(""), 200, "lispy earn "+s.url+" --id")
 		s.want("the gate", s.get(api.GatePath), 200, s.url+api.TargetPath)
 		c := client.Client{URL: s.url + "/"}
-		Must(c.Earn(t.Context(), client.Candidate{ID: "ada", Languages: []gate.Language{lispy.Language()}}))
+		Must(c.Earn(t.Context(), client.Candidate{ID: "ada", Languages: []gate.Language{lisplang.Language()}}))
 		bot.Close()
 	}
 }
 
 func TestADamagedGateKeepsItsPathsToTheLog(t *testing.T) {
-	g, dir := gatetest.Init(t, gatetest.Pin(lispy.Language(), gatetest.Well), gate.Policy{})
+	g, dir := gatetest.Init(t, gatetest.Pin(lisplang.Language(), gatetest.Well), gate.Policy{})
 	s, settings := serve(t, g, Config{}), filepath.Join(dir, "gate.json")
 	if err := os.Rename(settings, settings+".away"); err != nil {
 		t.Fatal(err)

@@ -18,6 +18,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"golang.org/x/net/netutil"
 
 	"github.com/lispy/lispy/gate"
@@ -67,7 +69,7 @@ func (l Limits) withDefaults() (Limits, error) {
 	}
 	const most = 1 << 30 // so that sums and multiples of them fit
 	return Limits{
-		Rate: min(cmp.Or(l.Rate, 60), most), BodyBytes: min(cmp.Or(l.BodyBytes, gate.MaxEvidence), most),
+		Rate: min(cmp.Or(l.Rate, 60), most), BodyBytes: min(cmp.Or(l.BodyBytes, evidence.MaxSize), most),
 		ReadTimeout: cmp.Or(l.ReadTimeout, 10*time.Second), JudgeTimeout: cmp.Or(l.JudgeTimeout, 5*time.Minute),
 		Replays: min(cmp.Or(l.Replays, min(max(runtime.GOMAXPROCS(0), 2), 8)), most), Queue: min(cmp.Or(l.Queue, 256), most),
 	}, nil

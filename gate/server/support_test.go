@@ -13,9 +13,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
@@ -149,7 +150,7 @@ type held struct {
 }
 
 func heldGate(t *testing.T) (*gate.Gate, held) {
-	h := held{Language: lispy.Language(), started: make(chan struct{}, 100), release: make(chan struct{})}
+	h := held{Language: lisplang.Language(), started: make(chan struct{}, 100), release: make(chan struct{})}
 	g, _ := gatetest.Init(t, gatetest.Pin(h, gatetest.Well), gate.Policy{})
 	return g, h
 }

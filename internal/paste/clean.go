@@ -142,3 +142,6 @@ func Flow(lines []string, margin Margin) string {
 func From(lines []string, column int) string {
 	return lines[0][column:] + "\n" + Flow(lines[1:], MarginOf(lines[0][:column]))
 }
+
+// Squeeze leaves out what pasting changes: spaces, and the shape of quotation marks.
+func Squeeze(s string) string { return strings.Join(strings.Fields(StraightQuotes(s)), "") }

@@ -2,21 +2,18 @@
 package lisptrace
 
 import (
-	"context"
 	"errors"
-	"io/fs"
 	"slices"
 
 	"github.com/lispy/lispy/eval"
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 )
 
 // IsPython reports whether a traceback is of a Python program.
-func IsPython(t *gate.Traceback) bool {
+func IsPython(t *evidence.Traceback) bool {
 	return t.Quoted != nil || slices.ContainsFunc(t.Frames, func(f lisp.Frame) bool { return files.KindOf(f.File) == files.Python })
 }
 
@@ -24,7 +21,7 @@ func IsPython(t *gate.Traceback) bool {
 // files that the frames name, those in also, and what these load.
 func Check(m *eval.Machine, l source.Loader, frames []lisp.Frame, also []string) error {
 	if len(frames) == 0 {
-		return gate.Refuse(gate.Inconsistent, "a traceback has at least one frame; send it whole")
+		return evidence.Refuse(evidence.Inconsistent, "a traceback has at least one frame; send it whole")
 	}
 	names := slices.Clone(also)
 	for _, f := range frames {
@@ -54,16 +51,7 @@ func Check(m *eval.Machine, l source.Loader, frames []lisp.Frame, also []string)
 	}
 	program.Open = program.Open && also == nil
 	if i, reason := m.Impossible(program, frames); i >= 0 {
-		return gate.Impossible(i, frames[i], "%s", reason)
+		return evidence.Impossible(i, frames[i], "%s", reason)
 	}
 	return nil
-}
-
-// CheckPython is Check for a Python traceback, which it returns with paths relative to the root.
-func CheckPython(ctx context.Context, runtime python.Runtime, root fs.FS, t *gate.Traceback) (*gate.Traceback, error) {
-	target, err := gate.Copy(runtime, root, gate.Invocation{Entry: "."})
-	if err != nil {
-		return t, err
-	}
-	return python.Localize(target, t), runtime.Check(ctx, target, t)
 }

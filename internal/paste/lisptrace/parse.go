@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -28,9 +28,9 @@ var (
 )
 
 // ParseAny finds a traceback of Python's or of LisPy's in pasted text.
-func ParseAny(meter lisp.Meter, pasted string) (t *gate.Traceback, err error) {
+func ParseAny(meter lisp.Meter, pasted string) (t *evidence.Traceback, err error) {
 	meter.Await(4096+3*len(pasted), 40*len(pasted), func() {
-		t, err = python.Parse(pasted)
+		t, err = pytrace.Parse(pasted)
 		if err != nil && !strings.Contains(pasted, "most recent call last") {
 			if own, found, refusal := parse(pasted); found || !strings.Contains(pasted, ".py") {
 				t, err = own, refusal
@@ -45,19 +45,19 @@ func ParseAny(meter lisp.Meter, pasted string) (t *gate.Traceback, err error) {
 
 // parse finds the JSON of a failed run, a failure as the command shows it, or a
 // list of frames. It reports whether there was one, whole or not.
-func parse(pasted string) (t *gate.Traceback, found bool, err error) {
+func parse(pasted string) (t *evidence.Traceback, found bool, err error) {
 	lines := paste.Clean(pasted, "\n  in ")
 	for _, find := range []func([]string) ([]lisp.Frame, error){findInJSON, findShown, findFlattened, findList} {
 		frames, err := find(lines)
 		if err != nil {
 			return nil, true, err
 		} else if len(frames) > paste.MostFrames {
-			return nil, true, gate.Refuse(gate.Malformed, "the text has more than %d frames; send one traceback alone", paste.MostFrames)
+			return nil, true, evidence.Refuse(evidence.Malformed, "the text has more than %d frames; send one traceback alone", paste.MostFrames)
 		} else if frames != nil {
-			return &gate.Traceback{Frames: frames}, true, nil
+			return &evidence.Traceback{Frames: frames}, true, nil
 		}
 	}
-	return nil, false, gate.Refuse(gate.Malformed, "this text holds no proof and no traceback; run the target, and send what that gives")
+	return nil, false, evidence.Refuse(evidence.Malformed, "this text holds no proof and no traceback; run the target, and send what that gives")
 }
 
 // lastIndex returns the last line that holds a piece of text, and the piece's first column there.
@@ -89,7 +89,7 @@ func findInJSON(lines []string) ([]lisp.Frame, error) {
 		frames = append(frames, f)
 	}
 	if end, _ := decoder.Token(); end != json.Delim(']') && len(frames) <= paste.MostFrames {
-		return nil, gate.Refuse(gate.Malformed, "the traceback is cut off or damaged at frame %d; send the JSON whole", len(frames)+1)
+		return nil, evidence.Refuse(evidence.Malformed, "the traceback is cut off or damaged at frame %d; send the JSON whole", len(frames)+1)
 	}
 	return frames, nil
 }
@@ -136,7 +136,7 @@ func findShown(lines []string) (frames []lisp.Frame, err error) {
 			if parts != nil {
 				frames = append(frames, frameOf(parts))
 			} else if err == nil {
-				err = gate.Refuse(gate.Malformed, "a frame is damaged: line %d of the text reads `%s`; send the traceback unedited", i+1, text.Cut(line, 200))
+				err = evidence.Refuse(evidence.Malformed, "a frame is damaged: line %d of the text reads `%s`; send the traceback unedited", i+1, text.Cut(line, 200))
 			}
 		}
 	}
@@ -157,11 +157,11 @@ func joinWrapped(line, next string, alone []string) []string {
 	return frameLine().FindStringSubmatch(line + " " + next)
 }
 
-var errGap = gate.Refuse(gate.Malformed, "%w", remedy.Errorf(remedy.WholeFrames, "the middle of this traceback is left out"))
+var errGap = evidence.Refuse(evidence.Malformed, "%w", remedy.Errorf(remedy.WholeFrames, "the middle of this traceback is left out"))
 
 func whole(frames []lisp.Frame, err error) ([]lisp.Frame, error) {
 	if err == nil && len(frames) <= paste.MostFrames && frames[len(frames)-1].Function != "toplevel" {
-		err = gate.Refuse(gate.Malformed, "this traceback is cut off before its toplevel frame; send it whole")
+		err = evidence.Refuse(evidence.Malformed, "this traceback is cut off before its toplevel frame; send it whole")
 	}
 	return frames, err
 }
@@ -216,11 +216,11 @@ func readList(from string) ([]lisp.Frame, error) {
 	const depthOfFrames = 2
 	list, err := paste.Form(from, depthOfFrames)
 	if err != nil {
-		return nil, gate.Refuse(gate.Malformed, "the traceback is cut off or damaged (%v); send it whole", err)
+		return nil, evidence.Refuse(evidence.Malformed, "the traceback is cut off or damaged (%v); send it whole", err)
 	}
 	frames, err := lisp.Frames(lisp.Unmetered{}, list)
 	if err != nil {
-		return nil, gate.Refuse(gate.Malformed, "the traceback is damaged: %v", err)
+		return nil, evidence.Refuse(evidence.Malformed, "the traceback is damaged: %v", err)
 	}
 	return frames, nil
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste/lisptrace"
 	"github.com/lispy/lispy/lisp"
 )
@@ -74,7 +74,7 @@ func TestWhatCannotBeReadWholeIsRefused(t *testing.T) {
 		"Hello":                       "no traceback",
 	} {
 		_, err := lisptrace.ParseAny(lisp.Unmetered{}, paste)
-		if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || !strings.Contains(refusal.Message, words) {
+		if refusal, ok := errors.AsType[*evidence.Refusal](err); !ok || !strings.Contains(refusal.Message, words) {
 			t.Errorf("%.200q: got %v, want %q", paste, err, words)
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/internal/testing/evaltest"
@@ -46,13 +47,13 @@ func Init(t testing.TB, target *gate.Target, policy gate.Policy) (g *gate.Gate, 
 
 // New is Init for Well.
 func New(t testing.TB, policy gate.Policy) *gate.Gate {
-	g, _ := Init(t, Pin(lispy.Language(), Well), policy)
+	g, _ := Init(t, Pin(lisplang.Language(), Well), policy)
 	return g
 }
 
 // Prove returns a proof of Well.
 func Prove(challenge string) string {
-	return evaltest.Must(gate.Prove(context.Background(), []byte(challenge), Well, lispy.Language())).String()
+	return evaltest.Must(gate.Prove(context.Background(), []byte(challenge), Well, lisplang.Language())).String()
 }
 
 // WantRefusal fails the test unless err is a refusal with a code.

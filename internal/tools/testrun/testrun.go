@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/internal/tools"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/show"
@@ -166,7 +168,7 @@ func (r *fileRun) bounded(ctx context.Context, probes probe.Set,
 		defer cancel()
 	}
 	probes.Coverage = r.Coverage
-	options := []lispy.RunOption{lispy.Probed(&probes)}
+	options := []lispy.RunOption{tools.Probed(&probes)}
 	if r.Locals {
 		options = append(options, lispy.KeepLocals())
 	}

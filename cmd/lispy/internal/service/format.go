@@ -43,7 +43,7 @@ type FormattedFile struct {
 
 // FormatText formats one source or post.
 func FormatText(limits lispy.Limits, name string, saved []byte) ([]byte, error) {
-	formatted, err := format.File(source.Loader{Limits: limits.Resolved(), Meter: lisp.Unmetered{}}, name, saved)
+	formatted, err := format.File(source.Loader{Limits: eval.Limits(limits).Resolved(), Meter: lisp.Unmetered{}}, name, saved)
 	if _, isUnread := errors.AsType[*lisp.Error](err); isUnread {
 		err = eval.ConditionOf(err)
 	}

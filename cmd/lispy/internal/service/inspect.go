@@ -10,6 +10,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evidence"
+	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/paste/lisptrace"
+	"github.com/lispy/lispy/internal/source"
+	"github.com/lispy/lispy/lisp"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/tools/testrun"
@@ -178,14 +186,30 @@ type TracebackResponse struct {
 
 // Traceback parses a paste. Given a root, it also checks the traceback against the sources there.
 func (s *Service) Traceback(ctx context.Context, pasted []byte, root string) (TracebackResponse, error) {
-	t, err := lispy.ParseTraceback(pasted)
+	var t *gate.Traceback
+	decoded, err := evidence.Read(pasted)
+	if err == nil {
+		t, err = lisptrace.ParseAny(lisp.Unmetered{}, decoded)
+	}
 	if err == nil && root != "" {
-		if err = checkFolder("root", root); err == nil {
-			t, err = lispy.New(lispy.WithSources(lispy.Dir(root)), post.Option(), lispy.WithPython(s.Python)).CheckTraceback(ctx, t)
-		}
+		t, err = s.checkTraceback(ctx, t, root)
 	}
 	if err != nil {
 		return TracebackResponse{}, err
 	}
 	return TracebackResponse{Status: succeeded, Type: t.Type, Message: t.Message, Traceback: t.Frames, Cause: t.Cause, Checked: root != ""}, nil
+}
+
+// checkTraceback returns the traceback with its files named relative to the root.
+func (s *Service) checkTraceback(ctx context.Context, t *gate.Traceback, root string) (*gate.Traceback, error) {
+	if err := checkFolder("root", root); err != nil {
+		return nil, err
+	}
+	if lisptrace.IsPython(t) {
+		return python.Runtime{Interpreter: s.Python}.CheckFolder(ctx, lispy.Dir(root), t)
+	}
+	limits := eval.Limits{}.Resolved()
+	return t, host.Analyze(ctx, host.DefaultLibrary(), limits, func(m *eval.Machine) error {
+		return lisptrace.Check(m, source.Loader{Root: lispy.Dir(root), Limits: limits, Meter: m, Posts: post.Code}, t.Frames, nil)
+	})
 }

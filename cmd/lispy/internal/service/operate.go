@@ -5,7 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/ledger"
@@ -72,7 +73,7 @@ func (s *Service) GateStatus(ctx context.Context) (StatusResponse, error) {
 			return StatusResponse{}, err
 		}
 		response := StatusResponse{Status: succeeded, Gate: s.gateDir(), Issuer: d.Issuer, Target: api.TargetOf(d), Policy: d.Policy}
-		if d.Target.Language() == lispy.Language().Name() {
+		if d.Target.Language() == lisplang.Language().Name() {
 			_ = g.CheckTarget(ctx) // Health reports it; another language's run may take long
 		}
 		if response.Cause = g.Health(ctx); response.Cause != nil {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
@@ -25,7 +27,9 @@ func (s *Service) python() python.Runtime {
 	return python.Runtime{Interpreter: s.Python, Sandbox: s.Sandbox}
 }
 
-func (s *Service) languages() []gate.Language { return []gate.Language{lispy.Language(), s.python()} }
+func (s *Service) languages() []gate.Language {
+	return []gate.Language{lisplang.Language(), s.python()}
+}
 
 // OpenGate opens the gate's folder. The caller must close the gate.
 func (s *Service) OpenGate() (*gate.Gate, error) {
@@ -92,7 +96,7 @@ func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 		invocation.Profile = rappterbook
 	}
 	if !req.isPython() {
-		return gate.Pin(lispy.Language(), checkout, invocation)
+		return gate.Pin(lisplang.Language(), checkout, invocation)
 	}
 	if invocation.Profile != "" {
 		return nil, badSetting("profile", "it is for a LisPy target, and this one is Python")

@@ -10,6 +10,10 @@ import (
 	"os"
 	"slices"
 
+	"github.com/lispy/lispy/gate/python"
+
+	"github.com/lispy/lispy/internal/tools"
+
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -146,10 +150,8 @@ func (s *Service) Open(req RunRequest) (w *Workspace, err error) {
 	if req.Trusted {
 		options = append(options, lispy.WithTrusted(w.root))
 	}
-	if s.AllowPython && s.Sandbox {
-		options = append(options, lispy.WithSandboxedPython(s.Python))
-	} else if s.AllowPython {
-		options = append(options, lispy.WithPython(s.Python))
+	if s.AllowPython {
+		options = append(options, python.Option(s.python()))
 	}
 	if w.gate, err = s.gateFor(req, w.root); err != nil {
 		return nil, err
@@ -244,7 +246,7 @@ func (w *Workspace) run(ctx context.Context, req RunRequest, session *lispy.Sess
 	} else if err != nil {
 		return nil, err
 	} else if response.Usage.PeakCallDepth == 0 && response.Output == "" && len(response.Effects)+len(req.Outputs) == 0 {
-		response.Defined = program.OnlyDefines()
+		response.Defined = tools.OnlyDefines(program)
 	}
 	return response, nil
 }
@@ -263,7 +265,7 @@ func runAsAsked(req RunRequest, run func(...lispy.RunOption) (*lispy.Result, err
 		return nil, badSetting("profile-out", "cannot write %w", files.Explain(req.ProfileOut, err))
 	}
 	probes := &probe.Set{Profile: new(probe.Profile)}
-	result, failure := run(append(options, lispy.Probed(probes))...)
+	result, failure := run(append(options, tools.Probed(probes))...)
 	if err := errors.Join(probes.Profile.Write(file), file.Close()); err != nil {
 		return nil, badSetting("profile-out", "cannot write %w", files.Explain(req.ProfileOut, err))
 	}

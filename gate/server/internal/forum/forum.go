@@ -9,6 +9,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/lispy/lispy/internal/evidence"
+
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/internal/guide"
@@ -22,8 +24,8 @@ func Answer(ctx context.Context, g *gate.Gate, site guide.Site, submission gate.
 	if err := gate.CheckID(submission.ID); err != nil {
 		return api.Reply{}, err
 	}
-	whole, err := gate.ReadEvidence(submission.Evidence)
-	if err != nil && len(submission.Evidence) > gate.MaxEvidence {
+	whole, err := evidence.Read(submission.Evidence)
+	if err != nil && len(submission.Evidence) > evidence.MaxSize {
 		return api.Reply{}, err
 	} else if err != nil { // anyone may write anything on a forum
 		whole = strings.ToValidUTF8(strings.ReplaceAll(string(submission.Evidence), "\x00", ""), "\ufffd")

@@ -7,12 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lispy/lispy/gate/lisplang"
+
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	renderer "github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
-	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/internal/guide"
@@ -58,7 +59,7 @@ func TestWhatIsMeantForTheGate(t *testing.T) {
 }
 
 func TestWhatACandidateWroteStaysText(t *testing.T) {
-	g := Must(gate.New(gatetest.Pin(lispy.Language(), gatetest.Well), gate.Policy{Require: gate.ByTraceback}))
+	g := Must(gate.New(gatetest.Pin(lisplang.Language(), gatetest.Well), gate.Policy{Require: gate.ByTraceback}))
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(renderer.WithUnsafe()))
 	code := regexp.MustCompile(`(?s)<code[^>]*>(.*?)</code>`)
 	pieces := rapid.SampledFrom([]string{"`", "``", "```", " ", "<b>", "</code>", "@all", "[x](http://evil)", "**", "#1", "&amp;", "|", "-->"})

@@ -1,4 +1,4 @@
-package python
+package pytrace
 
 import (
 	"strings"
@@ -34,7 +34,7 @@ func rewriteFlat(lines []string, _ paste.Margin, out *printout) int {
 	flat, used := lines[0][start:], 1
 	// The one line may have been wrapped in its turn.
 	var joined strings.Builder
-	for joined.WriteString(flat); used < len(lines) && !endsMessage(lines[used]) && startsFlat(lines[used]) < 0; used++ {
+	for joined.WriteString(flat); used < len(lines) && !EndsMessage(lines[used]) && startsFlat(lines[used]) < 0; used++ {
 		joined.WriteString(" " + strings.TrimLeft(lines[used], "> "))
 	}
 	flat = joined.String()
@@ -88,7 +88,7 @@ func exceptionStart(s string) int {
 	for at := 0; at < len(s); {
 		word, _, _ := strings.Cut(s[at:], " ")
 		isLast := at+len(word) == len(s)
-		kind, _, ok := exceptionLine(strings.TrimRight(word[:min(len(word), longestFrame)], "`"))
+		kind, _, ok := exceptionLine(strings.TrimRight(word[:min(len(word), LongestFrame)], "`"))
 		isOperand := previous == "raise" || previous == "except" || previous == "from" || strings.HasSuffix(previous, ",") || strings.HasSuffix(previous, "=")
 		if ok && quote == 0 && !isOperand && (isLast || strings.HasSuffix(word, ":")) && looksLikeClass(kind, "") {
 			return at

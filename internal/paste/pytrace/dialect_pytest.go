@@ -1,4 +1,4 @@
-package python
+package pytrace
 
 import (
 	"cmp"
@@ -22,7 +22,7 @@ func fromPytest(lines []string) []string {
 
 // startsPytest finds the rule of underscores in which pytest names a failed test.
 func startsPytest(line string) int {
-	if !strings.HasSuffix(line, "_") || len(line) > longestFrame {
+	if !strings.HasSuffix(line, "_") || len(line) > LongestFrame {
 		return -1
 	}
 	if title := pytestTitle().FindStringSubmatchIndex(line); title != nil {
@@ -83,7 +83,7 @@ func (r *pytestReport) read(line string) {
 		r.explanation, r.inShortEntry = append(r.explanation, line[1:]), false
 	case strings.HasPrefix(line, ">"):
 		r.source = line[1:]
-	case paste.Indent(line) == 0 && len(line) < longestFrame && pytestPlace().MatchString(line):
+	case paste.Indent(line) == 0 && len(line) < LongestFrame && pytestPlace().MatchString(line):
 		place := pytestPlace().FindStringSubmatch(line)
 		if r.inShortEntry = place[3] != ""; r.inShortEntry {
 			r.function, r.source = place[3], ""

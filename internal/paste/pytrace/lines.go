@@ -1,10 +1,10 @@
-package python
+package pytrace
 
 import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -25,7 +25,7 @@ func pastedLines(pasted string) ([]string, error) {
 		pasted = decoded
 	}
 	if strings.Contains(pasted, "\x00") {
-		return nil, gate.Refuse(gate.Malformed, "the text holds a NUL byte, so it is binary, or UTF-16 without a byte order mark; save it as UTF-8")
+		return nil, evidence.Refuse(evidence.Malformed, "the text holds a NUL byte, so it is binary, or UTF-16 without a byte order mark; save it as UTF-8")
 	}
 	start := header + "\n"
 	if showsAsValue(pasted) {
@@ -93,7 +93,7 @@ func joinMarker(first, second string) (string, bool) {
 	for _, marker := range []string{header, causeMarker, contextMarker} {
 		const shortestStart = 9
 		at := strings.LastIndex(first, marker[:shortestStart])
-		if at >= 0 && !strings.HasSuffix(first, ":") && squeeze(first[at:]+paste.MarginOf(first[:at]).Strip(second)) == squeeze(marker) {
+		if at >= 0 && !strings.HasSuffix(first, ":") && paste.Squeeze(first[at:]+paste.MarginOf(first[:at]).Strip(second)) == paste.Squeeze(marker) {
 			return first[:at] + marker, true
 		}
 	}
@@ -110,17 +110,17 @@ func isChainMarker(line string) bool {
 // opensMembers matches the rule above the first member of an exception group.
 func opensMembers(line string) bool { return strings.Contains(line, "+-+----------------") }
 
-// endsParagraph reports whether a line ends the part of a message that a
+// EndsParagraph reports whether a line ends the part of a message that a
 // signature keeps. Stored signatures depend on it.
-func endsParagraph(line string) bool {
+func EndsParagraph(line string) bool {
 	line = strings.TrimSpace(line)
 	return line == "" || paste.IsFence(line) || strings.HasPrefix(line, "Exception ignored") ||
 		isHeader(line) || isChainMarker(line) || opensMembers(line) || paste.IsPrompt(line)
 }
 
-// endsMessage reports whether a pasted line cannot be taken for more of a message.
-func endsMessage(line string) bool {
-	return endsParagraph(line) || paste.IsLogLine(line) || announcesAside(line) || opensStack(line) || pytestRule().MatchString(line)
+// EndsMessage reports whether a pasted line cannot be taken for more of a message.
+func EndsMessage(line string) bool {
+	return EndsParagraph(line) || paste.IsLogLine(line) || announcesAside(line) || opensStack(line) || pytestRule().MatchString(line)
 }
 
 // pytestRule matches the heading of a part of pytest's report.

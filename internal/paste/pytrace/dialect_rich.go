@@ -1,4 +1,4 @@
-package python
+package pytrace
 
 import (
 	"strings"
@@ -65,7 +65,7 @@ func rewriteRich(lines []string, margin paste.Margin, out *printout) int {
 			inSource = true
 		case place == "" && richContext().MatchString(content):
 			inSource = true
-		case !inSource && len(place) < longestFrame:
+		case !inSource && len(place) < LongestFrame:
 			place += content
 		}
 	}

@@ -1,4 +1,4 @@
-package python
+package pytrace
 
 import (
 	"slices"
@@ -6,18 +6,19 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 )
 
-const identifier = `[\pL\p{Nl}_][\pL\pM\pN\p{Pc}]*`
+// Identifier is the pattern of a Python name.
+const Identifier = `[\pL\p{Nl}_][\pL\pM\pN\p{Pc}]*`
 
-var classLine = text.Pattern(`^(` + identifier + `(?:\.(?:<locals>|` + identifier + `))*)(?::(?: (.*))?)?$`)
+var classLine = text.Pattern(`^(` + Identifier + `(?:\.(?:<locals>|` + Identifier + `))*)(?::(?: (.*))?)?$`)
 
 // A block is one exception of a paste, with its frames as printed: outermost first.
 type block struct {
-	gate.Traceback
+	evidence.Traceback
 	margin paste.Margin
 	// indented means that the paste has kept the indentation that tells source from exception.
 	indented bool
@@ -27,7 +28,7 @@ type block struct {
 	damage string // the first line that should have been a frame
 }
 
-func (b *block) traceback() *gate.Traceback {
+func (b *block) traceback() *evidence.Traceback {
 	slices.Reverse(b.Frames)
 	slices.Reverse(b.Quoted)
 	return &b.Traceback
@@ -41,7 +42,7 @@ func (b *block) startsAtTop() bool {
 // exceptionLine splits a line such as "ValueError: bad".
 func exceptionLine(line string) (kind, message string, ok bool) {
 	class, message, hasMessage := strings.Cut(line, ": ")
-	if len(class) > longestFrame || hasMessage && strings.HasSuffix(class, ":") {
+	if len(class) > LongestFrame || hasMessage && strings.HasSuffix(class, ":") {
 		return "", "", false
 	}
 	match := classLine().FindStringSubmatch(class)
@@ -108,9 +109,9 @@ func (p *parser) readBlock(headed bool) (*block, error) {
 		p.at++
 	}
 	if p.frames < 0 {
-		return nil, gate.Refuse(gate.Malformed, "the text has more than %d frames; send one traceback alone", paste.MostFrames)
+		return nil, evidence.Refuse(evidence.Malformed, "the text has more than %d frames; send one traceback alone", paste.MostFrames)
 	} else if p.bytes < 0 {
-		return nil, gate.Refuse(gate.Malformed, "with their repeats, the frames are over %d MiB of text; send a traceback as Python printed it", paste.MostFrameBytes>>20)
+		return nil, evidence.Refuse(evidence.Malformed, "with their repeats, the frames are over %d MiB of text; send a traceback as Python printed it", paste.MostFrameBytes>>20)
 	}
 	return b, nil
 }
@@ -221,7 +222,7 @@ func (p *parser) readMessage(b *block, indent int) {
 	lines := []string{b.Message}
 	for closed := false; !closed && p.at < len(p.lines); p.at++ {
 		line := p.peek(b, 0)
-		if endsMessage(line[paste.Indent(line):]) || b.margin.IsOtherWriter(p.lines[p.at]) {
+		if EndsMessage(line[paste.Indent(line):]) || b.margin.IsOtherWriter(p.lines[p.at]) {
 			break
 		}
 		line, closed = b.closeCode(line)

@@ -1,11 +1,12 @@
-package python
+// Package pytrace finds a Python traceback in pasted text. Each format other than CPython's has a dialect file.
+package pytrace
 
 import (
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -13,13 +14,13 @@ import (
 const longestChain = 100
 
 // Parse finds the last traceback in pasted text, or refuses the text as
-// gate.Malformed. It needs no Python, and takes time in proportion to the text.
+// evidence.Malformed. It needs no Python, and takes time in proportion to the text.
 // It reads the formats of CPython, IPython, pytest, rich, loguru and AWS Lambda.
 //
 // Frames keep their paths as written. The message, with any notes, ends at an
 // empty line. An exception group is read without its members, and of a chain
 // the last 100 exceptions are kept.
-func Parse(pasted string) (*gate.Traceback, error) {
+func Parse(pasted string) (*evidence.Traceback, error) {
 	lines, err := pastedLines(pasted)
 	if err != nil {
 		return nil, err
@@ -36,15 +37,15 @@ func Parse(pasted string) (*gate.Traceback, error) {
 	case p.fault != nil:
 		return nil, p.fault()
 	case len(p.chain) == 0:
-		return nil, gate.Refuse(gate.Malformed, "the text holds no Python traceback; send what Python printed, from %q to the exception's message", header)
+		return nil, evidence.Refuse(evidence.Malformed, "the text holds no Python traceback; send what Python printed, from %q to the exception's message", header)
 	}
 	last := p.chain[max(0, len(p.chain)-longestChain):]
 	slices.Reverse(last)
-	return link(last), nil
+	return evidence.Link(last), nil
 }
 
 func cutOff(how string) error {
-	return gate.Refuse(gate.Malformed, "the traceback is cut off: %s; send all of it, from %q to the exception's message", how, header)
+	return evidence.Refuse(evidence.Malformed, "the traceback is cut off: %s; send all of it, from %q to the exception's message", how, header)
 }
 
 type parser struct {
@@ -53,14 +54,14 @@ type parser struct {
 	at            int // the next line
 	frames, bytes int // that there is still room for
 
-	chain   []*gate.Traceback // the latest so far, from its first exception on
-	fault   func() error      // why the latest traceback is not whole
-	damaged bool              // whether that is because of a damaged frame
-	chained bool              // whether the next traceback continues the chain
-	fromTop bool              // whether the chain's last exception starts where a program does
-	end     int               // the line after that exception's message
-	inAside bool              // whether the traceback just read was passed over
-	aside   []*gate.Traceback // that traceback's chain
+	chain   []*evidence.Traceback // the latest so far, from its first exception on
+	fault   func() error          // why the latest traceback is not whole
+	damaged bool                  // whether that is because of a damaged frame
+	chained bool                  // whether the next traceback continues the chain
+	fromTop bool                  // whether the chain's last exception starts where a program does
+	end     int                   // the line after that exception's message
+	inAside bool                  // whether the traceback just read was passed over
+	aside   []*evidence.Traceback // that traceback's chain
 }
 
 func (p *parser) cutOff(how string) {
@@ -95,7 +96,7 @@ func (p *parser) step() error {
 func (p *parser) skipStack(heading string) {
 	if len(p.chain) == 0 && p.fault == nil {
 		p.fault = func() error {
-			return gate.Refuse(gate.Malformed, "the text is a stack dump, which has no exception; send the traceback of a run that fails, from %q on", header)
+			return evidence.Refuse(evidence.Malformed, "the text is a stack dump, which has no exception; send the traceback of a run that fails, from %q on", header)
 		}
 	}
 	indent := paste.Indent(heading)
@@ -111,7 +112,7 @@ func (p *parser) readUnraised(marker string) {
 	if p.at >= 2 {
 		m := paste.MarginOf(marker[:max(0, strings.Index(marker, "The above"))])
 		if kind, message, ok := exceptionLine(strings.TrimSpace(m.Strip(p.lines[p.at-2]))); ok && looksLikeClass(kind, message) {
-			p.chain = []*gate.Traceback{{Type: kind, Message: message}}
+			p.chain = []*evidence.Traceback{{Type: kind, Message: message}}
 		}
 	}
 }
@@ -200,7 +201,7 @@ func (p *parser) readExceptionAbove(b *block, start int) {
 			continue
 		}
 		for _, line := range p.lines[min(i+1, start):start] {
-			if line = inside(margin, line); endsMessage(line) {
+			if line = inside(margin, line); EndsMessage(line) {
 				break
 			}
 			message += "\n" + line
@@ -238,9 +239,9 @@ func (p *parser) refuseDamage(line string) error {
 		place = "line " + strconv.Itoa(number)
 	}
 	if hidden {
-		return gate.Refuse(gate.Malformed, "frames are left out of the traceback: %s of the text says `%s`; %s", place, text.Cut(shown, 200), advice)
+		return evidence.Refuse(evidence.Malformed, "frames are left out of the traceback: %s of the text says `%s`; %s", place, text.Cut(shown, 200), advice)
 	}
-	return gate.Refuse(gate.Malformed, "a frame is damaged: %s of the text reads `%s`; %s", place, text.Cut(shown, 200), advice)
+	return evidence.Refuse(evidence.Malformed, "a frame is damaged: %s of the text reads `%s`; %s", place, text.Cut(shown, 200), advice)
 }
 
 // skipMembers moves past the members of an exception group, which have tracebacks of their own.

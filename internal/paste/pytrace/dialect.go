@@ -1,4 +1,4 @@
-package python
+package pytrace
 
 import (
 	"encoding/json"
@@ -65,7 +65,7 @@ func inside(margin paste.Margin, line string) string {
 func copyMessage(lines []string, margin paste.Margin, out *printout) (used int) {
 	for ; used < len(lines); used++ {
 		line := inside(margin, lines[used])
-		if used > 0 && (endsMessage(line) || strings.Contains(line, "most recent call last")) || line == "" {
+		if used > 0 && (EndsMessage(line) || strings.Contains(line, "most recent call last")) || line == "" {
 			break
 		}
 		out.add(line)

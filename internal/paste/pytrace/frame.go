@@ -1,4 +1,4 @@
-package python
+package pytrace
 
 import (
 	"cmp"
@@ -11,7 +11,8 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-const longestFrame = 4096
+// LongestFrame bounds the bytes of a frame's line.
+const LongestFrame = 4096
 
 var (
 	frameLine  = text.Pattern(`^File ?["“](.+)["”] ?, ?line ?(\d{1,9})(, ?in ?(<[^<>]+>|[^\s<>]+)?)?$`)
@@ -30,7 +31,7 @@ func framePrefix(line string) int {
 }
 
 func looksLikeFrame(content string) bool {
-	return len(content) <= longestFrame && frameLike().MatchString(content)
+	return len(content) <= LongestFrame && frameLike().MatchString(content)
 }
 
 // isDamagedFrame judges a line of a block that did not read as a frame.
@@ -52,7 +53,7 @@ func (p *parser) readFrame(b *block) bool {
 	if framePrefix(joined) != 0 || b.indented && paste.Indent(line) >= b.margin.Indent+2 && !p.startsDeeperFrame(b) {
 		return false
 	}
-	for pieces := 1; pieces <= mostPieces && len(joined) <= longestFrame; pieces++ {
+	for pieces := 1; pieces <= mostPieces && len(joined) <= LongestFrame; pieces++ {
 		match, next := frameLine().FindStringSubmatch(joined), p.peek(b, pieces)
 		if match != nil && !p.continuesFrame(b, match, pieces) {
 			number, _ := strconv.Atoi(match[2]) // the pattern allows only nine digits

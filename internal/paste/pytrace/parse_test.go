@@ -1,4 +1,4 @@
-package python_test
+package pytrace_test
 
 import (
 	"encoding/json"
@@ -12,20 +12,16 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evidence"
+	"github.com/lispy/lispy/internal/testing/evaltest"
+
+	"github.com/lispy/lispy/internal/paste/pytrace"
+
 	"github.com/lispy/lispy/lisp"
 )
 
 const header = "Traceback (most recent call last):\n"
-
-func eachLine(text string, change func(string) string) string {
-	var out strings.Builder
-	for line := range strings.Lines(text) {
-		out.WriteString(change(strings.TrimSuffix(line, "\n")) + "\n")
-	}
-	return out.String()
-}
 
 func TestParseRecordedOutput(t *testing.T) {
 	const unpriced = "shop.prices.Unpriced(no price for figs\nask the manager) price:12 %stotal:5 report:10 <module>:13 from KeyError('figs') price:10"
@@ -38,12 +34,12 @@ func TestParseRecordedOutput(t *testing.T) {
 		"notes-3.13":         "ValueError(bad row\nwhile reading row 3\nHint: check the header) <module>:5",
 		"recursion-3.13":     "RecursionError(maximum recursion depth exceeded) descend:6" + strings.Repeat(" descend:7", 998) + " <module>:10",
 	} {
-		got, err := python.Parse(read(t, "testdata/pastes/"+name+".txt"))
-		if err != nil || brief(got) != want {
-			t.Errorf("%s: got %.400q, %v; want %.400q", name, brief(got), err, want)
+		got, err := pytrace.Parse(evaltest.Read("testdata/" + name + ".txt"))
+		if err != nil || evaltest.Brief(got) != want {
+			t.Errorf("%s: got %.400q, %v; want %.400q", name, evaltest.Brief(got), err, want)
 		}
 	}
-	got, err := python.Parse(read(t, "testdata/pastes/orders-3.13.txt"))
+	got, err := pytrace.Parse(evaltest.Read("testdata/orders-3.13.txt"))
 	check(t, err)
 	if want := (lisp.Frame{Function: "<module>", File: "/srv/orders/main.py", Line: 13}); got.Frames[3] != want || got.Quoted[3] != "report()" {
 		t.Errorf("the outermost frame is %v, quoting %q", got.Frames[3], got.Quoted[3])
@@ -54,7 +50,7 @@ func TestWaysOfPasting(t *testing.T) {
 	prefixed := func(format string) func(string) string {
 		return func(s string) string {
 			n := 7
-			return eachLine(s, func(line string) string {
+			return evaltest.EachLine(s, func(line string) string {
 				n++
 				return strings.ReplaceAll(format, "N", fmt.Sprintf("%3d", n)) + line
 			})
@@ -102,12 +98,12 @@ func TestWaysOfPasting(t *testing.T) {
 		},
 	}
 	for _, sample := range []string{"orders-3.8", "orders-3.13", "group-3.13", "recursion-3.13"} {
-		original := read(t, "testdata/pastes/"+sample+".txt")
-		want, err := python.Parse(original)
+		original := evaltest.Read("testdata/" + sample + ".txt")
+		want, err := pytrace.Parse(original)
 		check(t, err)
 		for name, paste := range ways {
-			if got, err := python.Parse(paste(original)); err != nil || !reflect.DeepEqual(got, want) {
-				t.Errorf("%s, %s: got %.300q, %v", sample, name, brief(got), err)
+			if got, err := pytrace.Parse(paste(original)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s, %s: got %.300q, %v", sample, name, evaltest.Brief(got), err)
 			}
 		}
 	}
@@ -133,8 +129,8 @@ func TestParseRefuses(t *testing.T) {
 		header + frame + "  [Previous line repeated 99999999999999999999 more times]\nOSError":   "more than 100000 frames",
 		strings.Repeat(header+frame+"  [Previous line repeated 60000 more times]\nOSError\n", 2): "more than 100000 frames",
 	} {
-		_, err := python.Parse(text)
-		if wantRefusal(t, err, gate.Malformed, words); err == nil {
+		_, err := pytrace.Parse(text)
+		if evaltest.WantRefusal(t, err, evidence.Malformed, words); err == nil {
 			t.Logf("for %q", text)
 		}
 	}
@@ -145,53 +141,27 @@ func TestParseKeepsTheEndOfALongChain(t *testing.T) {
 	for n := range 500 {
 		pieces = append(pieces, fmt.Sprintf("%s  File \"a.py\", line 1, in f\nOSError: %d\n", header, n))
 	}
-	got, err := python.Parse(strings.Join(pieces, "\nThe above exception was the direct cause of the following exception:\n\n"))
+	got, err := pytrace.Parse(strings.Join(pieces, "\nThe above exception was the direct cause of the following exception:\n\n"))
 	check(t, err)
-	if line := brief(got); strings.Count(line, "OSError") != 100 || !strings.HasPrefix(line, "OSError(499)") {
+	if line := evaltest.Brief(got); strings.Count(line, "OSError") != 100 || !strings.HasPrefix(line, "OSError(499)") {
 		t.Errorf("got %s", line)
 	}
 }
 
-func TestLocalize(t *testing.T) {
-	root := folder("app/main.py", "", "app/util.py", "", "util.py", "", "__init__.py", "", "json/decoder.py", "")
-	for _, c := range []struct{ entry, paths, want string }{
-		{"app/main.py", "/a/app/main.py /a/app/util.py /a/util.py", "app/main.py app/util.py util.py"},
-		{"app/main.py", `C:\a\app\main.py c:\A\util.py C:\Python312\json\decoder.py`, `app/main.py util.py C:\Python312\json\decoder.py`},
-		{"app/main.py", "main.py /a/app/util.py", "app/main.py app/util.py"},
-		{"app/main.py", "./app/main.py /usr/lib/python3.8/json/__init__.py", "app/main.py /usr/lib/python3.8/json/__init__.py"},
-		{"app/main.py", "/tmp/a/app/main.py /private/tmp/a/app/util.py", "app/main.py app/util.py"},
-		{"app/main.py", "/a/app/main.py /a/app/../util.py", "app/main.py util.py"},
-		{"app/main.py", "/a/app/main.py /a/env/lib/python3.9/site-packages/b/util.py", "app/main.py /a/env/lib/python3.9/site-packages/b/util.py"},
-		{".", "<frozen> /a/app/main.py /a/app/util.py /etc/passwd", "<frozen> app/main.py app/util.py /etc/passwd"},
-	} {
-		claimed := new(gate.Traceback)
-		for _, path := range strings.Fields(c.paths) {
-			claimed.Frames = append([]lisp.Frame{{File: path}}, claimed.Frames...)
-		}
-		var got string
-		for _, f := range python.Localize(pin(t, cpython{}, root, gate.Invocation{Entry: c.entry}), claimed).Frames {
-			got = strings.TrimSpace(f.File + " " + got)
-		}
-		if got != c.want || claimed.Frames[len(claimed.Frames)-1].File != strings.Fields(c.paths)[0] {
-			t.Errorf("%s: got %s, want %s, and the original unchanged", c.paths, got, c.want)
-		}
-	}
-}
-
 func FuzzParse(f *testing.F) {
-	samples, _ := filepath.Glob("testdata/pastes/*.txt")
+	samples, _ := filepath.Glob("testdata/*.txt")
 	for _, sample := range samples {
-		f.Add(read(f, sample))
-		f.Add(eachLine(read(f, sample), func(line string) string { return "12:00 > " + strings.TrimSpace(line) }))
+		f.Add(evaltest.Read(sample))
+		f.Add(evaltest.EachLine(evaltest.Read(sample), func(line string) string { return "12:00 > " + strings.TrimSpace(line) }))
 	}
-	target, err := gate.Pin(python.Runtime{}, gate.Checkout{Root: folder("main.py", "", "shop/prices.py", "")}, mainPy)
+	target, err := evidence.Pin(python.Runtime{}, evidence.Checkout{Root: folder("main.py", "", "shop/prices.py", "")}, mainPy)
 	if err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got, err := python.Parse(text)
+		got, err := pytrace.Parse(text)
 		if err != nil {
-			if refusal, ok := errors.AsType[*gate.Refusal](err); !ok || refusal.Code != gate.Malformed {
+			if refusal, ok := errors.AsType[*evidence.Refusal](err); !ok || refusal.Code != evidence.Malformed {
 				t.Fatalf("got %v, want malformed", err)
 			}
 			return
@@ -211,21 +181,21 @@ func FuzzParse(f *testing.F) {
 func TestWhatIsAroundTheException(t *testing.T) {
 	const frames = header + "  File \"main.py\", line 3, in <module>\n    go()\n"
 	for paste, want := range map[string]string{
-		read(t, "testdata/pastes/pytest-quotes.txt"):                     "AssertionError(Traceback (most recent call last)) test_report_is_empty:8",
-		read(t, "testdata/pastes/stack-info.txt"):                        "ValueError(no water left) ration:5 <module>:9",
-		read(t, "testdata/pastes/pytest-native.txt"):                     "ValueError(no water left) ration:2",
-		read(t, "testdata/pastes/faulthandler.txt"):                      "a stack dump, which has no exception",
+		evaltest.Read("testdata/pytest-quotes.txt"):                      "AssertionError(Traceback (most recent call last)) test_report_is_empty:8",
+		evaltest.Read("testdata/stack-info.txt"):                         "ValueError(no water left) ration:5 <module>:9",
+		evaltest.Read("testdata/pytest-native.txt"):                      "ValueError(no water left) ration:2",
+		evaltest.Read("testdata/faulthandler.txt"):                       "a stack dump, which has no exception",
 		"Stack (most recent call last):\n" + frames[len(header):]:        "a stack dump",
 		"ValueError: no water\n" + frames:                                "ValueError(no water) <module>:3",
 		"ValueError: no water\n\n" + frames + "\nAny ideas?":             "ValueError(no water) <module>:3",
 		"12:00:01 ERROR job: shop.Unpriced: figs\n" + frames:             "shop.Unpriced(figs) <module>:3",
-		"> OutOfStock: flour\n" + eachLine(frames, quoted):               "OutOfStock(flour) <module>:3",
+		"> OutOfStock: flour\n" + evaltest.EachLine(frames, quoted):      "OutOfStock(flour) <module>:3",
 		"KeyboardInterrupt " + frames:                                    "KeyboardInterrupt() <module>:3",
 		"Note: it fails. Here is the Error: see below\n" + frames:        "cut off",
 		frames + "OSError: got " + strconv.Quote(frames+"KeyError: 1\n"): "OSError(got",
 	} {
-		if got, err := python.Parse(paste); !strings.HasPrefix(brief(got), want) && (err == nil || !strings.Contains(err.Error(), want)) {
-			t.Errorf("got %.200s, %v; want %s", brief(got), err, want)
+		if got, err := pytrace.Parse(paste); !strings.HasPrefix(evaltest.Brief(got), want) && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("got %.200s, %v; want %s", evaltest.Brief(got), err, want)
 		}
 	}
 }

@@ -1,16 +1,17 @@
-package python_test
+package pytrace_test
 
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/evidence"
+	"github.com/lispy/lispy/internal/testing/evaltest"
+
+	"github.com/lispy/lispy/internal/paste/pytrace"
 )
 
 // The samples are the output of IPython 9, pytest, rich and loguru for testdata/orders.
@@ -25,26 +26,19 @@ func TestOtherToolsFormats(t *testing.T) {
 		"orders-loguru":       "shop.prices." + fmt.Sprintf(orders, " job:5 <module>:7"),
 		"recursion-ipython":   "RecursionError(maximum recursion depth exceeded)" + strings.Repeat(" f:2", 978) + " <module>:3",
 	} {
-		printed := read(t, "testdata/pastes/"+name+".txt")
+		printed := evaltest.Read("testdata/" + name + ".txt")
 		for way, paste := range map[string]string{
 			"as printed": printed,
 			"in a post":  "I get this:\n\n```\n" + printed + "```\n\nAny idea?",
-			"quoted":     eachLine(printed, func(line string) string { return "> " + line }),
-			"in a log":   eachLine(printed, func(line string) string { return "2031-01-05T08:00:00.123Z " + line }),
+			"quoted":     evaltest.EachLine(printed, func(line string) string { return "> " + line }),
+			"in a log":   evaltest.EachLine(printed, func(line string) string { return "2031-01-05T08:00:00.123Z " + line }),
 			"CRLF":       strings.ReplaceAll(printed, "\n", "\r\n"),
 		} {
-			if got, err := python.Parse(paste); err != nil || brief(got) != want {
-				t.Errorf("%s, %s: got %.300q, %v", name, way, brief(got), err)
+			if got, err := pytrace.Parse(paste); err != nil || evaltest.Brief(got) != want {
+				t.Errorf("%s, %s: got %.300q, %v", name, way, evaltest.Brief(got), err)
 			}
 		}
 	}
-}
-
-func TestIPythonsTracebackEarnsAKey(t *testing.T) {
-	t.Parallel()
-	g := open(t, pin(t, somePython(t), os.DirFS("testdata/orders"), mainPy), gate.Policy{Require: gate.ByTraceback})
-	_, err := g.Submit(t.Context(), "ada", []byte(read(t, "testdata/pastes/orders-ipython.txt")))
-	check(t, err)
 }
 
 const kiln = header + `  File "/srv/kiln/main.py", line 9, in <module>
@@ -61,7 +55,7 @@ func TestDamageThatLosesNothing(t *testing.T) {
 	frames := strings.TrimSuffix(strings.TrimPrefix(kiln, header), "Cracked: 1300 is too hot\n")
 	other := header + "  File \"/srv/kiln/job.py\", line 4, in job\n    run()\nOSError: other\n"
 	logged := func(s string) string {
-		return eachLine(s, func(line string) string { return "Feb 02 07:10:11 shed python3[412]: " + line })
+		return evaltest.EachLine(s, func(line string) string { return "Feb 02 07:10:11 shed python3[412]: " + line })
 	}
 	response, _ := json.MarshalIndent(map[string]any{"errorMessage": "1300 is too hot", "errorType": "Cracked",
 		"stackTrace": regexp.MustCompile(`.*\n.*\n`).FindAllString(frames, -1)}, "", "  ")
@@ -92,19 +86,19 @@ func TestDamageThatLosesNothing(t *testing.T) {
 		}
 		pastes[fmt.Sprint("wrapped after word ", i)] = wrap(kiln)
 		pastes[fmt.Sprint("wrapped in a log after word ", i)] = wrap(logged(kiln))
-		pastes[fmt.Sprint("wrapped and unindented after word ", i)] = wrap(eachLine(kiln, strings.TrimSpace))
+		pastes[fmt.Sprint("wrapped and unindented after word ", i)] = wrap(evaltest.EachLine(kiln, strings.TrimSpace))
 	}
 	for name, paste := range pastes {
-		if got, err := python.Parse(paste); err != nil || brief(got) != want {
-			t.Errorf("%s: got %q, %v", name, brief(got), err)
+		if got, err := pytrace.Parse(paste); err != nil || evaltest.Brief(got) != want {
+			t.Errorf("%s: got %q, %v", name, evaltest.Brief(got), err)
 		}
 	}
 }
 
 func TestAFrameIsNeverDroppedInSilence(t *testing.T) {
-	for _, sample := range []string{kiln, eachLine(kiln, strings.TrimSpace), read(t, "testdata/pastes/orders-3.13.txt")} {
-		whole, err := python.Parse(sample)
-		check(t, err)
+	for _, sample := range []string{kiln, evaltest.EachLine(kiln, strings.TrimSpace), evaltest.Read("testdata/orders-3.13.txt")} {
+		whole, err := pytrace.Parse(sample)
+		evaltest.Must(whole, err)
 		lines := strings.Split(sample, "\n")
 		for number, line := range lines {
 			if !strings.Contains(line, `File "`) {
@@ -114,11 +108,11 @@ func TestAFrameIsNeverDroppedInSilence(t *testing.T) {
 			for at := strings.Index(line, "File"); at < strings.Index(line, ", in ")+4; at++ {
 				damaged := slices.Clone(lines)
 				damaged[number] = line[:at] + line[at+1:]
-				got, err := python.Parse(strings.Join(damaged, "\n"))
+				got, err := pytrace.Parse(strings.Join(damaged, "\n"))
 				if err != nil {
-					wantRefusal(t, err, gate.Malformed, fmt.Sprintf("line %d of the text", number+1))
-				} else if strings.Count(brief(got), " ") != strings.Count(brief(whole), " ") {
-					t.Errorf("with %q, got %s", damaged[number], brief(got))
+					evaltest.WantRefusal(t, err, evidence.Malformed, fmt.Sprintf("line %d of the text", number+1))
+				} else if strings.Count(evaltest.Brief(got), " ") != strings.Count(evaltest.Brief(whole), " ") {
+					t.Errorf("with %q, got %s", damaged[number], evaltest.Brief(got))
 				}
 			}
 		}
@@ -127,13 +121,13 @@ func TestAFrameIsNeverDroppedInSilence(t *testing.T) {
 		"recursion-ipython": {"f at line 2 (975 times)", "f at line 2 (9 times), g at line 4 (9 times)"},
 		"orders-rich":       {"/srv/orders/main.py:10 in report", "... 900 frames hidden ..."},
 	} {
-		_, err := python.Parse(strings.Replace(read(t, "testdata/pastes/"+sample+".txt"), marks[0], marks[1], 1))
-		wantRefusal(t, err, gate.Malformed, "frames are left out")
+		_, err := pytrace.Parse(strings.Replace(evaltest.Read("testdata/"+sample+".txt"), marks[0], marks[1], 1))
+		evaltest.WantRefusal(t, err, evidence.Malformed, "frames are left out")
 	}
 }
 
 func TestRepeatsCannotMultiplyALongFrame(t *testing.T) {
 	frame := "  File \"" + strings.Repeat("a", 2000) + ".py\", line 1, in f\n"
-	_, err := python.Parse(header + frame + "  [Previous line repeated 99990 more times]\nOSError\n")
-	wantRefusal(t, err, gate.Malformed, "over 16 MiB")
+	_, err := pytrace.Parse(header + frame + "  [Previous line repeated 99990 more times]\nOSError\n")
+	evaltest.WantRefusal(t, err, evidence.Malformed, "over 16 MiB")
 }

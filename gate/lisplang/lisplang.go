@@ -1,4 +1,5 @@
-package lispy
+// Package lisplang makes a LisPy program a gate's target.
+package lisplang
 
 import (
 	"context"
@@ -7,6 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"path"
+
+	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/internal/evidence"
+	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/private"
+	"github.com/lispy/lispy/internal/source"
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
@@ -30,29 +37,37 @@ func (language) List(root fs.FS, entry string) ([]string, error) {
 	if files.KindOf(entry) == files.Post {
 		return nil, fmt.Errorf("%s is a post, and a target is a source file; save its code as a .lisp file", entry)
 	}
-	names, err := New(WithSources(root), WithLimits(Limits{SourceBytes: NoLimit})).loader(lisp.Unmetered{}).List(entry)
+	names, err := loaderOf(root, lispy.Limits{SourceBytes: lispy.NoLimit}, lisp.Unmetered{}).List(entry)
 	if _, isText := errors.AsType[*lisp.Error](err); isText {
 		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%w", err)
 	}
 	return names, err
 }
 
-func interpreterFor(target *gate.Target) *Interpreter {
+func loaderOf(root fs.FS, limits lispy.Limits, meter lisp.Meter) source.Loader {
+	return source.Loader{Root: files.Confine(root), Limits: eval.Limits(limits).Resolved(), Meter: meter}
+}
+
+func interpreterFor(target *gate.Target) (*lispy.Interpreter, error) {
 	checkout := target.Checkout()
-	in := New(WithSources(checkout.Root), WithState(checkout.State), WithLimits(target.Limits), WithArguments(target.Args...),
-		func(in *Interpreter) { in.isForums = target.Profile == rappterbookProfile })
-	if target.Profile != "" && !in.isForums {
-		in.err = fmt.Errorf("the target has the profile %q, which this lispy lacks", text.Cut(target.Profile, 80))
+	options := []lispy.Option{
+		lispy.WithSources(checkout.Root), lispy.WithState(checkout.State), lispy.WithLimits(target.Limits), lispy.WithArguments(target.Args...),
 	}
-	return in
+	if target.Profile == host.RappterbookProfile {
+		options = append(options, lispy.WithRappterbookProfile())
+	} else if target.Profile != "" {
+		return nil, fmt.Errorf("the target has the profile %q, which this lispy lacks", text.Cut(target.Profile, 80))
+	}
+	return lispy.New(options...), nil
 }
 
 func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*gate.Run, error) {
-	in, witness := interpreterFor(target), eval.NewWitnessOfVersion(target.Witness)
-	if in.err != nil {
-		return nil, in.err
+	in, err := interpreterFor(target)
+	if err != nil {
+		return nil, err
 	}
-	in.grants.Nonce = nonce
+	witness, witnessed := eval.NewWitness(target.Witness), lispy.StreamTo(io.Discard)
+	private.Of(in).Nonce, private.Of(&witnessed).Witness = nonce, witness
 	witness.Fold(fmt.Sprint("lispy-witness@", target.Witness), nonce, target.Digest())
 
 	runCtx := ctx
@@ -61,17 +76,17 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 		runCtx, cancel = context.WithTimeout(ctx, target.Timeout)
 		defer cancel()
 	}
-	source, _ := target.File(target.Entry)
-	program, err := in.Compile(target.Entry, string(source))
+	code, _ := target.File(target.Entry)
+	program, err := in.Compile(target.Entry, string(code))
 	if err == nil {
-		_, err = program.Run(runCtx, nil, RunOption{output: io.Discard, witness: witness})
+		_, err = program.Run(runCtx, nil, witnessed)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 
 	run := &gate.Run{Runtime: "lispy " + release.Version}
-	if c, failed := errors.AsType[*Condition](err); !failed {
+	if c, failed := errors.AsType[*lispy.Condition](err); !failed {
 		witness.Fold(string(gate.Success))
 	} else if run.Failure = gate.FailureOf(c); run.Failure == nil {
 		return nil, gate.Refuse(gate.OutcomeNotAccepted, "%s ends in a failure (%s) that does not show that it ran: %w", target.Entry, c.Category(), c)
@@ -89,7 +104,7 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 }
 
 // readBy returns the files that a run had read when it failed, by their names in the target's bundle.
-func readBy(target *gate.Target, failure *Condition) []string {
+func readBy(target *gate.Target, failure *lispy.Condition) []string {
 	names := []string{target.Entry}
 	if reads := eval.EvidenceOf(failure).Reads; reads != nil {
 		for _, access := range reads.Files {
@@ -107,12 +122,17 @@ func (language) Parse(pasted string) (*gate.Traceback, error) {
 }
 
 func (language) Check(ctx context.Context, target *gate.Target, claimed *gate.Traceback) error {
-	in := interpreterFor(target)
+	library, limits := host.DefaultLibrary, target.Limits
+	if target.Profile == host.RappterbookProfile {
+		library = host.RappterbookLibrary
+	}
 	// The work depends on the operator's files, so the limits of a run do not apply.
-	in.limits.Steps, in.limits.Memory = NoLimit, NoLimit
-	return runIsolated(ctx, in.library, in.limits, func(m *eval.Machine) error { return lisptrace.Check(m, in.loader(m), claimed.Frames, target.Names()) })
+	limits.Steps, limits.Memory = lispy.NoLimit, lispy.NoLimit
+	return host.Isolated(ctx, library(), eval.Limits(limits), func(m *eval.Machine) error {
+		return lisptrace.Check(m, loaderOf(target.Checkout().Root, limits, m), claimed.Frames, target.Names())
+	})
 }
 
 func (language) Match(_ context.Context, _ *gate.Target, signature, claimed *gate.Traceback) error {
-	return gate.MatchFrames(signature.Frames, claimed.Frames)
+	return evidence.MatchFrames(signature.Frames, claimed.Frames)
 }
