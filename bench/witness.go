@@ -9,6 +9,7 @@ import (
 	"github.com/lispy/lispy/gate/lisplang"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 )
 
 func measureWitness(ctx context.Context, w io.Writer, o options) error {

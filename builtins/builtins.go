@@ -94,7 +94,7 @@ func optional(args []value, i int) value {
 
 // record makes a dict from alternating string keys and values.
 func record(m machine, fields ...any) value {
-	d := lisp.NewDictBuilder(m, len(fields)/2)
+	d := lisp.NewDictBuilder(m)
 	for i := 0; i < len(fields); i += 2 {
 		d.Set(lisp.String(fields[i].(string)), fields[i+1].(value))
 	}

@@ -56,7 +56,7 @@ func conditions() eval.Topic {
 			Usage:   "condition-data c:condition",
 			Doc:     "The list of irritants of error, or the value given to raise.",
 			Example: `(condition-data (eval '(error "bad" 1 2))) => (1 2)`,
-			Run:     ofCondition(func(_ machine, c *eval.Condition) value { return eval.ConditionData(c) }),
+			Run:     ofCondition(func(_ machine, c *eval.Condition) value { return c.Data() }),
 		},
 		{
 			Usage:   "condition-cause c:condition",

@@ -138,7 +138,7 @@ func keyOfPair(m machine, args []value, i int) value {
 }
 
 func makeDict(m machine, args []value) value {
-	d := lisp.NewDictBuilder(m, len(args)/2)
+	d := lisp.NewDictBuilder(m)
 	for i := 0; i < len(args); i += 2 {
 		if key := keyOfPair(m, args, i); !d.Set(key, args[i+1]) {
 			m.Fail(lisp.Evaluation, "the key %s is given twice", lisp.Brief(key))
@@ -180,7 +180,7 @@ func listEntries(pick func(m machine, key, item value) value) func(machine, []va
 var dictValues = listEntries(func(_ machine, _, item value) value { return item })
 
 func entriesToDict(m machine, args []value) value {
-	d := lisp.NewDictBuilder(m, args[0].Len())
+	d := lisp.NewDictBuilder(m)
 	for entry := range args[0].Items() {
 		item := entry.Cdr()
 		if entry.Len() == 2 {
@@ -270,7 +270,7 @@ func dictMerge(m machine, args []value) value {
 		}
 		return merged
 	}
-	merged := lisp.NewDictBuilder(m, optional(args, 0).Len())
+	merged := lisp.NewDictBuilder(m)
 	for i, d := range args {
 		for key, item := range d.Entries() {
 			if i == 0 {
@@ -284,7 +284,7 @@ func dictMerge(m machine, args []value) value {
 }
 
 func dictMap(m machine, args []value) value {
-	mapped := lisp.NewDictBuilder(m, args[1].Len())
+	mapped := lisp.NewDictBuilder(m)
 	for key, item := range args[1].Entries() {
 		mapped.Set(key, m.Apply(args[0], key, item))
 	}
@@ -292,7 +292,7 @@ func dictMap(m machine, args []value) value {
 }
 
 func dictFilter(m machine, args []value) value {
-	kept := lisp.NewDictBuilder(m, 0)
+	kept := lisp.NewDictBuilder(m)
 	for key, item := range args[1].Entries() {
 		if m.Spend(1, 0); m.Invoke(args[0], key, item).IsTrue() {
 			kept.Set(key, item)

@@ -237,7 +237,7 @@ func asKey(m machine, v value) value {
 }
 
 func groupBy(m machine, args []value) value {
-	groups := lisp.NewDictBuilder(m, 0)
+	groups := lisp.NewDictBuilder(m)
 	for item := range args[1].Items() {
 		key := asKey(m, m.Apply(args[0], item))
 		newestFirst, _ := groups.Get(key)
@@ -250,7 +250,7 @@ func groupBy(m machine, args []value) value {
 }
 
 func frequencies(m machine, args []value) value {
-	counts := lisp.NewDictBuilder(m, 0)
+	counts := lisp.NewDictBuilder(m)
 	for item := range args[0].Items() {
 		key, count := asKey(m, item), 0
 		if seen, found := counts.Get(key); found {

@@ -186,7 +186,10 @@ func (a *analyzer) meaning(callee node) (meaning value, late bool) {
 // assume records that the unit depends on what a global means now.
 func (a *analyzer) assume(ref *globalRef, asked bool) assumption {
 	v, name := a.m.globals[ref.slot], ref.name.Name()
-	fact := assumption{ref.slot, name, meaningOf(name, v), asked, asked && a.m.env.library.isOperator(name, v)}
+	fact := assumption{slot: ref.slot, name: name, meaning: meaningOf(name, v), asked: asked}
+	if asked {
+		fact.role = a.m.env.library.roleOf(name, v)
+	}
 	if asked || !a.assumed.get(ref.slot) {
 		a.assumed.set(ref.slot, true)
 		a.unit.assumptions = append(a.unit.assumptions, fact)

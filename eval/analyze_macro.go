@@ -171,21 +171,18 @@ var librarySupport = Topic{Builtins: []Builtin{
 	}},
 	{Usage: "%escapable body:proc", Run: callEscapable},
 	{Usage: "%leave tag value", Run: leave},
-	{Usage: "%bound? name:symbol", Run: func(m *Machine, args []value) value {
-		_, isBound := m.env.Lookup(args[0].Name())
-		return lisp.Bool(isBound)
-	}},
-	{Usage: "%meaning name:symbol", Run: func(m *Machine, args []value) value {
+	{Usage: "%meaning name:symbol body", Run: func(m *Machine, args []value) value {
 		if m.expander == nil {
 			return lisp.Nil()
 		}
-		return lisp.Symbol(m.expander.meaning(args[0]))
+		return lisp.Symbol(m.expander.meaning(args[0], args[1]))
 	}},
 }}
 
 // meaning returns "operator" for a name that is certainly a procedure, macro or
 // special form, "variable" for one that only the run can tell, and else "other".
-func (e *expansion) meaning(name value) string {
+// A name of the library's is "other" if body uses it as a variable.
+func (e *expansion) meaning(name, body value) string {
 	v, _ := e.env.Lookup(name.Name())
 	if a := e.analyzer; a != nil {
 		if local := a.find(e.cx.scope, name); local != nil && local.isMacro {
@@ -198,8 +195,31 @@ func (e *expansion) meaning(name value) string {
 			return "variable"
 		}
 	}
-	if l := e.env.library; l.core || l.isOperator(name.Name(), v) || asMacro(v) != nil && !l.isNewcomer(name.Name(), v) || keywords[name.Name()] != nil || e.env.expectsMacro(name.Name()) {
+	role := e.env.library.roleOf(name.Name(), v)
+	switch {
+	case e.env.library.core || keywords[name.Name()] != nil || e.env.expectsMacro(name.Name()), role == programsOperator:
+		return "operator"
+	case role == librarysOperator && !isOperand(name.Name(), body, new(1<<16)):
 		return "operator"
 	}
 	return "other"
+}
+
+// isOperand reports whether a name is one of some operands, or of those of the unquoted calls among them.
+// The budget bounds the forms that it visits, since macros can make forms that share their parts.
+func isOperand(name string, operands value, budget *int) bool {
+	for ; operands.IsPair() && *budget > 0; operands = operands.Cdr() {
+		*budget--
+		form := operands.Car()
+		if form.Car().Kind() == lisp.KindSymbol {
+			if form.Car().IsSymbol("quote") {
+				continue
+			}
+			form = form.Cdr()
+		}
+		if operands.Car().IsSymbol(name) || isOperand(name, form, budget) {
+			return true
+		}
+	}
+	return false
 }

@@ -180,7 +180,7 @@ func (a *analyzer) cond(cx lexical, form value) node {
 			c.otherwise = a.body(cx, clause.Cdr())
 			break
 		}
-		if a.isArrowClause(cx, form, clause) {
+		if a.isArrowClause(form, clause) {
 			c.otherwise = a.expression(cx, lisp.Cons(librarySymbol("%cond-arrow"), rest))
 			break
 		}

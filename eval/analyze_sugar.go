@@ -33,9 +33,9 @@ func (a *analyzer) do(cx lexical, form value) node {
 	return a.errorNodeOf(lisp.Unsupported, cx, "do is not supported, except as Scheme's (do ((i 0 (+ i 1))) ((= i 3) result) body...); use begin for a sequence, and a named let for a loop")
 }
 
-// isArrowClause finds (test => receiver), unless the program has a variable of that name.
-func (a *analyzer) isArrowClause(cx lexical, form, clause value) bool {
-	return clause.Len() == 3 && second(clause).IsSymbol("=>") && !a.needsDefaultProfile(form) && a.find(cx.scope, second(clause)) == nil
+// isArrowClause finds (test => receiver).
+func (a *analyzer) isArrowClause(form, clause value) bool {
+	return clause.Len() == 3 && second(clause).IsSymbol("=>") && !a.needsDefaultProfile(form)
 }
 
 const optionalsName = "%optionals"

@@ -83,7 +83,7 @@ func (c *checker) checkMisuse(cx lexical, n *call, b *primitive) {
 	for i, arg := range n.args {
 		if made, isCall := arg.(*call); isCall && !made.late {
 			if maker, _ := c.calleeOf(made); maker != nil && !maker.isHosts && (maker.name == "dict" || maker.name == "make-dict") {
-				args[i] = lisp.NewDictBuilder(lisp.Unmetered{}, 0).Dict()
+				args[i] = lisp.NewDictBuilder(lisp.Unmetered{}).Dict()
 			}
 		}
 	}

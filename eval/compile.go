@@ -41,14 +41,14 @@ type assumption struct {
 	slot    int
 	name    string
 	meaning value
-	// asked says that a macro asked whether it is a procedure, and procedure is the answer.
-	asked, procedure bool
+	asked   bool // by a macro, for its role
+	role    role
 }
 
 func (u *unit) holds(env *Env) bool {
 	for _, a := range u.assumptions {
 		v := env.values[a.slot]
-		if v != a.meaning && meaningOf(a.name, v) != a.meaning || a.asked && env.library.isOperator(a.name, v) != a.procedure {
+		if v != a.meaning && meaningOf(a.name, v) != a.meaning || a.asked && env.library.roleOf(a.name, v) != a.role {
 			return false
 		}
 	}

@@ -27,12 +27,9 @@ func (a *analyzer) expandGlobal(cx lexical, form value, name *globalRef, m *macr
 		return a.expand(cx, form, m)
 	}
 	use := &macroUse{slot: name.slot, macro: m.value(), call: &call{callee: name, late: true, form: form, cx: cx, clock: a.clock}}
-	if cx.fn.parent != nil && !cx.operandsExposed && m.special == nil {
-		// Programs that are older than one of the library's macros may load their own.
-		if isOwn := !m.expander.template.library; isOwn || a.m.env.library.isNewcomer(name.name.Name(), m.value()) {
-			cx.operandsExposed = isOwn
-			a.expose(cx, form.Cdr(), isOwn)
-		}
+	if cx.fn.parent != nil && !cx.operandsExposed && m.special == nil && !m.expander.template.library {
+		cx.operandsExposed = true
+		a.expose(cx, form.Cdr())
 	}
 	defined := a.definitions(cx.scope)
 	use.expansion = a.expand(cx, form, m)
@@ -48,7 +45,7 @@ func (*analyzer) definitions(s *scope) int {
 }
 
 // expose has a closure capture the variables that a macro's operands name, for the sake of what may replace the macro.
-func (a *analyzer) expose(cx lexical, operands value, toAssignment bool) {
+func (a *analyzer) expose(cx lexical, operands value) {
 	const mostVisited = 1 << 12 // since macros can make forms that share their parts
 	pending := []value{operands}
 	for visited := 0; len(pending) > 0 && visited < mostVisited; visited++ {
@@ -59,7 +56,7 @@ func (a *analyzer) expose(cx lexical, operands value, toAssignment bool) {
 		} else if form.Kind() == lisp.KindSymbol {
 			if v := a.find(cx.scope, form); v != nil && v.unit == a.unit && v.scope.fn != cx.fn {
 				when := a.earliestUse(cx, v)
-				v.exposed, v.unsure, v.early = v.exposed || toAssignment, v.unsure || v.readyAt > when, v.early || v.storedAt > when
+				v.exposed, v.unsure, v.early = true, v.unsure || v.readyAt > when, v.early || v.storedAt > when
 				a.uses = append(a.uses, use{v, cx.fn})
 			}
 		}

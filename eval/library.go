@@ -239,20 +239,22 @@ func (l *Library) hides(name string) bool {
 	return l.entries[name] != nil && !isPrivate(name) && !l.offers(name)
 }
 
-//go:embed library_first_names.txt
-var firstNamesText string
+// A role is what a global's value is to dotimes.
+type role uint8
 
-var firstNames = sync.OnceValue(func() []string { return strings.Fields(firstNamesText) })
+const (
+	plainValue role = iota
+	programsOperator
+	librarysOperator
+)
 
-// isNewcomer reports whether v is what the library has for a name that its first release lacked. Programs
-// that were written before then may use such a name in ways that tell whether it is bound.
-func (l *Library) isNewcomer(name string, v value) bool {
-	offered, _ := l.offered(name)
-	return v == offered && !slices.Contains(firstNames(), name)
-}
-
-func (l *Library) isOperator(name string, v value) bool {
-	return isProcedure(v) && !l.isNewcomer(name, v)
+func (l *Library) roleOf(name string, v value) role {
+	if !isProcedure(v) && asMacro(v) == nil {
+		return plainValue
+	} else if offered, _ := l.offered(name); v == offered {
+		return librarysOperator
+	}
+	return programsOperator
 }
 
 func isPrivate(name string) bool { return len(name) > 1 && name[0] == '%' }

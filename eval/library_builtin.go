@@ -139,11 +139,6 @@ func parseSignature(params string, coreMax int) signature {
 	return s
 }
 
-// NewProcedure returns a builtin of the host's, with exactly this name.
-func NewProcedure(name, params string, run func(m *Machine, args []lisp.Value) lisp.Value) lisp.Value {
-	return HostProcedure{Name: name, Params: params, Run: run}.Value()
-}
-
 func newPrimitive(name string, s signature, run func(*Machine, []value) value) *primitive {
 	b := &primitive{name: name, Run: run, cost: 1, signature: s}
 	b.object.Name = &b.name

@@ -236,7 +236,7 @@ func (r *snapshotReader) make(kind byte) value {
 
 func (r *snapshotReader) dict() value {
 	size := r.count()
-	d := lisp.NewDictBuilder(r.m, size)
+	d := lisp.NewDictBuilder(r.m)
 	for range size {
 		key := r.value()
 		r.require(key.CanBeKey() && d.Set(key, r.value()), "expected a new key")

@@ -92,9 +92,6 @@ func ConditionValue(c *Condition) lisp.Value {
 	return value(word.Ref(word.Condition, 0, c))
 }
 
-// ConditionData returns the irritants of error, or the value given to raise.
-func ConditionData(c *Condition) lisp.Value { return c.data }
-
 func firstCondition(values []value) *Condition {
 	if i := slices.IndexFunc(values, func(v value) bool { return AsCondition(v) != nil }); i >= 0 {
 		return AsCondition(values[i])

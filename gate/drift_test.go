@@ -39,7 +39,7 @@ func TestATargetThatNowEndsOtherwiseIsNoCandidatesFault(t *testing.T) {
 		t.Errorf("the ledger has %+v", tally)
 	}
 
-	must(0, g.Retarget(ctx, must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "main.lisp"}))))
+	must(0, g.Retarget(ctx, must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "main.lisp"})), nil))
 	proof := must(gate.Prove(ctx, []byte(must(g.Challenge(ctx, "bo"))), checkout, lisplang.Language()))
 	must(g.Submit(ctx, "bo", []byte(proof.String())))
 	must(g.Verify(ctx, stored("key.txt")))

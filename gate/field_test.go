@@ -106,7 +106,7 @@ func TestInitAssessesTheTarget(t *testing.T) {
 	} {
 		target := must(gate.Pin(lisplang.Language(), gate.Checkout{Root: c.root}, gate.Invocation{Entry: "main.lisp", Exclude: c.exclude}))
 		g := must(gate.New(nil, gate.Policy{}))
-		if err := g.Retarget(t.Context(), target); err != nil {
+		if err := g.Retarget(t.Context(), target, nil); err != nil {
 			t.Fatal(err)
 		}
 		if a := must(g.Assess(t.Context())); !regexp.MustCompile(want).MatchString(fmt.Sprint(a.Warnings)) || a.Witness != 2 || a.Coverage.Rounds < 30 {
@@ -139,7 +139,7 @@ func TestRefusingIsCheap(t *testing.T) {
 		}
 		padded := strings.Repeat("padding\n", 300_000) + prove(t, g, "ada")
 		must(g.Submit(t.Context(), "ada", []byte(padded)))
-		err := g.Records(t.Context(), func(r gate.Record) error {
+		_, err := g.FindRecords(t.Context(), gate.Query{}, func(r gate.Record) error {
 			if size := len(r.Evidence) + len(r.Reason); size > 4096 || size == 0 {
 				t.Errorf("a %s takes %d bytes", r.Event, size)
 			}

@@ -60,7 +60,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 				t.Error("the key says something else now")
 			}
 			var events []string
-			err := g.Records(t.Context(), func(r gate.Record) error {
+			_, err := g.FindRecords(t.Context(), gate.Query{}, func(r gate.Record) error {
 				events = append(events, string(r.Event)+" "+r.Candidate)
 				return nil
 			})

@@ -84,7 +84,7 @@ func TestAnHonestProofEarnsOneKeyHoweverItIsSent(t *testing.T) {
 			group.Go(func() { keys[i] = must(g.Submit(t.Context(), "ada", []byte(pastes[i%len(pastes)]))).Key })
 		}
 		group.Wait()
-		if listed := must(g.Keys(t.Context())); len(listed) != 1 || strings.Count(strings.Join(keys, " "), listed[0].Key) != len(keys) {
+		if listed := gatetest.Keys(t, g); len(listed) != 1 || strings.Count(strings.Join(keys, " "), listed[0].Key) != len(keys) {
 			t.Fatalf("got the keys %v, and the ledger has %v", keys, listed)
 		}
 		holder := must(gate.VerifyOffline(must(g.JWKS()), []byte(keys[0])))
@@ -137,7 +137,7 @@ func TestForgeriesAreRefusedWithTheirCode(t *testing.T) {
 			wantRefusal(t, c.name, err, c.code)
 		}
 		refusals := 0
-		err := g.Records(t.Context(), func(r gate.Record) error {
+		_, err := g.FindRecords(t.Context(), gate.Query{}, func(r gate.Record) error {
 			if r.Event == gate.EventRefuse && r.Code == cases[refusals].code && r.Evidence != "" {
 				refusals++
 			}
@@ -202,7 +202,7 @@ func TestRevokingAndRetargeting(t *testing.T) {
 		const id = `ada'); DROP TABLE records; --`
 		first, second := prove(t, g, id), prove(t, g, id)
 		key := []byte(must(g.Submit(t.Context(), id, []byte(first))).Key)
-		if err := g.Revoke(t.Context(), id); err != nil {
+		if err := g.Revoke(t.Context(), id, ""); err != nil {
 			t.Fatal(err)
 		}
 		_, err := g.Verify(t.Context(), key)
@@ -210,7 +210,7 @@ func TestRevokingAndRetargeting(t *testing.T) {
 		_, err = g.Submit(t.Context(), id, []byte(second))
 		wantRefusal(t, "a revoked candidate", err, gate.Revoked)
 
-		if err := errors.Join(g.Lift(t.Context(), id), g.Retarget(t.Context(), pin(original))); err != nil {
+		if err := errors.Join(g.Lift(t.Context(), id, ""), g.Retarget(t.Context(), pin(original), nil)); err != nil {
 			t.Fatal(err)
 		}
 		must(g.Verify(t.Context(), key))

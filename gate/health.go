@@ -41,21 +41,15 @@ func (g *Gate) Health(ctx context.Context) error {
 	if drift := p.drift.Load(); drift != nil {
 		return drift
 	}
-	if whole, ok := p.target.language.(folderLanguage); ok {
-		if err := whole.Ready(ctx, p.target); err != nil {
+	if external := p.target.language.External(); external != nil {
+		if err := external.Ready(ctx, p.target); err != nil {
 			return fmt.Errorf("%w: %w", ErrCannotRun, err)
 		}
 	}
-	if durable, ok := g.ledger.(durableLedger); ok {
-		return durable.Check(ctx)
-	}
-	return nil
+	return g.ledger.Check(ctx)
 }
 
-func (p *pinned) varies() bool {
-	_, isProber := p.target.language.(Prober)
-	return isProber
-}
+func (p *pinned) varies() bool { return p.target.language.External() != nil }
 
 func (p *pinned) confirm(ctx context.Context) error {
 	p.confirming.Lock()

@@ -1,36 +1,24 @@
 package gate
 
 import (
+	"crypto"
 	"crypto/ed25519"
-	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/golang-jwt/jwt/v5"
+	"github.com/go-jose/go-jose/v4"
 
 	"github.com/lispy/lispy/internal/text"
 )
 
-type jwk struct {
-	Type      string `json:"kty"`
-	Curve     string `json:"crv"`
-	X         string `json:"x"`
-	ID        string `json:"kid"`
-	Use       string `json:"use"`
-	Algorithm string `json:"alg"`
-}
-
-type jwks struct {
-	Keys []jwk `json:"keys"`
-}
-
-func jwkOf(key ed25519.PublicKey) jwk {
-	x := base64.RawURLEncoding.EncodeToString(key)
-	thumbprint := sha256.Sum256(fmt.Appendf(nil, `{"crv":"Ed25519","kty":"OKP","x":%q}`, x)) // RFC 7638
-	return jwk{Type: "OKP", Curve: "Ed25519", X: x, ID: base64.RawURLEncoding.EncodeToString(thumbprint[:]), Use: "sig", Algorithm: "EdDSA"}
+func jwkOf(key ed25519.PublicKey) jose.JSONWebKey {
+	jwk := jose.JSONWebKey{Key: key, Use: "sig", Algorithm: string(jose.EdDSA)}
+	thumbprint, _ := jwk.Thumbprint(crypto.SHA256) // it fails only for a key of another size
+	jwk.KeyID = base64.RawURLEncoding.EncodeToString(thumbprint)
+	return jwk
 }
 
 // JWKS returns the JSON Web Key Set against which anyone can check this gate's keys.
@@ -40,7 +28,7 @@ func (g *Gate) JWKS() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var set jwks
+	var set jose.JSONWebKeySet
 	for _, pair := range slices.Backward(s.signer().pairs) {
 		if !pair.Compromised {
 			set.Keys = append(set.Keys, jwkOf(pair.Keys))
@@ -49,8 +37,8 @@ func (g *Gate) JWKS() ([]byte, error) {
 	return json.MarshalIndent(set, "", "  ")
 }
 
-func jwksVerifier(saved []byte) (jwt.Keyfunc, error) {
-	var set jwks
+func jwksVerifier(saved []byte) (verifier, error) {
+	var set struct{ Keys []json.RawMessage }
 	decoded, err := text.Decode(saved)
 	if err == nil {
 		err = json.Unmarshal([]byte(decoded), &set)
@@ -58,15 +46,16 @@ func jwksVerifier(saved []byte) (jwt.Keyfunc, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the key set is not JSON as `lispy gate jwks` prints it: %w", err)
 	}
-	var keys jwt.VerificationKeySet
-	for _, key := range set.Keys {
-		x, err := base64.RawURLEncoding.DecodeString(key.X)
-		if err == nil && key.Type == "OKP" && key.Curve == "Ed25519" && len(x) == ed25519.PublicKeySize {
-			keys.Keys = append(keys.Keys, ed25519.PublicKey(x))
+	var keys []ed25519.PublicKey
+	for _, raw := range set.Keys {
+		var jwk jose.JSONWebKey
+		_ = jwk.UnmarshalJSON(raw) // a key of another type is passed over
+		if key, ok := jwk.Key.(ed25519.PublicKey); ok {
+			keys = append(keys, key)
 		}
 	}
-	if keys.Keys == nil {
+	if keys == nil {
 		return nil, errors.New("the key set has no Ed25519 key; get it with `lispy gate jwks`")
 	}
-	return func(*jwt.Token) (any, error) { return keys, nil }, nil
+	return func(claims) ([]ed25519.PublicKey, error) { return keys, nil }, nil
 }

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
-
 	"github.com/lispy/lispy/internal/paste"
 	"github.com/lispy/lispy/lisp"
 )
@@ -39,7 +37,7 @@ type keyClaims struct {
 
 func (c *keyClaims) holder(key string, proof []lisp.Frame) *Keyholder {
 	return &Keyholder{
-		ID: c.Subject, Key: key, Proof: proof, GrantedAt: c.IssuedAt.UTC(), ExpiresAt: c.ExpiresAt.UTC(),
+		ID: c.Subject, Key: key, Proof: proof, GrantedAt: c.issuedAt(), ExpiresAt: c.expiresAt(),
 		KeyID: c.ID, Issuer: c.Issuer, Target: c.Target, Evidence: c.Evidence, Outcome: c.Outcome, Identity: c.Identity,
 	}
 }
@@ -49,10 +47,10 @@ func tracebackDigest(frames []lisp.Frame) string { return digestOf([]byte(writeF
 // Verify checks a key's signature, expiry and standing in the ledger. The key
 // may stand in other text; if that is a printed keyholder, its fields are checked too.
 func (g *Gate) Verify(ctx context.Context, key []byte) (*Keyholder, error) {
-	return g.verify(ctx, func(verifier jwt.Keyfunc) (*Keyholder, error) { return verifySaved(key, verifier) })
+	return g.verify(ctx, func(keysFor verifier) (*Keyholder, error) { return verifySaved(key, keysFor) })
 }
 
-func (g *Gate) verify(ctx context.Context, checkToken func(jwt.Keyfunc) (*Keyholder, error)) (*Keyholder, error) {
+func (g *Gate) verify(ctx context.Context, checkToken func(verifier) (*Keyholder, error)) (*Keyholder, error) {
 	s, err := g.current()
 	if err != nil {
 		return nil, err
@@ -66,11 +64,11 @@ func (g *Gate) verify(ctx context.Context, checkToken func(jwt.Keyfunc) (*Keyhol
 
 // VerifyOffline checks a key against a gate's JWKS. It cannot know of a revocation; see ReadRevocations.
 func VerifyOffline(jwks, key []byte) (*Keyholder, error) {
-	verifier, err := jwksVerifier(jwks)
+	keysFor, err := jwksVerifier(jwks)
 	if err != nil {
 		return nil, err
 	}
-	return verifySaved(key, verifier)
+	return verifySaved(key, keysFor)
 }
 
 func (g *Gate) checkLedger(ctx context.Context, holder *Keyholder) error {
@@ -84,7 +82,7 @@ func (g *Gate) checkLedger(ctx context.Context, holder *Keyholder) error {
 	return g.checkStanding(ctx, holder.ID)
 }
 
-func verifySaved(saved []byte, verifier jwt.Keyfunc) (*Keyholder, error) {
+func verifySaved(saved []byte, keysFor verifier) (*Keyholder, error) {
 	lines, err := savedLines(saved)
 	if err != nil {
 		return nil, err
@@ -99,35 +97,35 @@ func verifySaved(saved []byte, verifier jwt.Keyfunc) (*Keyholder, error) {
 			if err != nil {
 				return nil, err
 			}
-			return verifyValue(lisp.Unmetered{}, v, verifier)
+			return verifyValue(lisp.Unmetered{}, v, keysFor)
 		}
 	}
-	c, err := verifyKey(token, verifier)
+	c, err := verifyKey(token, keysFor)
 	if err != nil {
 		return nil, err
 	}
 	return c.holder(token, nil), nil
 }
 
-func verifyKey(token string, verifier jwt.Keyfunc) (*keyClaims, error) {
+func verifyKey(token string, keysFor verifier) (*keyClaims, error) {
 	c := new(keyClaims)
-	if err := verifyToken(token, keyKind, c, verifier); err != nil {
+	if err := verifyToken(token, keyKind, c, keysFor); err != nil {
 		return nil, err
 	}
 	if c.expired() {
-		return nil, Refuse(Expired, "the key expired at %s; earn a new one", c.ExpiresAt.UTC().Format(time.RFC3339))
+		return nil, Refuse(Expired, "the key expired at %s; earn a new one", c.expiresAt().Format(time.RFC3339))
 	}
 	return c, nil
 }
 
-func verifyValue(meter lisp.Meter, v lisp.Value, verifier jwt.Keyfunc) (*Keyholder, error) {
+func verifyValue(meter lisp.Meter, v lisp.Value, keysFor verifier) (*Keyholder, error) {
 	const longestKey = 4096
 	key := field(v, "key").Car().Text()
 	frames, err := lisp.Frames(meter, field(v, "proof").Car())
 	if err != nil || key == "" || len(key) > longestKey {
 		return nil, Refuse(Malformed, "%s is no keyholder", lisp.Brief(v))
 	}
-	c, err := verifyKey(key, verifier)
+	c, err := verifyKey(key, keysFor)
 	if err != nil {
 		return nil, err
 	}

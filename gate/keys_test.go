@@ -34,8 +34,8 @@ func TestEvidenceFromAKeyholderGetsTheirKey(t *testing.T) {
 func TestARevocationHoldsInAnyLetterCase(t *testing.T) {
 	eachGate(t, gate.Policy{}, func(t *testing.T, g *gate.Gate) {
 		ctx, key, open := t.Context(), earn(t, g, "Zoë Straße"), prove(t, g, "ZOE\u0308 STRASSE")
-		check(t, g.Revoke(ctx, "zoë straße"))
-		check(t, g.Revoke(ctx, "ZOË STRASSE"))
+		check(t, g.Revoke(ctx, "zoë straße", ""))
+		check(t, g.Revoke(ctx, "ZOË STRASSE", ""))
 		_, asked := g.Challenge(ctx, "Zoë straße")
 		_, sent := g.Submit(ctx, "ZOE\u0308 STRASSE", []byte(open))
 		_, verified := g.Verify(ctx, key)
@@ -46,7 +46,7 @@ func TestARevocationHoldsInAnyLetterCase(t *testing.T) {
 		if tally := must(g.Tally(ctx)); tally.Keys["revoked"] != 1 || tally.RevokedCandidates != 1 {
 			t.Errorf("the tally is %+v", tally)
 		}
-		check(t, g.Lift(ctx, "Zoë Straße"))
+		check(t, g.Lift(ctx, "Zoë Straße", ""))
 		must(g.Verify(ctx, key))
 	})
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/lispy/lispy/internal/text"
 )
 
-// A Language is what the gate needs to know about one kind of target. The root
-// package supplies LisPy, and package python Python.
+// A Language is what the gate needs to know about one kind of target. Package
+// lisplang has LisPy, and package python Python.
 //
 // A method that judges returns a *Refusal. Any other error means that it could not judge.
 type Language interface {
@@ -32,10 +32,13 @@ type Language interface {
 	// Match refuses as SignatureMismatch a parsed traceback that is not the
 	// signature, which is the Failure of a Run.
 	Match(ctx context.Context, target *Target, signature, claimed *Traceback) error
+	// External is nil if targets run in this process, and are only the sources that List gives.
+	External() External
 }
 
-// A folderLanguage is a Language whose targets are whole folders, data included, and run in another program.
-type folderLanguage interface {
+// An External runs targets in another program. They are whole folders, data included, and
+// can reach the clock, chance and the machine, so that two runs which agree prove little.
+type External interface {
 	// LatestWitness is the version that a newly pinned target gets.
 	LatestWitness() int
 	// Prepare completes the invocation of a target that has no files yet. Its root is a folder of a repository.
@@ -46,6 +49,8 @@ type folderLanguage interface {
 	ListAll(root fs.FS, entry string) ([]string, error)
 	// Ready says at once what the target lacks to run here, or returns nil.
 	Ready(ctx context.Context, target *Target) error
+	// Probe runs a target under varied conditions, and refuses one whose outcome depends on them.
+	Probe(ctx context.Context, target *Target, policy Policy) (*Probed, error)
 }
 
 // Run is how one run of a target ended.
@@ -60,7 +65,7 @@ type Run struct {
 	// Runtime names the interpreter and then each package, with their versions and with commas between them.
 	Runtime  string
 	Coverage Coverage
-	// Fingerprint is a Prober's digest of the run. Unlike the witness, it is not folded over the nonce.
+	// Fingerprint is an External's digest of the run. Unlike the witness, it is not folded over the nonce.
 	Fingerprint string
 }
 
@@ -75,14 +80,7 @@ type Coverage struct {
 	Percent int `json:"percent,omitempty"`
 }
 
-// A Prober is a Language whose targets can reach the clock, chance or the machine,
-// so that two runs which agree prove little.
-type Prober interface {
-	// Probe runs a target under varied conditions, and refuses one whose outcome depends on them.
-	Probe(ctx context.Context, target *Target, policy Policy) (*Probed, error)
-}
-
-// Probed is what a Prober has found.
+// Probed is what Probe has found.
 type Probed struct {
 	// Run is a run outside a proof, whose witness leaves out Unstable.
 	Run *Run

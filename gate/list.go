@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/golang-jwt/jwt/v5"
 )
 
 // A Query selects records or keys. The zero Query selects all.
@@ -26,18 +24,13 @@ func (q Query) selects(r Record) bool {
 	return (q.Candidate == "" || r.Candidate == q.Candidate) && (len(q.Events) == 0 || slices.Contains(q.Events, r.Event)) && !r.At.Before(q.Since)
 }
 
-// Records visits the ledger, oldest first.
-func (g *Gate) Records(ctx context.Context, visit func(Record) error) error {
-	return g.ledger.Each(ctx, visit)
-}
-
 var errLimitReached = errors.New("the limit is reached")
 
 // FindRecords visits the selected records, oldest first, holding only a few at a time.
 // If the limit leaves some out, next is the After of a query for the rest; otherwise it is 0.
 func (g *Gate) FindRecords(ctx context.Context, q Query, visit func(Record) error) (next int64, err error) {
 	visited := 0
-	err = g.find(ctx, q, func(position int64, r Record) error {
+	err = g.ledger.Find(ctx, q, func(position int64, r Record) error {
 		if visited++; q.Limit > 0 && visited > q.Limit {
 			return errLimitReached
 		}
@@ -48,19 +41,6 @@ func (g *Gate) FindRecords(ctx context.Context, q Query, visit func(Record) erro
 		return next, nil
 	}
 	return 0, err
-}
-
-func (g *Gate) find(ctx context.Context, q Query, visit func(int64, Record) error) error {
-	if indexed, ok := g.ledger.(finder); ok {
-		return indexed.Find(ctx, q, visit)
-	}
-	var position int64
-	return g.ledger.Each(ctx, func(r Record) error {
-		if position++; position <= q.After || !q.selects(r) {
-			return nil
-		}
-		return visit(position, r)
-	})
 }
 
 // A Standing is a key in the ledger, and what has become of it.
@@ -75,17 +55,7 @@ const (
 	statusCompromised = "compromised"
 )
 
-// Keys returns every key that the gate has granted, oldest first. FindKeys does not hold them all at once.
-func (g *Gate) Keys(ctx context.Context) ([]Standing, error) {
-	keys := []Standing{}
-	_, err := g.FindKeys(ctx, Query{}, func(key Standing) error {
-		keys = append(keys, key)
-		return nil
-	})
-	return keys, err
-}
-
-// FindKeys is FindRecords for the keys that the gate has granted.
+// FindKeys visits the keys that the gate has granted, oldest first. The query and next are as for FindRecords.
 func (g *Gate) FindKeys(ctx context.Context, q Query, visit func(Standing) error) (next int64, err error) {
 	s, err := g.current()
 	if err != nil {
@@ -98,16 +68,15 @@ func (g *Gate) FindKeys(ctx context.Context, q Query, visit func(Standing) error
 	q.Events, q.Brief = []Event{EventGrant}, true
 	return g.FindRecords(ctx, q, func(r Record) error {
 		c := new(keyClaims)
-		token, err := parseToken(r.Key, keyKind, c)
-		if err != nil {
+		if readToken(r.Key, keyKind, c) != nil {
 			return fmt.Errorf("the ledger is damaged: the key %q does not read", r.KeyID)
 		}
-		return visit(Standing{Keyholder: *c.holder(r.Key, nil), Status: statusOf(token, c, s.signer(), revoked.Has(c.Subject))})
+		return visit(Standing{Keyholder: *c.holder(r.Key, nil), Status: statusOf(c, s.signer(), revoked.Has(c.Subject))})
 	})
 }
 
-func statusOf(token *jwt.Token, c *keyClaims, keys *signer, isRevoked bool) string {
-	switch _, err := keys.pairFor(token); {
+func statusOf(c *keyClaims, keys *signer, isRevoked bool) string {
+	switch _, err := keys.pairFor(c); {
 	case isRevoked:
 		return string(Revoked)
 	case c.expired():

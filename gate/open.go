@@ -113,8 +113,8 @@ func (f *folder) furnish(ctx context.Context, keys secret) (Ledger, error) {
 		return nil, err
 	}
 	ledger, err := f.storage(f.dir, true)
-	if durable, ok := ledger.(durableLedger); ok && err == nil {
-		if err := durable.Bind(ctx, newSigner(keys).issuer, func(string) bool { return true }); err != nil {
+	if err == nil {
+		if err := ledger.Bind(ctx, newSigner(keys).issuer, func(string) bool { return true }); err != nil {
 			return nil, errors.Join(err, ledger.Close())
 		}
 	}
@@ -146,11 +146,7 @@ func Open(dir string, storage Storage, languages ...Language) (*Gate, error) {
 // bind checks that the ledger is this gate's, and migrates a gate of an earlier format:
 // first the ledger, then the settings. Each step is atomic, and the next Open takes up where one stopped.
 func (g *Gate) bind(ctx context.Context, s *state) error {
-	durable, ok := g.ledger.(durableLedger)
-	if !ok {
-		return nil
-	}
-	err := durable.Bind(ctx, s.signer().issuer, func(key string) bool {
+	err := g.ledger.Bind(ctx, s.signer().issuer, func(key string) bool {
 		if key == "" {
 			return s.settings.Format == 1 // there is nothing to go by
 		}
@@ -159,10 +155,10 @@ func (g *Gate) bind(ctx context.Context, s *state) error {
 	if err != nil {
 		return err
 	}
-	if recorded, err := durable.HasChanges(ctx, s.lastChanges()); err != nil || recorded && s.settings.Format == folderFormat {
+	if recorded, err := g.ledger.HasChanges(ctx, s.lastChanges()); err != nil || recorded && s.settings.Format == folderFormat {
 		return err
 	}
-	return durable.Exclusively(ctx, func() ([]Record, error) {
+	return g.ledger.Exclusively(ctx, func() ([]Record, error) {
 		s, err := g.current() // another process may have changed it meanwhile
 		if err != nil {
 			return nil, err

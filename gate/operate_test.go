@@ -104,7 +104,7 @@ func TestAChangeOfPolicyKeepsKeysAndChallenges(t *testing.T) {
 				t.Errorf("the source %s gave %v", source, err)
 			}
 		}
-		check(t, g.RetargetWith(ctx, pin(gatetest.Files("main.lisp", "1")), succeed))
+		check(t, g.Retarget(ctx, pin(gatetest.Files("main.lisp", "1")), succeed))
 		must(g.Verify(ctx, key))
 		if got := eventsOf(t, g); got != "grant ada, policy, grant bo, grant cy, policy, retarget" || g.Policy().Require != gate.ByTraceback {
 			t.Errorf("the ledger has %s, and the policy is %+v", got, g.Policy())
@@ -178,7 +178,7 @@ func TestEveryBackupOfAGateInUseIsWhole(t *testing.T) {
 		backup := filepath.Join(t.TempDir(), "new", "backup")
 		check(t, operator.Backup(ctx, backup))
 		copied := reopen(t, backup)
-		for _, key := range must(copied.Keys(ctx)) {
+		for _, key := range gatetest.Keys(t, copied) {
 			before = append(before, []byte(key.Key))
 		}
 		for _, key := range before {
@@ -205,7 +205,7 @@ func TestPruningDropsOnlyOldRefusalsAndUnusedTargets(t *testing.T) {
 	g, dir := gatetest.Init(t, pin(original), gate.Policy{})
 	ctx, key := t.Context(), earn(t, g, "ada")
 	_, _ = g.Submit(ctx, "eve", []byte("junk"))
-	check(t, errors.Join(g.Revoke(ctx, "eve"), g.Retarget(ctx, pin(original))))
+	check(t, errors.Join(g.Revoke(ctx, "eve", ""), g.Retarget(ctx, pin(original), nil)))
 	if got := must(g.Prune(ctx, time.Now().Add(-time.Hour))); got != (gate.Pruned{Targets: 1}) {
 		t.Errorf("the first pruning dropped %+v", got)
 	}
@@ -228,7 +228,7 @@ func TestQueries(t *testing.T) {
 			group.Go(func() { must(g.GrantByRunning(t.Context(), fmt.Sprint("member", i%3))) })
 		}
 		group.Wait()
-		check(t, g.SetRevoked(t.Context(), "member1", true, "a reason"))
+		check(t, g.Revoke(t.Context(), "member1", "a reason"))
 		for _, c := range []struct {
 			q           gate.Query
 			keys, pages int
@@ -257,7 +257,7 @@ func TestSignedRevocations(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, g, other := t.Context(), must(gate.New(pin(original), gate.Policy{})), must(gate.New(pin(original), gate.Policy{}))
 		ada, eve := must(g.GrantByRunning(ctx, "ada")), must(g.GrantByRunning(ctx, "eve"))
-		check(t, errors.Join(g.Revoke(ctx, "ada"), g.Revoke(ctx, "eve"), g.Lift(ctx, "ada")))
+		check(t, errors.Join(g.Revoke(ctx, "ada", ""), g.Revoke(ctx, "eve", ""), g.Lift(ctx, "ada", "")))
 		jwks, signed := must(g.JWKS()), must(g.SignRevocations(ctx))
 		list := must(gate.ReadRevocations(jwks, []byte(`{"ok":true,"revocations":"`+signed+`"}`)))
 		check(t, list.Check(ada))

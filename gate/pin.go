@@ -92,16 +92,16 @@ func repositoryOf(root fs.FS) (*git.Folder, error) {
 
 // prepare has a language complete the invocation.
 func (t *Target) prepare(root fs.FS, repository *git.Folder) error {
-	whole, isWhole := t.language.(folderLanguage)
+	external := t.language.External()
 	switch {
-	case !isWhole && (t.Module+t.Call+t.Stdin != "" || len(t.Packages) > 0):
+	case external == nil && (t.Module+t.Call+t.Stdin != "" || len(t.Packages) > 0):
 		return errors.New("a module, a call, standard input and packages are for a Python target")
-	case !isWhole:
+	case external == nil:
 		return nil
 	case repository == nil || repository.Prefix == "":
-		return whole.Prepare(t, root, ".")
+		return external.Prepare(t, root, ".")
 	}
-	return whole.Prepare(t, files.Dir(repository.Top), repository.Prefix)
+	return external.Prepare(t, files.Dir(repository.Top), repository.Prefix)
 }
 
 // A pinner copies the files of one target.
@@ -210,8 +210,8 @@ func (p *pinner) take(stored string, data []byte) (_ []byte, keep bool) {
 }
 
 func (p *pinner) isData(name string) bool {
-	whole, ok := p.language.(folderLanguage)
-	return ok && p.Witness > 1 && name != p.Entry && whole.IsData(name)
+	external := p.language.External()
+	return external != nil && p.Witness > 1 && name != p.Entry && external.IsData(name)
 }
 
 // settleCommit keeps the commit only if a clean clone of it has exactly the pinned files.
@@ -219,7 +219,7 @@ func (p *pinner) settleCommit() {
 	if p.repository == nil {
 		return
 	}
-	if _, isWhole := p.language.(folderLanguage); isWhole && p.committed != nil {
+	if p.language.External() != nil && p.committed != nil {
 		for name := range p.committed.Files {
 			if !p.tracked.Has(name) && !p.excluded.Match(name, false) {
 				p.uncommitted = append(p.uncommitted, name)

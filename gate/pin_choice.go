@@ -22,8 +22,8 @@ func (p *pinner) choose() (names []string, err error) {
 			return nil, remedy.Errorf(remedy.Exclude, "the submodule %s is not checked out; run `%s`, or leave it out", absent[0], updateSubmodules)
 		}
 	}
-	whole, isWhole := p.language.(folderLanguage)
-	if !isWhole {
+	external := p.language.External()
+	if external == nil {
 		return p.chooseSources()
 	}
 	if p.tracked != nil {
@@ -35,7 +35,7 @@ func (p *pinner) choose() (names []string, err error) {
 		names = append(names, p.Entry)
 	}
 	if len(p.Include) > 0 || p.StateDir != "" {
-		all, err := whole.ListAll(p.checkout.Root, p.Entry)
+		all, err := external.ListAll(p.checkout.Root, p.Entry)
 		if err != nil {
 			return nil, err
 		}

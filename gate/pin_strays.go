@@ -26,8 +26,8 @@ type strays struct {
 
 func (p *pinner) findStrays() *strays {
 	list := p.language.List
-	if whole, isWhole := p.language.(folderLanguage); isWhole {
-		list = whole.ListAll
+	if external := p.language.External(); external != nil {
+		list = external.ListAll
 	}
 	names, _ := list(p.checkout.Root, p.Entry) // of too many files, those that were listed will do
 	gates := map[string]bool{}

@@ -96,7 +96,7 @@ func TestWarningsAboutThePin(t *testing.T) {
 		"lib/a.lisp is a link; rename or replace those fil": {Root: lispy.Dir(committed(t, files("main.lisp", main, "lib/b.lisp", ""), "lib/a.lisp", "b.lisp"))},
 	} {
 		g := must(gate.New(nil, gate.Policy{}))
-		check(t, g.Retarget(t.Context(), pin(root)))
+		check(t, g.Retarget(t.Context(), pin(root), nil))
 		if got := fmt.Sprint(must(g.Assess(t.Context())).Warnings); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}

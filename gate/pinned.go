@@ -70,7 +70,7 @@ func (p *pinned) assessed() Assessment {
 }
 
 func (t *Target) gains() (gains []string) {
-	_, isWhole := t.language.(folderLanguage)
+	isWhole := t.language.External() != nil
 	switch latest := latestWitnessOf(t.language); {
 	case t.Witness < latest && isWhole:
 		gains = append(gains, fmt.Sprintf("witness %d, which covers returned values, attributes, items and every loop; "+
@@ -144,10 +144,10 @@ func (p *Probed) run() *Run {
 	return p.Run
 }
 
-// probe leaves the work to a Prober. For any other language, two runs must agree.
+// probe leaves the work to an External. For any other language, two runs must agree.
 func probe(ctx context.Context, t *Target, policy Policy) (*Probed, error) {
-	if prober, ok := t.language.(Prober); ok && t.Witness > 1 {
-		return prober.Probe(ctx, t.leavingOut(nil), policy)
+	if external := t.language.External(); external != nil && t.Witness > 1 {
+		return external.Probe(ctx, t.leavingOut(nil), policy)
 	}
 	first, err := t.language.Run(ctx, t, "")
 	if err != nil {

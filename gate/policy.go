@@ -115,7 +115,9 @@ func (g *Gate) ChangePolicy(ctx context.Context, edit func(*Policy)) error {
 
 func planPolicy(old Policy, edit func(*Policy)) (a amendment, err error) {
 	a.policy = old
-	edit(&a.policy)
+	if edit != nil {
+		edit(&a.policy)
+	}
 	if a.policy, err = a.policy.withDefaults(); a.policy != old {
 		a.records = []Record{changeRecord(EventPolicy, a.policy.differenceFrom(old))}
 	}
@@ -123,12 +125,8 @@ func planPolicy(old Policy, edit func(*Policy)) (a amendment, err error) {
 }
 
 // Retarget pins a new version. Keys stay valid, and open challenges lapse.
-func (g *Gate) Retarget(ctx context.Context, target *Target) error {
-	return g.RetargetWith(ctx, target, func(*Policy) {})
-}
-
-// RetargetWith is Retarget and ChangePolicy in one step, for a target that ends otherwise than the last.
-func (g *Gate) RetargetWith(ctx context.Context, target *Target, edit func(*Policy)) error {
+// Edit, unless it is nil, changes the policy in the same step, for a target that ends otherwise than the last.
+func (g *Gate) Retarget(ctx context.Context, target *Target, edit func(*Policy)) error {
 	return g.amend(ctx, func(s *state) (amendment, error) {
 		a, err := planPolicy(s.policy, edit)
 		if err == nil {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 
-	"github.com/golang-jwt/jwt/v5"
-
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/lisp"
@@ -36,7 +34,7 @@ func (p forPrograms) Submit(ctx context.Context, id string, pasted []byte) (buil
 }
 
 func (p forPrograms) Verify(ctx context.Context, meter lisp.Meter, v lisp.Value) error {
-	_, err := p.gate.verify(ctx, func(verifier jwt.Keyfunc) (*Keyholder, error) { return verifyValue(meter, v, verifier) })
+	_, err := p.gate.verify(ctx, func(keysFor verifier) (*Keyholder, error) { return verifyValue(meter, v, keysFor) })
 	return err
 }
 

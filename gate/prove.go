@@ -55,7 +55,7 @@ func ReadChallenge(saved []byte) (*Assignment, error) {
 	c.Witness = cmp.Or(c.Witness, 1)
 	return &Assignment{
 		Invocation: c.Invocation, Candidate: c.Subject, Language: c.Language, Digest: c.Target, Source: c.Source,
-		ExpiresAt: c.ExpiresAt.UTC(), token: token, claims: c,
+		ExpiresAt: c.expiresAt(), token: token, claims: c,
 	}, nil
 }
 

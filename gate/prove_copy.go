@@ -96,17 +96,17 @@ func (a *Assignment) stateBelow(root fs.FS) (fs.FS, error) {
 // listings returns the ways to list a candidate's checkout, the one with the fewest stray files first.
 func (p *pinner) listings() (all []func() ([]string, error)) {
 	root := p.checkout.Root
-	whole, isWhole := p.language.(folderLanguage)
-	if isWhole && p.committed != nil {
+	external := p.language.External()
+	if external != nil && p.committed != nil {
 		all = append(all, func() ([]string, error) { return p.committed.Names(), nil })
 	}
 	all = append(all, p.choose)
-	if !isWhole {
+	if external == nil {
 		return append(all, func() ([]string, error) { return p.language.List(root, p.Entry) })
 	}
 	everything := files.Walker{Lenient: true, Skip: func(name string, _ bool) bool { return path.Base(name) == ".git" }}
 	return append(all,
-		func() ([]string, error) { return whole.ListAll(root, p.Entry) },
+		func() ([]string, error) { return external.ListAll(root, p.Entry) },
 		func() ([]string, error) { return everything.Walk(root) })
 }
 

@@ -108,7 +108,7 @@ func replayTarget(ctx context.Context, p *pinned, c *challenge, claimed result) 
 		return run, nil
 	}
 	first, err := run()
-	_, varies := t.language.(Prober)
+	varies := t.language.External() != nil
 	switch s := p.studied(); {
 	case err != nil:
 		return nil, err
@@ -131,11 +131,9 @@ func (g *Gate) recall(ctx context.Context, keyID string) (*replay, error) {
 	if r := g.replays.find(keyID); r != nil {
 		return r, nil
 	}
-	if durable, ok := g.ledger.(durableLedger); ok {
-		kept, err := durable.Replay(ctx, keyID)
-		if r := new(replay); err != nil || json.Unmarshal([]byte(kept), r) == nil && len(r.Results) > 0 {
-			return r, err
-		}
+	kept, err := g.ledger.Replay(ctx, keyID)
+	if r := new(replay); err != nil || json.Unmarshal([]byte(kept), r) == nil && len(r.Results) > 0 {
+		return r, err
 	}
 	grant, _, err := g.ledger.Grant(ctx, keyID)
 	if earned, _ := findProof(grant.Evidence); earned != nil {
@@ -147,15 +145,14 @@ func (g *Gate) recall(ctx context.Context, keyID string) (*replay, error) {
 // remember also tells other processes of a replay that no grant will stand for.
 func (g *Gate) remember(ctx context.Context, c *challenge, r *replay, refuted bool) error {
 	g.replays.keep(c.keyID(), r)
-	durable, ok := g.ledger.(durableLedger)
-	if !ok || !refuted {
+	if !refuted {
 		return nil
 	}
 	encoded, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	return durable.KeepReplay(ctx, c.keyID(), string(encoded), c.ExpiresAt.Add(time.Minute))
+	return g.ledger.KeepReplay(ctx, c.keyID(), string(encoded), c.expiresAt().Add(time.Minute))
 }
 
 // replays has a gate's latest replays, and a lock for each challenge that is being judged.

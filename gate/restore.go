@@ -70,7 +70,7 @@ func Restore(ctx context.Context, r Restoration, storage Storage, languages ...L
 		if plan.list, err = plan.readList(r.Revocations); err != nil {
 			return restored, err
 		}
-		restored.ListedAt = plan.list.IssuedAt.UTC()
+		restored.ListedAt = plan.list.issuedAt()
 	}
 	if restored.KeptLedger = live.ledger != nil; !restored.KeptLedger && plan.list == nil && !r.WithoutRevocations {
 		return restored, remedy.Errorf(remedy.Revocations, "%s has no ledger that says who was revoked since the backup, "+
@@ -103,7 +103,7 @@ func (r *restorer) readList(saved []byte) (*revocationClaims, error) {
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return nil, errors.New(refusal.Message)
 	}
-	if r.live.ledger == nil && list.IssuedAt.Add(clockSkew).Before(r.stored.settings.BackedUpAt) {
+	if r.live.ledger == nil && list.issuedAt().Add(clockSkew).Before(r.stored.settings.BackedUpAt) {
 		return nil, remedy.Errorf(remedy.Revocations, "the list is older than the backup, and so says nothing of the time since; give a later one")
 	}
 	return list, nil
@@ -155,11 +155,7 @@ func (r *restorer) secret(ctx context.Context) (secret, error) {
 
 // write makes the restored gate in an empty folder.
 func (r *restorer) write(ctx context.Context, to *folder) (err error) {
-	from, err := r.backup.needDurable("restoring")
-	if err != nil {
-		return err
-	}
-	if err := r.backup.copyTo(ctx, from, to, time.Time{}); err != nil {
+	if err := r.backup.copyTo(ctx, to, time.Time{}); err != nil {
 		return err
 	}
 	keys, err := r.secret(ctx)
@@ -175,11 +171,11 @@ func (r *restorer) write(ctx context.Context, to *folder) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(r.carryOver(ctx, ledger.(durableLedger)), ledger.Close())
+	return errors.Join(r.carryOver(ctx, ledger), ledger.Close())
 }
 
 // carryOver gives a ledger the grants and the revocations of the backup that it lacks, and the revocations of the list.
-func (r *restorer) carryOver(ctx context.Context, to durableLedger) error {
+func (r *restorer) carryOver(ctx context.Context, to Ledger) error {
 	q := Query{Events: []Event{EventGrant, EventRevoke, EventLift}, Brief: true}
 	has, lacks := map[Record]bool{}, []Record(nil)
 	identify := func(record Record) Record {

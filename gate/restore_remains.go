@@ -15,8 +15,8 @@ import (
 // remains are the parts of a gate that are whole.
 type remains struct {
 	*folder
-	signer *signer       // nil if the secret is lost
-	ledger durableLedger // nil if that is lost, or is only a backup's
+	signer *signer // nil if the secret is lost
+	ledger Ledger  // nil if that is lost, or is only a backup's
 }
 
 // salvage refuses a folder that holds another gate, or something else.
@@ -45,12 +45,12 @@ func salvage(ctx context.Context, f *folder, backup *Gate) (*remains, error) {
 		}
 	}
 	ledger, err := f.storage(f.dir, false)
-	if durable, ok := ledger.(durableLedger); ok && err == nil {
-		if err = durable.Bind(ctx, issuer, func(string) bool { return live.signer != nil }); err == nil {
-			err = durable.Find(ctx, Query{}, func(int64, Record) error { return nil })
+	if err == nil {
+		if err = ledger.Bind(ctx, issuer, func(string) bool { return live.signer != nil }); err == nil {
+			err = ledger.Find(ctx, Query{}, func(int64, Record) error { return nil })
 		}
 		if err == nil {
-			live.ledger = durable
+			live.ledger = ledger
 			return live, nil
 		}
 		err = errors.Join(err, ledger.Close())

@@ -40,7 +40,7 @@ func TestRestoringUndoesNoRevocationOrCompromise(t *testing.T) {
 			g, dir := gatetest.Init(t, pin(original), gate.Policy{})
 			r := gate.Restoration{Backup: filepath.Join(home, "backup"), Dir: dir}
 			early := earn(t, g, "ada")
-			check(t, errors.Join(g.Revoke(ctx, "mal"), g.Backup(ctx, r.Backup), g.Revoke(ctx, "eve"), g.Rotate(ctx, false), g.Rotate(ctx, true)))
+			check(t, errors.Join(g.Revoke(ctx, "mal", ""), g.Backup(ctx, r.Backup), g.Revoke(ctx, "eve", ""), g.Rotate(ctx, false), g.Rotate(ctx, true)))
 			list := []byte(must(g.SignRevocations(ctx)))
 			check(t, errors.Join(g.ChangePolicy(ctx, func(p *gate.Policy) { p.Require = gate.ByTraceback }), g.Close()))
 			for file := range strings.FieldsSeq(c.lost) {
@@ -91,7 +91,7 @@ func TestABackupMintsNothing(t *testing.T) {
 	_, sent := backup.Submit(ctx, "bo", []byte(proof))
 	_, ran := backup.GrantByRunning(ctx, "bo")
 	_, signed := backup.SignRevocations(ctx)
-	for i, err := range []error{asked, sent, ran, signed, backup.Rotate(ctx, false), backup.Lift(ctx, "eve"), backup.Health(ctx)} {
+	for i, err := range []error{asked, sent, ran, signed, backup.Rotate(ctx, false), backup.Lift(ctx, "eve", ""), backup.Health(ctx)} {
 		if !errors.Is(err, gate.ErrBackup) {
 			t.Errorf("%d: got %v", i, err)
 		}

@@ -12,13 +12,17 @@ import (
 )
 
 // Revoke makes a candidate's keys fail Verify, and gives them no more, until Lift. It holds for the id in any letter case.
-func (g *Gate) Revoke(ctx context.Context, id string) error { return g.SetRevoked(ctx, id, true, "") }
+// The ledger keeps the reason, which may be empty, and no candidate is shown it.
+func (g *Gate) Revoke(ctx context.Context, id, reason string) error {
+	return g.recordStanding(ctx, EventRevoke, id, reason)
+}
 
 // Lift undoes Revoke.
-func (g *Gate) Lift(ctx context.Context, id string) error { return g.SetRevoked(ctx, id, false, "") }
+func (g *Gate) Lift(ctx context.Context, id, reason string) error {
+	return g.recordStanding(ctx, EventLift, id, reason)
+}
 
-// SetRevoked is Revoke or Lift with a reason. The ledger keeps the reason, and no candidate is shown it.
-func (g *Gate) SetRevoked(ctx context.Context, id string, revoked bool, reason string) error {
+func (g *Gate) recordStanding(ctx context.Context, event Event, id, reason string) error {
 	const longestReason = 2000
 	if err := CheckID(id); err != nil {
 		return err
@@ -30,13 +34,13 @@ func (g *Gate) SetRevoked(ctx context.Context, id string, revoked bool, reason s
 	if err := g.CheckLive(); err != nil {
 		return err
 	}
-	event, spellings := EventRevoke, []string{id}
-	if !revoked {
+	spellings := []string{id}
+	if event == EventLift {
 		all, err := g.revoked(ctx)
 		if err != nil {
 			return err
 		}
-		if event = EventLift; all.Has(id) {
+		if all.Has(id) {
 			spellings = all[standing.Fold(id)]
 		}
 	}
@@ -109,19 +113,19 @@ type Revocations struct {
 // ReadRevocations checks a signed list, however it was saved, against its gate's JWKS.
 // Its error is no Refusal, since a bad list says nothing about a key.
 func ReadRevocations(jwks, saved []byte) (*Revocations, error) {
-	verifier, err := jwksVerifier(jwks)
+	keysFor, err := jwksVerifier(jwks)
 	if err != nil {
 		return nil, err
 	}
 	c := new(revocationClaims)
 	token, err := savedToken(saved, revocationsKind)
 	if err == nil {
-		err = verifyToken(token, revocationsKind, c, verifier)
+		err = verifyToken(token, revocationsKind, c, keysFor)
 	}
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		return nil, errors.New(refusal.Message + ", and after a rotation get the key set again too")
 	}
-	return &Revocations{Issuer: c.Issuer, IssuedAt: c.IssuedAt.UTC(), ExpiresAt: c.ExpiresAt.UTC(), Revoked: c.Revoked}, err
+	return &Revocations{Issuer: c.Issuer, IssuedAt: c.issuedAt(), ExpiresAt: c.expiresAt(), Revoked: c.Revoked}, err
 }
 
 // Check refuses a keyholder who is on the list. It fails if the list has expired, or is another gate's.

@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/golang-jwt/jwt/v5"
 )
 
 // A secret is the signing keys, as a gate's folder stores them.
@@ -74,7 +72,7 @@ func newSigner(stored secret) *signer {
 	active := publicPair{Keys: s.keys.Public().(ed25519.PublicKey), Challenges: s.challenges.Public().(ed25519.PublicKey)}
 	s.pairs = append(slices.Clone(stored.Retired), active)
 	for i := range s.pairs {
-		s.pairs[i].id = jwkOf(s.pairs[i].Keys).ID
+		s.pairs[i].id = jwkOf(s.pairs[i].Keys).KeyID
 	}
 	s.issuer = cmp.Or(stored.Issuer, "lispy-gate:"+s.active().id)
 	return s
@@ -85,8 +83,8 @@ func (s *signer) active() publicPair { return s.pairs[len(s.pairs)-1] }
 var errCompromised = errors.New("the signing key is compromised")
 
 // pairFor returns the pair that a token names, or else the gate's first.
-func (s *signer) pairFor(token *jwt.Token) (publicPair, error) {
-	id, _ := token.Header["kid"].(string)
+func (s *signer) pairFor(c claims) (publicPair, error) {
+	id := c.base().signingKey
 	named := slices.IndexFunc(s.pairs, func(pair publicPair) bool { return pair.id == id })
 	if named < 0 && id != "" {
 		return publicPair{}, errors.New("the signing key is unknown")
@@ -98,14 +96,14 @@ func (s *signer) pairFor(token *jwt.Token) (publicPair, error) {
 	return pair, nil
 }
 
-func (s *signer) keyVerifier(token *jwt.Token) (any, error) {
-	pair, err := s.pairFor(token)
-	return pair.Keys, err
+func (s *signer) keyVerifier(c claims) ([]ed25519.PublicKey, error) {
+	pair, err := s.pairFor(c)
+	return []ed25519.PublicKey{pair.Keys}, err
 }
 
-func (s *signer) challengeVerifier(token *jwt.Token) (any, error) {
-	pair, err := s.pairFor(token)
-	return pair.Challenges, err
+func (s *signer) challengeVerifier(c claims) ([]ed25519.PublicKey, error) {
+	pair, err := s.pairFor(c)
+	return []ed25519.PublicKey{pair.Challenges}, err
 }
 
 // Rotate gives the gate a new signing key, and forgets the private half of the old one. The issuer stays.
@@ -172,18 +170,17 @@ func (s *signer) successions() (all []succession) {
 }
 
 // successorVerifier is keyVerifier for a list of revocations that a later signing key may have signed.
-func (s *signer) successorVerifier(token *jwt.Token) (any, error) {
-	id, _ := token.Header["kid"].(string)
-	if s.knows(id) {
-		return s.keyVerifier(token)
+func (s *signer) successorVerifier(c claims) ([]ed25519.PublicKey, error) {
+	if s.knows(c.base().signingKey) {
+		return s.keyVerifier(c)
 	}
 	key := s.active().Keys
-	for _, next := range token.Claims.(*revocationClaims).Successions {
+	for _, next := range c.(*revocationClaims).Successions {
 		if len(next.Key) == ed25519.PublicKeySize && ed25519.Verify(key, successorMessage(next.Key), next.Signature) {
 			key = next.Key
 		}
 	}
-	return key, nil
+	return []ed25519.PublicKey{key}, nil
 }
 
 // A SigningKey is one that a gate signs with, or once did.

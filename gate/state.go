@@ -105,28 +105,19 @@ func (g *Gate) amend(ctx context.Context, plan func(*state) (amendment, error)) 
 func (g *Gate) exclusively(ctx context.Context, work func(*state) ([]Record, error)) error {
 	g.amending.Lock()
 	defer g.amending.Unlock()
-	if durable, ok := g.ledger.(durableLedger); ok {
-		return durable.Exclusively(ctx, func() ([]Record, error) {
-			s, err := g.current()
-			if err != nil {
-				return nil, err
-			}
-			g.folder.removeDrafts()
-			records, err := work(s)
-			return append(s.lastChanges(), records...), err
-		})
-	}
-	s, err := g.current()
-	if err != nil {
-		return err
-	}
-	records, err := work(s)
-	for _, r := range records {
-		if err == nil {
-			_, err = g.ledger.Append(ctx, r)
+	return g.ledger.Exclusively(ctx, func() ([]Record, error) {
+		s, err := g.current()
+		if err != nil {
+			return nil, err
 		}
-	}
-	return err
+		var unrecorded []Record
+		if g.folder != nil {
+			g.folder.removeDrafts()
+			unrecorded = s.lastChanges()
+		}
+		records, err := work(s)
+		return append(unrecorded, records...), err
+	})
 }
 
 func (g *Gate) apply(old *state, a amendment) error {

@@ -186,7 +186,7 @@ func (h *hearing) checkChallenge(ctx context.Context, token string) (*challenge,
 	if _, earned, err := h.gate.ledger.Grant(ctx, c.keyID()); err != nil || earned {
 		return c, err
 	}
-	return nil, Refuse(Expired, "the challenge expired at %s; ask for a new one", c.ExpiresAt.UTC().Format(time.RFC3339))
+	return nil, Refuse(Expired, "the challenge expired at %s; ask for a new one", c.expiresAt().Format(time.RFC3339))
 }
 
 // wholeFailure returns the frames that a proof, which has passed, left out.

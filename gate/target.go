@@ -69,8 +69,8 @@ type Invocation struct {
 const LatestWitness = 2
 
 func latestWitnessOf(language Language) int {
-	if whole, ok := language.(folderLanguage); ok {
-		return whole.LatestWitness()
+	if external := language.External(); external != nil {
+		return external.LatestWitness()
 	}
 	return LatestWitness
 }

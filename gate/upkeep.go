@@ -11,17 +11,17 @@ import (
 	"github.com/lispy/lispy/internal/files"
 )
 
-func (g *Gate) needDurable(doing string) (durableLedger, error) {
-	if durable, ok := g.ledger.(durableLedger); ok {
-		return durable, nil
+func (g *Gate) needFolder(doing string) error {
+	if g.folder == nil {
+		return fmt.Errorf("%w: %s needs a gate in a folder, with the ledger of package ledger", errors.ErrUnsupported, doing)
 	}
-	return nil, fmt.Errorf("%w: %s needs a gate in a folder, with the ledger of package ledger", errors.ErrUnsupported, doing)
+	return nil
 }
 
 // Backup copies the gate, as it is at one moment, to a new or empty folder. That verifies and lists, until Restore puts it to use.
 // The copy is whole or absent, and has the secret. Others may use and change the gate meanwhile.
 func (g *Gate) Backup(ctx context.Context, dir string) error {
-	durable, err := g.needDurable("a backup")
+	err := g.needFolder("a backup")
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (g *Gate) Backup(ctx context.Context, dir string) error {
 		return fmt.Errorf("%s is inside the gate, and would be lost with it; name a folder elsewhere", dir)
 	}
 	err = publish(dir, func(draft string) error {
-		return g.copyTo(ctx, durable, &folder{dir: draft, storage: g.folder.storage}, now())
+		return g.copyTo(ctx, &folder{dir: draft, storage: g.folder.storage}, now())
 	})
 	if err != nil {
 		return fmt.Errorf("cannot back up to %s: %w", dir, err)
@@ -47,7 +47,7 @@ func (g *Gate) Backup(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (g *Gate) copyTo(ctx context.Context, from durableLedger, to *folder, backedUpAt time.Time) (err error) {
+func (g *Gate) copyTo(ctx context.Context, to *folder, backedUpAt time.Time) (err error) {
 	s, err := g.current()
 	if err != nil {
 		return err
@@ -61,7 +61,7 @@ func (g *Gate) copyTo(ctx context.Context, from durableLedger, to *folder, backe
 	// once the state is the same before and after the last of them is read.
 	for before := (*state)(nil); before != s; {
 		before = s
-		if err := from.CopyTo(ctx, ledger); err != nil {
+		if err := g.ledger.CopyTo(ctx, ledger); err != nil {
 			return err
 		}
 		if s, err = g.current(); err != nil {
@@ -86,7 +86,7 @@ type Pruned struct {
 
 // Prune drops the refusals and faults before a time, and the copies of targets that are no longer pinned. It drops nothing else.
 func (g *Gate) Prune(ctx context.Context, before time.Time) (pruned Pruned, err error) {
-	durable, err := g.needDurable("pruning")
+	err = g.needFolder("pruning")
 	if err == nil {
 		err = g.CheckLive()
 	}
@@ -101,7 +101,7 @@ func (g *Gate) Prune(ctx context.Context, before time.Time) (pruned Pruned, err 
 		return []Record{changeRecord(EventPrune, "refusals before "+before.UTC().Format(time.RFC3339))}, err
 	})
 	if err == nil {
-		pruned.Refusals, err = durable.Prune(ctx, before)
+		pruned.Refusals, err = g.ledger.Prune(ctx, before)
 	}
 	return pruned, err
 }

@@ -81,7 +81,7 @@ func (v Value) Set(meter Meter, key, value Value) Value {
 	if slot := old.find(key); slot >= 0 {
 		return old.with(meter, slot, value)
 	}
-	b := NewDictBuilder(meter, 0)
+	b := NewDictBuilder(meter)
 	b.draft.startFrom(old)
 	b.draft.add(entry{key, value}, tagOf(key))
 	return b.Dict()
@@ -111,7 +111,7 @@ func (v Value) WithValues(meter Meter, values []Value) Value {
 		meter.Spend(len(values), 0)
 		return newSmallDict(meter, v.small().shape(), values[:v.Len()]).value()
 	}
-	b := NewDictBuilder(meter, len(values))
+	b := NewDictBuilder(meter)
 	for key := range v.Entries() {
 		b.Set(key, values[0])
 		values = values[1:]
@@ -141,7 +141,7 @@ func (v Value) Remove(meter Meter, key Value) Value {
 
 // without copies all but one of v's own keys.
 func (v Value) without(meter Meter, except Value) Value {
-	b := NewDictBuilder(meter, v.Len())
+	b := NewDictBuilder(meter)
 	for key, value := range v.Entries() {
 		if key != except {
 			b.Set(key, value)
@@ -163,8 +163,8 @@ type draft struct {
 	large  *largeDict // in place of those, once they are too few
 }
 
-// NewDictBuilder starts a dict. The second argument is not used.
-func NewDictBuilder(meter Meter, _ int) DictBuilder { return DictBuilder{&draft{meter: meter}} }
+// NewDictBuilder starts a dict.
+func NewDictBuilder(meter Meter) DictBuilder { return DictBuilder{&draft{meter: meter}} }
 
 // Get returns what has been set under key.
 func (b DictBuilder) Get(key Value) (Value, bool) {

@@ -121,7 +121,7 @@ func (p *jsonParser) array(depth int) (Value, error) {
 }
 
 func (p *jsonParser) object(depth int) (Value, error) {
-	object := NewDictBuilder(p.meter, 0)
+	object := NewDictBuilder(p.meter)
 	err := p.items(depth, "}", func() error {
 		keyAt := p.skipSpace()
 		if !p.accept(`"`) {

@@ -53,7 +53,7 @@ func anyValue(t *rapid.T, depth int, forJSON bool) lisp.Value {
 	if !forJSON {
 		return lisp.Cons(anyValue(t, depth-1, false), anyValue(t, depth-1, false))
 	}
-	d := lisp.NewDictBuilder(free, 0)
+	d := lisp.NewDictBuilder(free)
 	for _, key := range rapid.SliceOfN(rapid.String(), 0, 12).Draw(t, "keys") {
 		d.Set(lisp.String(key), anyValue(t, depth-1, true))
 	}
@@ -94,7 +94,7 @@ func TestBranchesOfADictDoNotSeeEachOthersKeys(t *testing.T) {
 		return d
 	}
 	for _, size := range []int{0, 15, 16, 17, 24, 700} {
-		trunk := grown(lisp.NewDictBuilder(free, 0).Dict(), 0, size)
+		trunk := grown(lisp.NewDictBuilder(free).Dict(), 0, size)
 		var branches [4]lisp.Value
 		var group sync.WaitGroup
 		for i := range branches {

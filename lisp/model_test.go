@@ -154,7 +154,7 @@ func TestDictsAgainstAModel(t *testing.T) {
 	}
 	eachSeed(t, 24, func(t *testing.T, r *rand.Rand) {
 		span, removals := []int{8, 30, 60, 200}[r.IntN(4)], r.IntN(6)
-		versions := []dictModel{{dict: lisp.NewDictBuilder(free, 0).Dict(), items: map[string]lisp.Value{}}}
+		versions := []dictModel{{dict: lisp.NewDictBuilder(free).Dict(), items: map[string]lisp.Value{}}}
 		for n := range span / 2 {
 			versions[0] = versions[0].set(keyOf(2*n), lisp.Nil())
 		}

@@ -65,7 +65,7 @@ func listFromWire(meter Meter, trees Value) (Value, error) {
 }
 
 func dictFromWire(meter Meter, entries Value) (Value, error) {
-	d := NewDictBuilder(meter, entries.Len())
+	d := NewDictBuilder(meter)
 	for tree := range entries.Items() {
 		entry, err := listFromWire(meter, tree)
 		if err != nil {

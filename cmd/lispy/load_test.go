@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate/lisplang"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/client"
@@ -114,7 +115,7 @@ func BenchmarkServedGate(b *testing.B) {
 		pestering.Wait()
 
 		g := must(gate.Open(filepath.Join(dir, ".lispy-gate"), ledger.SQLite, lisplang.Language()))
-		held := must(g.Keys(b.Context()))
+		held := gatetest.Keys(b, g)
 		if g.Close() != nil || len(held) != len(c.keys) || slices.ContainsFunc(held, func(k gate.Standing) bool { return c.keys[k.ID] != k.Key }) {
 			b.Errorf("%d keys were shown, and the ledger has %d, or others", len(c.keys), len(held))
 		}

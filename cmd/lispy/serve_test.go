@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate/lisplang"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
@@ -230,7 +231,7 @@ func wantKeys(t *testing.T, dir string, shown []string) {
 	g := must(gate.Open(dir, ledger.SQLite, lisplang.Language()))
 	defer func() { _ = g.Close() }()
 	held, rotations := map[string]bool{}, 0
-	for _, key := range must(g.Keys(t.Context())) {
+	for _, key := range gatetest.Keys(t, g) {
 		held[must(gate.VerifyOffline(must(g.JWKS()), []byte(key.Key))).Key] = true
 	}
 	for _, key := range shown {

@@ -15,7 +15,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/golang-jwt/jwt/v5"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/lispy/lispy/internal/testing/gatetest"
@@ -134,7 +133,7 @@ func TestTheWorkflowThatEarns(t *testing.T) {
 	tokens := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") == "Bearer the-jobs-token" && r.FormValue("api-version") != "" {
 			issued.Add(1)
-			fmt.Fprintf(w, `{"value":%q}`, issuer.Token(jwt.MapClaims{"aud": r.FormValue("audience"), "repository_owner_id": "65", "actor": "eve"}))
+			fmt.Fprintf(w, `{"value":%q}`, issuer.Token(map[string]any{"aud": r.FormValue("audience"), "repository_owner_id": "65", "actor": "eve"}))
 		}
 	}))
 	defer tokens.Close()

@@ -4,6 +4,8 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,8 +17,6 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate/lisplang"
-
-	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
@@ -134,7 +134,7 @@ func TestAHostileArchiveIsRefused(t *testing.T) {
 		}
 	}
 	Must(clientOf(t, g, api.TargetPath, saying(200, pack(entry{Header: tar.Header{Name: "./", Typeflag: tar.TypeDir}}, file("./main.lisp", main.contents), lib))).Earn(t.Context(), frugal))
-	if left := Must(os.ReadDir(scratch)); len(left) > 0 || len(Must(g.Keys(t.Context()))) != 1 {
+	if left := Must(os.ReadDir(scratch)); len(left) > 0 || len(gatetest.Keys(t, g)) != 1 {
 		t.Errorf("the files %v are left, or a proof was sent", left)
 	}
 }
@@ -142,10 +142,12 @@ func TestAHostileArchiveIsRefused(t *testing.T) {
 func TestAHostileChallengeIsRefused(t *testing.T) {
 	g := wellGate()
 	earnWith := func(candidate client.Candidate, claim string, value any) error {
-		claims := jwt.MapClaims{}
-		token, _, _ := jwt.NewParser().ParseUnverified(Must(g.Challenge(t.Context(), "ada")), claims)
+		claims := map[string]any{}
+		parts := strings.Split(Must(g.Challenge(t.Context(), "ada")), ".")
+		Must(0, json.Unmarshal(Must(base64.RawURLEncoding.DecodeString(parts[1])), &claims))
 		claims[claim] = value
-		_, err := clientOf(t, g, api.ChallengesPath, saying(200, `{"ok":true,"challenge":"`+Must(token.SigningString())+"."+strings.Repeat("A", 86)+`"}`)).Earn(t.Context(), candidate)
+		parts[1] = base64.RawURLEncoding.EncodeToString(Must(json.Marshal(claims)))
+		_, err := clientOf(t, g, api.ChallengesPath, saying(200, `{"ok":true,"challenge":"`+strings.Join(parts, ".")+`"}`)).Earn(t.Context(), candidate)
 		return err
 	}
 	for _, limit := range []string{"steps", "memory", "call_depth", "reader_depth", "source_bytes", "output_bytes"} {

@@ -46,7 +46,7 @@ func TestBothLedgersKeepTheSameRecords(t *testing.T) {
 				t.Errorf("found a grant that was never made: %v", err)
 			}
 			var got []gate.Record
-			err := l.Each(ctx, func(r gate.Record) error { got = append(got, r); return nil })
+			err := l.Find(ctx, gate.Query{}, func(_ int64, r gate.Record) error { got = append(got, r); return nil })
 			if err = errors.Join(err, l.Close()); err != nil || !slices.Equal(got, want) {
 				t.Errorf("got %+v, %v", got, err)
 			}

@@ -19,10 +19,6 @@ type row struct {
 	record   gate.Record
 }
 
-func (l ledger) Each(ctx context.Context, visit func(gate.Record) error) error {
-	return l.Find(ctx, gate.Query{}, func(_ int64, r gate.Record) error { return visit(r) })
-}
-
 func (l ledger) Find(ctx context.Context, q gate.Query, visit func(int64, gate.Record) error) error {
 	return l.eachPage(ctx, q, func(page []row) error {
 		for _, r := range page {

@@ -33,6 +33,8 @@ type language struct{}
 
 func (language) Name() string { return "lispy" }
 
+func (language) External() gate.External { return nil }
+
 func (language) List(root fs.FS, entry string) ([]string, error) {
 	if files.KindOf(entry) == files.Post {
 		return nil, fmt.Errorf("%s is a post, and a target is a source file; save its code as a .lisp file", entry)

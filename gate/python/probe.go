@@ -63,7 +63,7 @@ type trial struct {
 	job runJob
 }
 
-// Probe implements gate.Prober. What varies in the witness is left out of it, and
+// Probe implements gate.External. What varies in the witness is left out of it, and
 // named in a warning. What varies in the signature is refused, with its cause.
 func (r Runtime) Probe(ctx context.Context, target *gate.Target, policy gate.Policy) (*gate.Probed, error) {
 	p := prober{Runtime: r, target: target}

@@ -23,11 +23,6 @@ type Runtime struct {
 }
 
 var (
-	_ gate.Language = Runtime{}
-	_ gate.Prober   = Runtime{}
-)
-
-var (
 	// ErrNoPython is wrapped by the error for an interpreter that is missing or too old.
 	ErrNoPython = errors.New("no usable Python")
 	// ErrNoSandbox is wrapped by the error for a sandbox that cannot be had.
@@ -38,6 +33,9 @@ var (
 
 // Name implements gate.Language.
 func (Runtime) Name() string { return "python" }
+
+// External implements gate.Language.
+func (r Runtime) External() gate.External { return r }
 
 // Parse implements gate.Language.
 func (Runtime) Parse(text string) (*gate.Traceback, error) { return pytrace.Parse(text) }

@@ -17,6 +17,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // These tests take targets as they stand in real repositories.
@@ -135,7 +136,7 @@ func TestReplaysAreFewAndTheirFaultsAreTheTargets(t *testing.T) {
 		t.Errorf("got %v, want the target blamed", submit(stranded))
 	}
 	var last gate.Record
-	check(t, g.Records(t.Context(), func(r gate.Record) error { last = r; return nil }))
+	evaltest.Must(g.FindRecords(t.Context(), gate.Query{}, func(r gate.Record) error { last = r; return nil }))
 	if last.Event != gate.EventFault || !strings.Contains(last.Reason, "main.py") {
 		t.Errorf("the operator finds %+v", last)
 	}

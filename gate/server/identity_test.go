@@ -4,12 +4,13 @@ import (
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/base64"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
+	"github.com/go-jose/go-jose/v4"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
@@ -54,18 +55,18 @@ func TestIDTokens(t *testing.T) {
 		for name, token := range map[string]string{
 			"none at all":          "",
 			"junk":                 "eyJ.eyJ.eyJ",
-			"a wrong audience":     issuer.Token(jwt.MapClaims{"aud": "another"}),
-			"no audience":          issuer.Token(jwt.MapClaims{"aud": nil}),
-			"a wrong issuer":       issuer.Token(jwt.MapClaims{"iss": other.URL}),
+			"a wrong audience":     issuer.Token(map[string]any{"aud": "another"}),
+			"no audience":          issuer.Token(map[string]any{"aud": nil}),
+			"a wrong issuer":       issuer.Token(map[string]any{"iss": other.URL}),
 			"another issuer's":     other.Token(nil),
-			"another's key":        issuer.Sign(jwt.SigningMethodRS256, other.Key, nil),
-			"expired":              issuer.Token(jwt.MapClaims{"exp": time.Now().Add(-time.Minute).Unix()}),
-			"no expiry":            issuer.Token(jwt.MapClaims{"exp": nil}),
-			"not yet valid":        issuer.Token(jwt.MapClaims{"nbf": time.Now().Add(time.Hour).Unix()}),
-			"the algorithm none":   issuer.Sign(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, nil),
-			"HMAC by a public key": issuer.Sign(jwt.SigningMethodHS256, x509.MarshalPKCS1PublicKey(&issuer.Key.PublicKey), nil),
-			"an unlisted one":      issuer.Sign(jwt.SigningMethodPS256, issuer.Key, nil),
-			"no claim":             issuer.Token(jwt.MapClaims{"sub": ""}),
+			"another's key":        issuer.Sign(jose.RS256, other.Key, nil),
+			"expired":              issuer.Token(map[string]any{"exp": time.Now().Add(-time.Minute).Unix()}),
+			"no expiry":            issuer.Token(map[string]any{"exp": nil}),
+			"not yet valid":        issuer.Token(map[string]any{"nbf": time.Now().Add(time.Hour).Unix()}),
+			"the algorithm none":   base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none","kid":"1"}`)) + "." + strings.Split(issuer.Token(nil), ".")[1] + ".",
+			"HMAC by a public key": issuer.Sign(jose.HS256, x509.MarshalPKCS1PublicKey(&issuer.Key.PublicKey), nil),
+			"an unlisted one":      issuer.Sign(jose.PS256, issuer.Key, nil),
+			"no claim":             issuer.Token(map[string]any{"sub": ""}),
 		} {
 			s.want(name, s.post(path, api.Request{ID: "ada"}, bearer(token)...), 401, `"credential"`)
 		}
@@ -76,14 +77,14 @@ func TestIDTokens(t *testing.T) {
 
 	for _, c := range []struct {
 		claim  string
-		claims jwt.MapClaims
+		claims map[string]any
 		status int
 		want   string
 	}{
-		{"owner_id", jwt.MapClaims{"owner_id": 9007199254740993}, 200, "9007199254740993"},
-		{"owner", jwt.MapClaims{"owner": []string{"ada"}}, 401, "no claim"},
-		{"email", jwt.MapClaims{"email": "ada@example.org"}, 401, "verified"},
-		{"email", jwt.MapClaims{"email": "ada@example.org", "email_verified": true}, 200, "ada@example.org"},
+		{"owner_id", map[string]any{"owner_id": 9007199254740993}, 200, "9007199254740993"},
+		{"owner", map[string]any{"owner": []string{"ada"}}, 401, "no claim"},
+		{"email", map[string]any{"email": "ada@example.org"}, 401, "verified"},
+		{"email", map[string]any{"email": "ada@example.org", "email_verified": true}, 200, "ada@example.org"},
 	} {
 		s := serve(t, g, Config{Identity: gate.OIDC, OIDC: OIDC{Issuer: issuer.URL, Audience: "gate", Claim: c.claim}})
 		s.want(c.claim, s.post(api.RepliesPath, api.Request{Text: "/key"}, bearer(issuer.Token(c.claims))...), c.status, c.want)
@@ -94,7 +95,7 @@ func TestTheIssuerIsSparedAndMayBeDown(t *testing.T) {
 	issuer, g := gatetest.NewIssuer(t), gatetest.New(t, gate.Policy{})
 	config := Config{Identity: gate.OIDC, OIDC: OIDC{Issuer: issuer.URL, Audience: "gate"}}
 	s, unused := serve(t, g, config), serve(t, g, config)
-	forged := bearer(issuer.Sign(jwt.SigningMethodRS256, Must(rsa.GenerateKey(rand.Reader, 2048)), nil))
+	forged := bearer(issuer.Sign(jose.RS256, Must(rsa.GenerateKey(rand.Reader, 2048)), nil))
 	for range 200 {
 		s.want("a forgery", s.post(api.ChallengesPath, api.Request{}, forged...), 401, "")
 	}

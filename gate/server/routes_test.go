@@ -65,7 +65,7 @@ func TestEveryRoute(t *testing.T) {
 	s.want("a traceback in a comment", s.post(api.RepliesPath, api.Request{ID: "bo", Text: gatetest.Traceback}), 200, `"code":"proof-required"`)
 	s.want("chatter", s.post(api.RepliesPath, api.Request{ID: "bo", Text: "hello"}), 200, `"reply":""`)
 
-	if err := g.Revoke(t.Context(), "ada"); err != nil {
+	if err := g.Revoke(t.Context(), "ada", ""); err != nil {
 		t.Fatal(err)
 	}
 	s.want("a revoked key", s.post(api.VerifyPath, api.Request{Key: granted.Key}), 422, `"revoked"`)

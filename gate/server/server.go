@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lispy/lispy/internal/evidence"
+	"golang.org/x/sync/semaphore"
 
-	"golang.org/x/net/netutil"
+	"github.com/lispy/lispy/internal/evidence"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
@@ -146,15 +146,28 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler: s, ErrorLog: slog.NewLogLogger(s.config.Log.Handler(), slog.LevelError),
 		MaxHeaderBytes: 32 << 10, ReadHeaderTimeout: s.config.Limits.ReadTimeout, IdleTimeout: 30 * time.Second,
+		ConnState: limitConnections(ctx, mostConnections),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(netutil.LimitListener(listener, mostConnections)) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return errors.Join(err, server.Shutdown(context.WithoutCancel(ctx)))
 	case <-ctx.Done():
 		s.config.Log.Info("stopping, once the requests in progress have finished")
 		return server.Shutdown(context.WithoutCancel(ctx)) // each has a time limit of its own
+	}
+}
+
+// limitConnections returns a hook that holds up the accepting loop while most connections are open, until ctx ends.
+func limitConnections(ctx context.Context, most int64) func(net.Conn, http.ConnState) {
+	slots := semaphore.NewWeighted(most)
+	return func(_ net.Conn, state http.ConnState) {
+		if state == http.StateNew {
+			_ = slots.Acquire(ctx, 1)
+		} else if (state == http.StateClosed || state == http.StateHijacked) && ctx.Err() == nil {
+			slots.Release(1)
+		}
 	}
 }
 

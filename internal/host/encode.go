@@ -160,7 +160,7 @@ func (e *encoder) json(source string) (lisp.Value, *conversionError) {
 
 func (e *encoder) object(fields map[string]any, depth int) (lisp.Value, *conversionError) {
 	var few [8]namedValue
-	d := lisp.NewDictBuilder(e.m, len(fields))
+	d := lisp.NewDictBuilder(e.m)
 	for _, f := range sortedByName(few[:0], fields) {
 		item, err := e.encode(f.value, depth)
 		if err != nil {
@@ -327,7 +327,7 @@ func (e *encoder) dict(v reflect.Value, depth int) (lisp.Value, *conversionError
 		}
 		return cmp.Or(cmp.Compare(a.key.Kind(), b.key.Kind()), cmp.Compare(a.key.Text()+a.key.Name(), b.key.Text()+b.key.Name()))
 	})
-	d := lisp.NewDictBuilder(e.m, len(entries))
+	d := lisp.NewDictBuilder(e.m)
 	for _, entry := range entries {
 		item, err := e.item(entry.item, depth)
 		if err != nil {

@@ -26,7 +26,7 @@ func planFor(t reflect.Type) *structPlan {
 	if len(fields) > record.MostKeys || slices.ContainsFunc(fields, func(f field) bool { return f.omitEmpty || f.omitZero || f.isQuoted || len(f.index) > 1 }) {
 		return nil
 	}
-	plan, keys := new(structPlan), lisp.NewDictBuilder(lisp.Unmetered{}, len(fields))
+	plan, keys := new(structPlan), lisp.NewDictBuilder(lisp.Unmetered{})
 	for _, f := range fields {
 		planned := plannedField{index: f.index[0], name: "." + f.key.Text()}
 		if fieldType := t.Field(planned.index).Type; fieldType.PkgPath() == "" {
@@ -65,7 +65,7 @@ func (e *encoder) record(v reflect.Value, depth int) (lisp.Value, *conversionErr
 		return e.planned(plan, v, depth)
 	}
 	fields := fieldsOf(v.Type())
-	d := lisp.NewDictBuilder(e.m, len(fields))
+	d := lisp.NewDictBuilder(e.m)
 	for _, f := range fields {
 		goItem, behindNil := v.FieldByIndexErr(f.index)
 		if behindNil != nil || f.omits(goItem) {

@@ -45,7 +45,7 @@ func TestValuesArriveWhole(t *testing.T) {
 	for shown, v := range map[string]any{
 		"(137 80 254)": []byte{0x89, 0x50, 0xfe}, "40": litres{40}, `"2/7"`: big.NewRat(2, 7), `("1/3")`: []big.Rat{*big.NewRat(1, 3)},
 		`(dict ("Err" . "dry"))`: struct{ Err error }{errors.New("dry")}, `(dict ("On" . ()))`: struct{ On func() }{},
-		"#<handle *bridge_test.connection>": &connection{80}, "#<handle bridge_test.connection>": connection{80}, "#<handle chan int>": make(chan int), "4": slog.LevelWarn,
+		"#<handle *host_test.connection>": &connection{80}, "#<handle host_test.connection>": connection{80}, "#<handle chan int>": make(chan int), "4": slog.LevelWarn,
 	} {
 		back := reflect.New(reflect.TypeOf(v))
 		if err := WantValue(t, lispy.New(), "x", lispy.Inputs{"x": v}, shown).Value.Decode(back.Interface()); err != nil || !reflect.DeepEqual(back.Elem().Interface(), v) {
@@ -61,7 +61,7 @@ func TestAHandleIsTheSamePointer(t *testing.T) {
 	in := lispy.New(lispy.WithFunc("mine?", func(c *connection) bool { return c == mine }), lispy.WithFunc("data?", func(v any) bool { return v == data }))
 	WantValue(t, in, "(list (mine? (car (list c))) (data? d) (dict? d))", lispy.Inputs{"c": mine, "d": lispy.Opaque(data)}, "(#t #t #f)")
 	_, err := Run(t, in, "(mine? (dict))", nil)
-	WantFailure(t, err, lisp.Evaluation, "expected the handle of a bridge_test.connection")
+	WantFailure(t, err, lisp.Evaluation, "expected the handle of a host_test.connection")
 }
 
 func TestACustomErrorFails(t *testing.T) {

@@ -10,20 +10,20 @@ import (
 	"github.com/lispy/lispy/lisp/syntax"
 )
 
-func (s *scanner) atom() (lisp.Value, error) {
+func (s *scanner) atom(t syntax.Token) (lisp.Value, error) {
 	start := s.here
 	switch r, _ := utf8.DecodeRuneInString(s.rest); {
-	case r == '"':
-		return s.string()
-	case r == '#' && s.startsWith(`#\`):
-		return s.character()
+	case t.Kind == syntax.String:
+		return s.string(t)
+	case r == '#' && !s.Core && strings.HasPrefix(t.Text, `#\`):
+		return s.character(t)
 	case r < utf8.RuneSelf:
 	case strings.ContainsRune("“”„", r):
 		return lisp.Nil(), syntaxError(start, `%c is a typographic quote; strings need the straight quote "`, r)
 	case strings.ContainsRune("‘’", r):
 		return lisp.Nil(), syntaxError(start, "%c is a typographic quote; quoting needs the straight apostrophe '", r)
 	}
-	name := s.takeName()
+	name := s.take(len(t.Text))
 	if known := s.symbols[hashOf(name)]; known.Name() == name {
 		s.spend(len(name)/4, 0)
 		return known, nil
@@ -47,26 +47,6 @@ func (s *scanner) atom() (lisp.Value, error) {
 	}
 	return s.symbol(name), nil
 }
-
-// takeName consumes up to a delimiter.
-func (s *scanner) takeName() string {
-	const longestPlain = 64
-	rest := s.rest[:min(len(s.rest), longestPlain)]
-	for size := 0; size < len(rest) && rest[size] < utf8.RuneSelf; size++ {
-		if endsName[rest[size]] {
-			s.takePlain(size)
-			return rest[:size]
-		}
-	}
-	return s.takeUntil(syntax.IsDelimiter)
-}
-
-var endsName = func() (table [utf8.RuneSelf]bool) {
-	for c := range table {
-		table[c] = syntax.IsDelimiter(rune(c))
-	}
-	return table
-}()
 
 func hashOf(name string) uint8 {
 	return uint8(len(name))*83 + name[0]*11 + name[len(name)/2]*3 + name[len(name)-1]
@@ -100,16 +80,12 @@ func withoutDigitSeparators(name string) string {
 	return strings.ReplaceAll(name, "_", "")
 }
 
-func (s *scanner) character() (lisp.Value, error) {
+func (s *scanner) character(t syntax.Token) (lisp.Value, error) {
 	start := s.here
-	s.take(2)
-	first, size := utf8.DecodeRuneInString(s.rest)
+	name := s.take(len(t.Text))[2:]
+	_, size := utf8.DecodeRuneInString(name)
 	if size == 0 {
 		return lisp.Nil(), incomplete(start, `#\ needs a character after it`)
-	}
-	name := s.take(size)
-	if !syntax.IsDelimiter(first) {
-		name += s.takeUntil(syntax.IsDelimiter)
 	}
 	if len(name) == size {
 		return s.share(strings.Clone(name)), nil
@@ -122,12 +98,17 @@ func (s *scanner) character() (lisp.Value, error) {
 
 var characterNames = map[string]string{"space": " ", "newline": "\n", "tab": "\t", "return": "\r"}
 
-func (s *scanner) string() (lisp.Value, error) {
-	start := s.here
+func (s *scanner) string(t syntax.Token) (lisp.Value, error) {
+	start, end := s.here, int(s.here.Start)+len(t.Text)
 	s.takePlain(1)
 	var decoded strings.Builder
 	for {
-		plain := s.takeUntil(func(r rune) bool { return r == '"' || r == '\\' })
+		size := strings.IndexAny(s.rest[:end-int(s.here.Start)], `"\`)
+		if size < 0 {
+			size = len(s.rest)
+		}
+		s.spend(stepsPerKibibyte*(max(size-1, 0)/1024), 0)
+		plain := s.take(size)
 		s.Meter.Spend(0, 3*(len(plain)+2))
 		if known, seen := s.strings[plain]; seen && decoded.Len() == 0 && strings.HasPrefix(s.rest, `"`) {
 			s.takePlain(1)

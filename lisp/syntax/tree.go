@@ -99,7 +99,7 @@ func parse(text string, recovers bool) (root *Node, isWhole bool) {
 	open, depth := root, 0
 	end := func(at int) { open.end, open, depth = at, open.Parent, depth-1 }
 	for at := 0; at < len(text); {
-		kind, size := next(text[at:], at == 0)
+		kind, size := Lexer{}.Next(text[at:], at == 0)
 		if kind == String && recovers {
 			size = recoveredStringSize(text[at:], size)
 		}

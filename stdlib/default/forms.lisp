@@ -8,12 +8,11 @@
                 (again ,@(map (lambda (binding) (if (= (length binding) 3) (caddr binding) (car binding)))
                               bindings))))))
 
-;; A program that has a global called => gets what its clause has always meant.
 (define-macro (%cond-arrow clause . others)
   `(let ((found ,(car clause)))
      (if found
          (let ((receiver ,(caddr clause)))
-           (if (%bound? '=>) receiver ,(%placed '(receiver found) clause)))
+           ,(%placed '(receiver found) clause))
          (cond ,@others))))
 
 ;; given holds the arguments after the required ones.

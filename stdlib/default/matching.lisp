@@ -13,8 +13,8 @@
     (%reject "match" "a clause (pattern body...)" clause))
   (let* ((pattern (if (eq? (car clause) 'else) '_ (car clause)))
          (tests (%match-tests pattern 'subject))
-         (bindings (%one-dict (%match-bindings pattern 'subject))))
-    (cond ((not (and (eq? (cadr clause) ':when) (> (length clause) 2) (eq? (%meaning (cadr clause)) 'other) (not (%bound? ':when))))
+         (bindings (%match-bindings pattern 'subject)))
+    (cond ((not (and (eq? (cadr clause) ':when) (> (length clause) 2)))
            `((and ,@tests) (let ,bindings ,@(cdr clause))))
           ((= (length clause) 3) (%reject "match" "a clause (pattern :when test body...)" clause))
           (else `((and ,@tests (let ,bindings ,(caddr clause))) (let ,bindings ,@(cdddr clause)))))))
@@ -22,12 +22,11 @@
 ;; Both walk a pattern beside the expression for the part of the value it stands for.
 (define (%match-tests pattern part)
   (if (%dict-pattern? pattern)
-      `((if (dict? ,part)
-            (and ,@(append-map (lambda (entry)
-                                 `((has-key? ,part ,(car entry))
-                                   ,@(%match-tests (cadr entry) `(get ,part ,(car entry) nil))))
-                               (%entries (cdr pattern))))
-            (and ,@(%list-tests pattern part))))
+      `((dict? ,part)
+        ,@(append-map (lambda (entry)
+                        `((has-key? ,part ,(car entry))
+                          ,@(%match-tests (cadr entry) `(get ,part ,(car entry) nil))))
+                      (%entries (cdr pattern))))
       (%list-tests pattern part)))
 
 (define (%list-tests pattern part)
@@ -41,14 +40,10 @@
            ,@(%list-tests (cdr pattern) `(cdr ,part))))
         (else (%match-datum (%literal pattern) part))))
 
-;; To a list, a dict pattern is a list of patterns like any other, and dict its first variable.
 (define (%match-bindings pattern part)
   (if (%dict-pattern? pattern)
-      (cons `(,(car pattern) (if (dict? ,part) ,(car pattern) (car ,part)))
-            (append-map (lambda (entry i)
-                          (%match-bindings (cadr entry) `(%entry ,part ,(car entry) ,(* 2 (+ i 1)))))
-                        (%entries (cdr pattern))
-                        (range (length pattern))))
+      (append-map (lambda (entry) (%match-bindings (cadr entry) `(get ,part ,(car entry) nil)))
+                  (%entries (cdr pattern)))
       (%list-bindings pattern part)))
 
 (define (%list-bindings pattern part)
@@ -70,13 +65,6 @@
 
 (define (%entries items)
   (if (null? items) '() (cons (take items 2) (%entries (drop items 2)))))
-
-(define (%entry collection key index)
-  (if (dict? collection) (get collection key nil) (nth collection index)))
-
-(define (%one-dict bindings)
-  (let ((parts (partition (lambda (binding) (eq? (car binding) 'dict)) bindings)))
-    (append (take (car parts) 1) (cadr parts))))
 
 (define (%match-datum datum part)
   (if (null? datum) `((null? ,part)) `((equal? ,part ',datum))))

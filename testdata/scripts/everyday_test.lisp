@@ -47,13 +47,15 @@
 (lambda (a #!optional a) a) ; error: evaluation: the name a is bound twice
 (define (kind v) (match v ((x y) :when (> x y) 'down) ((dict "k" (a . _) 'n n) (list a n (dict))) ((dict "k" x) x) (_ 'other)))
 (list (kind '(2 1)) (kind '(1 2)) (kind (dict "k" '(1) 'n 2 "more" 0)) (kind (dict "k" nil)) (kind (dict))) ; => (down other (1 2 (dict )) () other)
-(match '(1 "k" 2) ((dict "k" x) (list dict x))) ; => (1 2)
-(let ((:when 0)) (match 1 (x :when #f 'body))) ; => body
+(match '(1 "k" 2) ((dict "k" x) x) (_ 'list)) ; => list
+(let ((:when 0)) (match 1 (x :when #f 'body) (_ 'guarded))) ; => guarded
 ; ---
-;; A name that is new to the library leaves alone what a program meant by it.
+;; A loop's variable may have a name of the library's.
 (let ((seen '())) (dotimes (square 2) (set! seen (cons square seen))) seen) ; => (1 0)
-(let ((=> 0)) (cond (1 => 2))) ; => 2
-(define => 0) (cond (1 => 2)) ; => 2
+(let ((seen '())) (dotimes (length 2) (set! seen (cons length seen))) seen) ; => (1 0)
+(let ((n 0)) (dotimes (square 2) (set! n (+ n (square 1) (length '(square))))) n) ; => 8
+(let ((=> 0)) (cond (1 => add1))) ; => 2
+(define => 0) (cond (1 => add1)) ; => 2
 
 ;; A long key is the same key, whether or not it shares its bytes.
 (let ((part (substring (string-repeat "a" 100) 0 70)) (whole (string-repeat "a" 70)))

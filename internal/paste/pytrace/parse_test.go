@@ -12,7 +12,6 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/testing/evaltest"
 
@@ -40,7 +39,7 @@ func TestParseRecordedOutput(t *testing.T) {
 		}
 	}
 	got, err := pytrace.Parse(evaltest.Read("testdata/orders-3.13.txt"))
-	check(t, err)
+	evaltest.Must(0, err)
 	if want := (lisp.Frame{Function: "<module>", File: "/srv/orders/main.py", Line: 13}); got.Frames[3] != want || got.Quoted[3] != "report()" {
 		t.Errorf("the outermost frame is %v, quoting %q", got.Frames[3], got.Quoted[3])
 	}
@@ -100,7 +99,7 @@ func TestWaysOfPasting(t *testing.T) {
 	for _, sample := range []string{"orders-3.8", "orders-3.13", "group-3.13", "recursion-3.13"} {
 		original := evaltest.Read("testdata/" + sample + ".txt")
 		want, err := pytrace.Parse(original)
-		check(t, err)
+		evaltest.Must(0, err)
 		for name, paste := range ways {
 			if got, err := pytrace.Parse(paste(original)); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s, %s: got %.300q, %v", sample, name, evaltest.Brief(got), err)
@@ -142,7 +141,7 @@ func TestParseKeepsTheEndOfALongChain(t *testing.T) {
 		pieces = append(pieces, fmt.Sprintf("%s  File \"a.py\", line 1, in f\nOSError: %d\n", header, n))
 	}
 	got, err := pytrace.Parse(strings.Join(pieces, "\nThe above exception was the direct cause of the following exception:\n\n"))
-	check(t, err)
+	evaltest.Must(0, err)
 	if line := evaltest.Brief(got); strings.Count(line, "OSError") != 100 || !strings.HasPrefix(line, "OSError(499)") {
 		t.Errorf("got %s", line)
 	}
@@ -154,10 +153,6 @@ func FuzzParse(f *testing.F) {
 		f.Add(evaltest.Read(sample))
 		f.Add(evaltest.EachLine(evaltest.Read(sample), func(line string) string { return "12:00 > " + strings.TrimSpace(line) }))
 	}
-	target, err := evidence.Pin(python.Runtime{}, evidence.Checkout{Root: folder("main.py", "", "shop/prices.py", "")}, mainPy)
-	if err != nil {
-		f.Fatal(err)
-	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := pytrace.Parse(text)
 		if err != nil {
@@ -167,7 +162,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		frames := 0
-		for e := python.Localize(target, got); e != nil; e = e.Cause {
+		for e := got; e != nil; e = e.Cause {
 			if frames += len(e.Frames); e.Type == "" || len(e.Quoted) != len(e.Frames) {
 				t.Fatalf("got %+v", e)
 			}

@@ -65,3 +65,12 @@ func WantRefusal(t testing.TB, what string, err error, code gate.Code) {
 		t.Errorf("%s: the message %q is not safe to show", what, refusal.Message)
 	}
 }
+
+// Keys returns every key that a gate has granted.
+func Keys(t testing.TB, g *gate.Gate) (keys []gate.Standing) {
+	evaltest.Must(g.FindKeys(t.Context(), gate.Query{}, func(key gate.Standing) error {
+		keys = append(keys, key)
+		return nil
+	}))
+	return keys
+}

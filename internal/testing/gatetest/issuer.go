@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/go-jose/go-jose/v4"
-	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/lispy/lispy/internal/testing/evaltest"
 )
@@ -52,15 +51,14 @@ func NewIssuer(t testing.TB) *Issuer {
 }
 
 // Token returns a token for ada and the audience "gate", unless other claims are given.
-func (i *Issuer) Token(claims jwt.MapClaims) string {
-	return i.Sign(jwt.SigningMethodRS256, i.Key, claims)
+func (i *Issuer) Token(claims map[string]any) string {
+	return i.Sign(jose.RS256, i.Key, claims)
 }
 
 // Sign is Token with any algorithm and key.
-func (i *Issuer) Sign(method jwt.SigningMethod, key any, claims jwt.MapClaims) string {
-	all := jwt.MapClaims{"iss": i.URL, "aud": "gate", "sub": "ada", "iat": time.Now().Unix(), "exp": time.Now().Add(time.Hour).Unix()}
+func (i *Issuer) Sign(algorithm jose.SignatureAlgorithm, key any, claims map[string]any) string {
+	all := map[string]any{"iss": i.URL, "aud": "gate", "sub": "ada", "iat": time.Now().Unix(), "exp": time.Now().Add(time.Hour).Unix()}
 	maps.Copy(all, claims)
-	token := jwt.NewWithClaims(method, all)
-	token.Header["kid"] = "1"
-	return evaltest.Must(token.SignedString(key))
+	signer := evaltest.Must(jose.NewSigner(jose.SigningKey{Algorithm: algorithm, Key: key}, new(jose.SignerOptions).WithHeader("kid", "1")))
+	return evaltest.Must(evaltest.Must(signer.Sign(evaltest.Must(json.Marshal(all)))).CompactSerialize())
 }

@@ -126,7 +126,11 @@ type RevokeResponse struct {
 func (s *Service) Revoke(ctx context.Context, id string, lift bool, reason string) (RevokeResponse, error) {
 	return withGate(s, func(g *gate.Gate) (RevokeResponse, error) {
 		response := RevokeResponse{Status: succeeded, ID: id, Revoked: !lift, Reason: reason}
-		if err := g.SetRevoked(ctx, id, !lift, reason); err != nil {
+		change := g.Revoke
+		if lift {
+			change = g.Lift
+		}
+		if err := change(ctx, id, reason); err != nil {
 			return response, err
 		}
 		_, err := g.FindKeys(ctx, gate.Query{Candidate: id, Limit: 1}, func(gate.Standing) error {

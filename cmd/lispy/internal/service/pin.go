@@ -216,7 +216,7 @@ func (s *Service) Retarget(ctx context.Context, req PinRequest, change PolicyCha
 		}
 		target, err := s.pin(req)
 		if err == nil {
-			err = g.RetargetWith(ctx, target, change.apply)
+			err = g.Retarget(ctx, target, change.apply)
 		}
 		if err != nil {
 			return PinResponse{}, err

@@ -67,7 +67,7 @@ func TestWhatDoesNotFitNamesItsPath(t *testing.T) {
 	for want, input := range map[string]any{
 		"x[1].ratio: the float +Inf is not finite": []member{{}, {Ratio: float32(math.Inf(1))}},
 		`x["c"]: a complex128 has no LisPy form`:   map[string]any{"c": complex(1, 2)},
-		"cycle, through a *bridge_test.member":     loop,
+		"cycle, through a *host_test.member":       loop,
 		"cycle, through a map":                     tangle,
 		"x: invalid JSON at line 1":                json.RawMessage("{"),
 	} {
@@ -76,7 +76,7 @@ func TestWhatDoesNotFitNamesItsPath(t *testing.T) {
 	}
 	in := lispy.New(lispy.WithFunc("enrol", func([]member) {}))
 	_, err := Run(t, in, `(enrol (list (dict "sponsor" (dict "karma" 70000))))`, nil)
-	WantFailure(t, err, lisp.Evaluation, "enrol: argument 1[0].sponsor.karma: expected an integer that fits bridge_test.points, got 70000")
+	WantFailure(t, err, lisp.Evaluation, "enrol: argument 1[0].sponsor.karma: expected an integer that fits host_test.points, got 70000")
 	_, err = Run(t, in, `(enrol)`, nil)
 	WantFailure(t, err, lisp.Evaluation, "enrol: expected 1 argument, got 0")
 }
@@ -233,7 +233,7 @@ func TestDirectCallsBehaveAsReflectedOnes(t *testing.T) {
 	} {
 		got, err := Run(t, direct, source, nil)
 		want, wantErr := Run(t, reflected, source, nil)
-		if got.Value.String() != want.Value.String() || fmt.Sprint(err) != strings.Replace(fmt.Sprint(wantErr), "bridge_test.amount", "float64", 1) ||
+		if got.Value.String() != want.Value.String() || fmt.Sprint(err) != strings.Replace(fmt.Sprint(wantErr), "host_test.amount", "float64", 1) ||
 			errors.Is(err, fs.ErrNotExist) != errors.Is(wantErr, fs.ErrNotExist) {
 			t.Errorf("%s: got %v, %v; want %v, %v", source, got.Value, err, want.Value, wantErr)
 		}

@@ -2,7 +2,6 @@ package builtins_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -12,14 +11,14 @@ import (
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 
-func TestAProgramKeepsItsOwnMeaningOfEveryAddedName(t *testing.T) {
-	first, added := strings.Fields(string(Must(os.ReadFile(Path("eval/library_first_names.txt"))))), 0
+func TestAProgramKeepsItsOwnMeaningOfEveryNameOfTheLibrary(t *testing.T) {
 	for _, doc := range allDocs() {
 		name := doc.Name
-		if slices.Contains(first, name) || name == "do" || doc.Usage == name { // do has always been a keyword
+		isUsedHere := slices.Contains([]string{"list", "append", "+"}, name)
+		defeatsCheck := slices.Contains([]string{"eval", "load", "read-source"}, name)
+		if doc.Topic == "forms" || doc.Usage == name || isUsedHere || defeatsCheck {
 			continue
 		}
-		added++
 		own := func(source string) string { return strings.ReplaceAll(source, "NAME", name) }
 		sources := fstest.MapFS{"own.lisp": {Data: []byte(own("(define (NAME a b) (list a b))"))}}
 		options := []lispy.Option{lispy.WithSources(sources)}
@@ -30,7 +29,7 @@ func TestAProgramKeepsItsOwnMeaningOfEveryAddedName(t *testing.T) {
 		for _, source := range []string{
 			"(define (use) (NAME 1 2)) (define (NAME a b) (list a b)) (use)",
 			"(define use (let ((a 1)) (lambda () (NAME a 2)))) (define (NAME a b) (list a b)) (use)",
-			"(define use (let ((a 1)) (lambda () (NAME a 2)))) (load \"own.lisp\") (use)",
+			"(define (use) (NAME 1 2)) (load \"own.lisp\") (use)",
 			"(define (main a) (load \"own.lisp\") (NAME a 2)) (main 1)",
 			"(define (main) (define (use) (NAME 1 2)) (define (NAME a b) (list a b)) (use)) (main)",
 			"(defmacro NAME (a b) `'(,a ,b)) (NAME 1 2)",
@@ -46,7 +45,5 @@ func TestAProgramKeepsItsOwnMeaningOfEveryAddedName(t *testing.T) {
 		WantValue(t, in, own("(define (use) NAME) (use)"), lispy.Inputs{name: 7}, "7")
 		WantValue(t, lispy.New(append(options, lispy.WithFunc(name, func(a, b int) string { return fmt.Sprint(a, b) }))...), own("(NAME 1 2)"), nil, `"1 2"`)
 	}
-	if added < 100 {
-		t.Errorf("only %d names were tried", added)
-	}
+
 }

@@ -12,10 +12,11 @@ import (
 	"github.com/lispy/lispy/lisp/syntax"
 )
 
-// A scanner cuts a source into tokens. It also follows the nesting, since
+// A scanner gives the lexer's tokens their values and places. It also follows the nesting, since
 // participle has no depth limit and cannot say where a bracket opened.
 type scanner struct {
 	Options
+	lexer   syntax.Lexer
 	isFree  bool          // the meter charges nothing
 	here    lisp.Position // Start is the offset of the next character
 	rest    string
@@ -30,13 +31,13 @@ type scanner struct {
 	forms  []lisp.Value // those of the top level, and then the items of the lists being built
 }
 
+const stepsPerKibibyte = 256
+
 func (s *scanner) scan() error {
 	if len(s.rest) > math.MaxInt32 {
 		return &lisp.Error{Category: lisp.ResourceLimit, Message: "a source cannot be larger than 2 GiB", At: s.here}
 	}
-	if !s.Core && strings.HasPrefix(s.rest, "#!") {
-		s.skipLine()
-	}
+	s.lexer = syntax.Lexer{Core: s.Core, OnlyLF: true, Progress: func() { s.Meter.Spend(stepsPerKibibyte, 0) }}
 	s.tokens = make([]token, 0, min(len(s.rest)/2, 2*batchSize))
 	for s.rest != "" && (!s.FirstOnly || len(s.tokens)+len(s.forms) == 0 || len(s.nesting.open) > 0) {
 		err := s.next()
@@ -75,7 +76,7 @@ func incomplete(at lisp.Position, format string, args ...any) *lisp.Error {
 
 // take consumes size bytes and returns them.
 func (s *scanner) take(size int) string {
-	s.Meter.Spend(1+size/8, 0)
+	s.spend(1+size/8, 0)
 	taken := s.rest[:size]
 	s.rest = s.rest[size:]
 	s.here.Start += int32(size)
@@ -96,55 +97,35 @@ func (s *scanner) takePlain(size int) {
 	s.here.Column += int32(size)
 }
 
-// takeUntil consumes up to the first character for which stop is true.
-func (s *scanner) takeUntil(stop func(rune) bool) string {
-	for size, r := range s.rest {
-		if stop(r) {
-			return s.take(size)
-		}
-		if size%1024 < utf8.RuneLen(r) && size >= 1024 {
-			s.Meter.Spend(256, 0)
-		}
-	}
-	return s.take(len(s.rest))
-}
-
-func (s *scanner) skipLine() { s.takeUntil(func(r rune) bool { return r == '\n' }) }
-
-func (s *scanner) startsWith(added string) bool { return !s.Core && strings.HasPrefix(s.rest, added) }
+var quoteNames = map[string]string{"'": "quote", "`": "quasiquote", ",": "unquote", ",@": "unquote-splicing"}
 
 func (s *scanner) next() error {
-	switch r, _ := utf8.DecodeRuneInString(s.rest); {
-	case r == ' ' && len(s.rest) > 1 && s.rest[1] > ' ':
+	if len(s.rest) > 1 && s.rest[0] == ' ' && s.rest[1] > ' ' && s.rest[1] < utf8.RuneSelf { // the commonest token
 		s.takePlain(1)
 		return nil
-	case r == '(' || r == '[':
-		return s.open(s.rest[:1], 1, lisp.Nil())
-	case r == ')' || r == ']':
+	}
+	kind, size := s.lexer.Next(s.rest, s.here.Start == 0)
+	next := syntax.Token{Kind: kind, Text: s.rest[:size]}
+	switch kind {
+	case syntax.Open:
+		return s.open(next.Text, lisp.Nil())
+	case syntax.Close:
 		return s.close()
-	case r > ',' && r < utf8.RuneSelf && r != ';' && r != '`':
-	case syntax.IsSpace(r):
-		s.takeUntil(func(r rune) bool { return !syntax.IsSpace(r) })
-		return nil
-	case r == ';':
-		s.skipLine()
-		return nil
-	case s.startsWith("#|"):
-		return s.skipBlockComment()
-	case s.startsWith("#;"):
+	case syntax.Prefix:
+		if next.Text != skipMark {
+			return s.open(next.Text, s.symbol(quoteNames[next.Text]))
+		}
 		s.placer = nil // or live forms would keep the dropped ones alive, where no census sees them
-		return s.open(skipMark, 2, lisp.Nil())
-	case r == '\'':
-		return s.open("'", 1, s.symbol("quote"))
-	case r == '`':
-		return s.open("`", 1, s.symbol("quasiquote"))
-	case s.startsWith(",@"):
-		return s.open(",@", 2, s.symbol("unquote-splicing"))
-	case r == ',':
-		return s.open(",", 1, s.symbol("unquote"))
+		return s.open(skipMark, lisp.Nil())
+	case syntax.Space, syntax.Comment, syntax.BlockComment:
+		start := s.here
+		if s.take(size); next.IsOpenComment() {
+			return incomplete(start, "this #| comment is never closed with |#")
+		}
+		return nil
 	}
 	at := s.span()
-	value, err := s.atom()
+	value, err := s.atom(next)
 	if err != nil {
 		return err
 	}
@@ -173,33 +154,14 @@ func (s *scanner) emit(kind lexer.TokenType, value lisp.Value, at span) {
 	s.tokens = append(s.tokens, token{kind: uint8(kind), value: value, span: at})
 }
 
-func (s *scanner) skipBlockComment() error {
-	start := s.here
-	for depth := 0; s.rest != ""; s.takeUntil(func(r rune) bool { return r == '#' || r == '|' }) {
-		switch {
-		case strings.HasPrefix(s.rest, "#|"):
-			depth++
-			s.take(2)
-		case strings.HasPrefix(s.rest, "|#"):
-			s.take(2)
-			if depth--; depth == 0 {
-				return nil
-			}
-		default:
-			s.take(1)
-		}
-	}
-	return incomplete(start, "this #| comment is never closed with |#")
-}
-
-func (s *scanner) open(mark string, size int, stands lisp.Value) error {
+func (s *scanner) open(mark string, stands lisp.Value) error {
 	o := opener{mark: mark, at: s.here, startsLine: s.here.Line > s.nesting.lastLine, token: len(s.tokens), built: len(s.tokens) + 1}
 	if len(s.nesting.open) >= s.MaxDepth {
 		message := fmt.Sprintf("forms nest more than %d deep", s.MaxDepth)
 		return &lisp.Error{Category: lisp.ResourceLimit, Message: message, At: o.at, Err: &lisp.LimitError{Limit: lisp.LimitReaderDepth}}
 	}
 	at := s.span()
-	s.takePlain(size)
+	s.takePlain(len(mark))
 	if o.isBracket() {
 		s.emit(openToken, stands, at)
 	} else {
