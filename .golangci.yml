@@ -14,7 +14,7 @@ linters:
         - name: error-strings
         - name: context-as-argument
     staticcheck:
-      dot-import-whitelist: [github.com/lispy/lispy/internal/evaltest]
+      dot-import-whitelist: [github.com/lispy/lispy/internal/testing/evaltest, github.com/lispy/lispy/internal/testing/cmdtest]
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
 formatters:

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/host"
-
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )

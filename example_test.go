@@ -8,10 +8,9 @@ import (
 	"os"
 	"testing/fstest"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 )
 
 // Compile a proposal once, and run it for each post. Every run has fresh globals.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/markdown"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lisp"
-	"github.com/lispy/lispy/post"
 )
 
 func colonyHost() *lispy.Interpreter {
@@ -132,11 +132,11 @@ func TestTheWireFormReadsBack(t *testing.T) {
 
 func TestDeeplyNestedPostsAreRefused(t *testing.T) {
 	const fence = "\n\n```lisp\n1\n```\n"
-	if _, err := post.Code(strings.Repeat("- ", 90) + "x" + strings.Repeat("\n", 20000) + fence); err == nil {
+	if _, err := markdown.Code(strings.Repeat("- ", 90) + "x" + strings.Repeat("\n", 20000) + fence); err == nil {
 		t.Error("deep lists stayed open over 20,000 lines")
 	}
 	for filler, isRefused := range map[string]bool{"- ": false, "- x\n": false, ">": true, "1. ": true, "*a_ ": false, "[a](": false} {
-		if _, err := post.Code(strings.Repeat(filler, 20000) + fence); isRefused != (err != nil) {
+		if _, err := markdown.Code(strings.Repeat(filler, 20000) + fence); isRefused != (err != nil) {
 			t.Errorf("%q gave %v", filler, err)
 		}
 	}

@@ -10,11 +10,10 @@ package lispy
 import (
 	"io/fs"
 
-	"github.com/lispy/lispy/internal/private"
-
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 )
@@ -53,7 +52,7 @@ type Interpreter struct {
 
 type grantsPart = private.Part[builtins.Grants]
 
-func (in *Interpreter) grants() *builtins.Grants { return private.Of(in) }
+func (in *Interpreter) grants() *builtins.Grants { return private.Of(&in.grantsPart) }
 
 // An Option configures an Interpreter.
 type Option func(*Interpreter)
@@ -122,7 +121,7 @@ func (in *Interpreter) Compile(name, code string) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{in: in}
-	*private.Of(p) = eval.NewProgram(in.library, parsed)
+	*private.Of(&p.compiledPart) = eval.NewProgram(in.library, parsed)
 	return p, nil
 }
 

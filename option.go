@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/lispy/lispy/internal/private"
-
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -82,7 +81,7 @@ func merged(options []RunOption) (all RunOption) {
 		if o.output != nil {
 			all.output = o.output
 		}
-		own, watchers := private.Of(&o), private.Of(&all)
+		own, watchers := private.Of(&o.watchersPart), private.Of(&all)
 		watchers.Witness, watchers.Probes = cmp.Or(own.Witness, watchers.Witness), cmp.Or(own.Probes, watchers.Probes)
 		all.seed, all.hook, all.atomic = cmp.Or(o.seed, all.seed), cmp.Or(o.hook, all.hook), o.atomic || all.atomic
 		all.locals, all.limits = o.locals || all.locals, cmp.Or(o.limits, all.limits)

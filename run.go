@@ -5,11 +5,10 @@ import (
 	"errors"
 	"io"
 
-	"github.com/lispy/lispy/internal/private"
-
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/internal/show"
 )
 

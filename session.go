@@ -9,11 +9,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/lispy/lispy/internal/private"
-
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/lisp"
 )
 

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/lispy/lispy/internal/host"
-
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 )

@@ -6,8 +6,6 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/lisplang"
 )

@@ -6,7 +6,7 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-// RappterbookDialect returns what the rappterbook profile adds or changes, of what is written in Go. It is not for embedders.
+// RappterbookDialect returns what the rappterbook profile adds or changes, of what is written in Go.
 func RappterbookDialect() eval.Topic {
 	re := regexDialect(pattern.Python)
 	return eval.Topic{Name: "the rappterbook profile", Builtins: append([]eval.Builtin{

@@ -3,9 +3,8 @@ package builtins
 import (
 	"errors"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste/lisptrace"
 	"github.com/lispy/lispy/lisp"
 )

@@ -4,10 +4,9 @@ import (
 	"context"
 	"io/fs"
 
+	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/files"
-
-	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/lisp"
 )
 

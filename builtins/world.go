@@ -14,7 +14,6 @@ import (
 )
 
 // A World is what the builtins keep for one set of globals: its eval.Env's Host points at one.
-// It is not for embedders.
 type World struct {
 	grants      *Grants
 	*worldState // nil until a builtin needs it, since most rules never do

@@ -19,7 +19,7 @@ type Finding struct {
 }
 
 // An Outline is a program's files, each with its Form, as far as they are known
-// without running it. It is not for embedders.
+// without running it.
 type Outline struct {
 	Sources []*lisp.Source
 	// Open says that it also loads files that are not known, so any name may be bound.

@@ -1,8 +1,6 @@
 package eval
 
-import (
-	"github.com/lispy/lispy/lisp"
-)
+import "github.com/lispy/lispy/lisp"
 
 // report downgrades what a try is there to catch, since a program may fail on purpose.
 func (c *checker) report(cx lexical, at lisp.Position, warning bool, message string) {

@@ -9,7 +9,7 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-// Terms are what a host asks of a proposal, beyond what Check finds. They are not for embedders.
+// Terms are what a host asks of a proposal, beyond what Check finds.
 type Terms struct {
 	// Defines has the procedures that it must define, and how many arguments the host will pass to each.
 	Defines   map[string]int
@@ -17,7 +17,7 @@ type Terms struct {
 }
 
 // Review is Check with terms. It also returns the host functions that the program may call, in
-// sorted order. It is not for embedders.
+// sorted order.
 func (m *Machine) Review(program Outline, terms Terms) (findings []Finding, hostFuncs []string) {
 	defer m.use(m.env)
 	c := m.newChecker(program)

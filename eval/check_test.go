@@ -5,10 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 

@@ -10,7 +10,7 @@ import (
 
 // Impossible returns the first frame of a traceback that the source rules out, and
 // why; or -1. It runs nothing, and accepts any frame in code that macros or eval
-// may generate. It is not for embedders.
+// may generate.
 func (m *Machine) Impossible(program Outline, frames []lisp.Frame) (index int, reason string) {
 	defer m.use(m.env)
 	positions := newPositionIndex(m.newChecker(program), program)

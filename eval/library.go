@@ -85,7 +85,7 @@ func NewLibrary(topics []Topic, stdlib fs.FS) *Library {
 	return l
 }
 
-// InDialect returns l with names added, or given other meanings for programs. It is not for embedders.
+// InDialect returns l with names added, or given other meanings for programs.
 func (l *Library) InDialect(topic Topic, files fs.FS) *Library {
 	dialect := &Library{entries: maps.Clone(l.entries), order: slices.Clone(l.order), shadowed: map[string]*libraryEntry{}}
 	dialect.addTopic(topic)

@@ -10,7 +10,7 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-// A HostProcedure declares a host's function. It is not for embedders.
+// A HostProcedure declares a host's function.
 type HostProcedure struct {
 	Name, Doc, Example string
 	// Params are as in a Builtin's Usage.
@@ -35,7 +35,7 @@ func (h HostProcedure) Value() lisp.Value {
 	return b.value()
 }
 
-// CheckType returns an error unless types is the names of types with bars between. It is not for embedders.
+// CheckType returns an error unless types is the names of types with bars between.
 func CheckType(types string) error {
 	for name := range strings.SplitSeq(types, "|") {
 		if _, known := parameterTypes[name]; !known {
@@ -62,7 +62,7 @@ func (b *primitive) typedUsage() string {
 	return "(" + strings.Join(words, " ") + ")"
 }
 
-// DescribeInput documents a name that the host binds for each run. It is not for embedders.
+// DescribeInput documents a name that the host binds for each run.
 func (l *Library) DescribeInput(name, types, doc string) {
 	if l.inputs == nil {
 		l.inputs = map[string]Doc{}
@@ -93,7 +93,7 @@ func (l *Library) ownIn(name value) (value, bool) {
 
 // Extend adds the definitions of a host's source to l, before l is first used. Like
 // the standard library's, they are compiled once and no program can change what they
-// call. It is not for embedders.
+// call.
 func (l *Library) Extend(source *lisp.Source, limits Limits) error {
 	if l.hostFiles == nil {
 		l.hostFiles, l.hostUses = map[string]bool{}, map[string][]string{}

@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// HintFor returns what to do in place of a name that other Lisps, or Python, have; or "". It is not for embedders.
+// HintFor returns what to do in place of a name that other Lisps, or Python, have; or "".
 func HintFor(name string) string {
 	switch hint := hints()[name]; {
 	case hint != "":

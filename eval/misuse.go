@@ -37,7 +37,6 @@ func foldsNothing(c callContext, args []value) string {
 }
 
 // IsWrittenEmpty reports whether argument i of the running builtin stands in the source as an empty list.
-// It is not for embedders.
 func (m *Machine) IsWrittenEmpty(i int) bool {
 	return m.sites > 0 && m.calls[m.sites-1].call.hasWrittenEmpty(i)
 }
@@ -57,7 +56,7 @@ func (c *call) hasWrittenEmpty(i int) bool {
 	return isLiteral && literal.value.IsNull()
 }
 
-// IsBuiltin reports whether v is the library's builtin of that name. It is not for embedders.
+// IsBuiltin reports whether v is the library's builtin of that name.
 func IsBuiltin(v lisp.Value, name string) bool {
 	b := asPrimitive(v)
 	return b != nil && b.name == name && !b.isHosts
@@ -164,7 +163,7 @@ func (m *Machine) warn(at lisp.Position, message string) {
 	m.warnings = append(m.warnings, Finding{At: at, Message: message, Warning: true})
 }
 
-// Warnings returns those of the run so far. It is not for embedders.
+// Warnings returns those of the run so far.
 func (m *Machine) Warnings() []Finding { return m.warnings }
 
 // warnOfMarker finds &rest and its kin in the core profile, where they have no meaning.

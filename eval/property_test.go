@@ -12,10 +12,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"

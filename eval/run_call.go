@@ -312,7 +312,7 @@ func (m *Machine) Comparing(less lisp.Value) func(a, b lisp.Value) bool {
 	}
 }
 
-// ApplyForHost is Apply from inside a host function, whose Go frames are large. It is not for embedders.
+// ApplyForHost is Apply from inside a host function, whose Go frames are large.
 func (m *Machine) ApplyForHost(f lisp.Value, args []lisp.Value) lisp.Value {
 	const hostSlots = 48
 	m.Spend(4*builtinSlots, 0)

@@ -20,7 +20,7 @@ const (
 	EventCondition EventKind = "condition"
 )
 
-// An Event is something that a run did. It is not for embedders.
+// An Event is something that a run did.
 type Event struct {
 	Kind      EventKind
 	Function  string
@@ -32,7 +32,7 @@ type Event struct {
 	Condition *Condition
 }
 
-// A Hook is told of events. It is not for embedders.
+// A Hook is told of events.
 type Hook interface{ Observe(Event) }
 
 // report leaves out a speculative expansion, whose call may never be reached.

@@ -13,7 +13,7 @@ type hostCalls struct {
 }
 
 // StartHostCall must come just before the running builtin calls the host. It ends
-// the run at a limit, and otherwise tells the hook. It is not for embedders.
+// the run at a limit, and otherwise tells the hook.
 func (m *Machine) StartHostCall(args []lisp.Value) {
 	b, calls := m.builtin, &m.hostCalls
 	if calls.total >= m.limits.HostCalls {

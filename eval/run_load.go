@@ -53,7 +53,7 @@ func (l *loading) cycle() string {
 const requiredPrefix = "(required) "
 
 // Require is Load for the source that read returns, unless these globals have required the file
-// of that name or are loading it. It is not for embedders.
+// of that name or are loading it.
 func (m *Machine) Require(name string, read func() *lisp.Source) {
 	for l := m.loading; l != nil; l = l.outer {
 		if m.Spend(1, 0); l.name == name && cmp.Or(l.env, m.env.family) == m.env {

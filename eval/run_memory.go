@@ -38,16 +38,16 @@ func (m *Machine) allocated() int { return m.bytes - m.allowance }
 // MemoryRoom returns how many more bytes the run may be charged before its next census.
 func (m *Machine) MemoryRoom() int { return m.limits.Memory - (m.allocated() - m.freed) }
 
-// SpendOverhead charges bytes that count toward the limit and never cost steps. It is not for embedders.
+// SpendOverhead charges bytes that count toward the limit and never cost steps.
 func (m *Machine) SpendOverhead(bytes int) {
 	m.overhead += bytes
 	m.Spend(0, bytes)
 }
 
-// Owe adds steps that are charged only if the run comes to need a census. It is not for embedders.
+// Owe adds steps that are charged only if the run comes to need a census.
 func (m *Machine) Owe(steps int) { m.owed += steps }
 
-// Shapes returns the run's cache of them. It is not for embedders.
+// Shapes returns the run's cache of them.
 func (m *Machine) Shapes() *heap.Shapes {
 	if m.shapes == nil {
 		m.shapes = new(heap.Shapes)
@@ -71,7 +71,7 @@ func (m *Machine) resume(owned int) {
 	}
 }
 
-// Owning does work that keeps what it allocates in Go's variables, and returns how much that was. It is not for embedders.
+// Owning does work that keeps what it allocates in Go's variables, and returns how much that was.
 func (m *Machine) Owning(work func()) (bytes int) {
 	outer, held := m.suspend(), len(m.held)
 	m.ownFrom = m.allocated()

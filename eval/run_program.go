@@ -102,14 +102,7 @@ func (p *Program) OnlyDefines() (procedures []string) {
 	return procedures
 }
 
-// NewEnv returns fresh globals, laid out for p.
-func (p *Program) NewEnv(host any) *Env {
-	env := new(Env)
-	p.InitEnv(env, host)
-	return env
-}
-
-// InitEnv is NewEnv for a zero Env that the caller has allocated.
+// InitEnv makes a zero Env fresh globals, laid out for p.
 func (p *Program) InitEnv(env *Env, host any) {
 	values := make([]value, len(p.initial))
 	copy(values, p.initial)
@@ -118,7 +111,6 @@ func (p *Program) InitEnv(env *Env, host any) {
 }
 
 // MostBytesPerSourceByte bounds the size of the forms that are read from a text. A quote mark takes most.
-// It is not for embedders.
 const MostBytesPerSourceByte = 200
 
 // Run evaluates p in the machine's globals, and returns its last value.
@@ -219,7 +211,7 @@ func (m *Machine) Eval(form lisp.Value) (lisp.Value, *Condition) {
 	return m.evalCatching(func() value { return m.Load(form, false) })
 }
 
-// EvalSource is Eval for the whole of a source, in fresh globals. It is not for embedders.
+// EvalSource is Eval for the whole of a source, in fresh globals.
 func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (lisp.Value, *Condition) {
 	m.Spend(0, 1024)
 	caller, origin, firstRead := m.env, m.origin, m.firstRead
@@ -235,7 +227,7 @@ func (m *Machine) EvalSource(source *lisp.Source, form lisp.Value, host any) (li
 	return result, failure
 }
 
-// NoteRead adds a file to the evidence of the source that is being evaluated. It is not for embedders.
+// NoteRead adds a file to the evidence of the source that is being evaluated.
 func (m *Machine) NoteRead(access files.Access) { m.reads.Add(access, m.firstRead) }
 
 func (m *Machine) evalCatching(work func() value) (result value, failure *Condition) {

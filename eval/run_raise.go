@@ -150,7 +150,7 @@ func (m *Machine) catch(work func()) *Condition {
 }
 
 // Shield calls work and returns any condition raised, limit errors included. The
-// next Poll raises a limit error again. It is not for embedders.
+// next Poll raises a limit error again.
 func (m *Machine) Shield(work func()) *Condition {
 	var caught *Condition
 	defer func(outer *escape) { m.escapes = outer }(m.escapes)

@@ -8,7 +8,7 @@ import (
 )
 
 // A NewHost returns the Host for a copy of some globals: those of the session
-// itself, or else those of a source that it evaluated. It is not for embedders.
+// itself, or else those of a source that it evaluated.
 type NewHost func(isSessions bool) any
 
 // A fork copies closures, boxes and whatever holds one. All other data is shared.
@@ -35,7 +35,7 @@ func (m *Machine) newFork(env *Env, newHost NewHost) *fork {
 }
 
 // Fork returns a copy of a session's globals, which no later run in either can
-// change for the other. It is not for embedders.
+// change for the other.
 func (m *Machine) Fork(env *Env, newHost NewHost) *Env {
 	f := m.newFork(env, newHost)
 	copied := asEnv(f.copyOf(env.value()))

@@ -56,7 +56,7 @@ func (env *Env) holdsMoreThan(most int) bool {
 }
 
 // NeedsCompacting reports whether undone runs have left so many names that the session should go on in a fork of
-// itself, which drops them. It is not for embedders.
+// itself, which drops them.
 func (env *Env) NeedsCompacting(limit int) bool {
 	const leastWorthCompacting = 64 << 10
 	return env.wasted > max(limit/8, leastWorthCompacting)
@@ -68,7 +68,7 @@ func sessionMemoryExceeded(limit int) *Condition {
 	return c
 }
 
-// Import notes that the run has been given data that it was not charged for. It is not for embedders.
+// Import notes that the run has been given data that it was not charged for.
 func (m *Machine) Import(data lisp.Value) {
 	const mostListed = 64
 	if isImmediate(data) {

@@ -34,7 +34,7 @@ type snapshotReader struct {
 
 // Restore returns the globals in a snapshot, with the machine's library. It returns nil
 // if they took more than most bytes when it was made. Parse sets the Form of a
-// source from its text. It is not for embedders.
+// source from its text.
 func (m *Machine) Restore(snapshot []byte, most int, newHost NewHost, parse func(*lisp.Source) error) *Env {
 	r := &snapshotReader{m: m, newHost: newHost, parse: parse}
 	r.open(snapshot)

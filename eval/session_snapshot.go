@@ -80,7 +80,7 @@ type nameAt struct {
 	length  int
 }
 
-// Snapshot returns a session's globals as bytes that Restore opens. It is not for embedders.
+// Snapshot returns a session's globals as bytes that Restore opens.
 func (m *Machine) Snapshot(env *Env) []byte {
 	w := &snapshotWriter{
 		files: map[*lisp.Source]int{}, templates: map[templateIn]int{}, frames: map[*site]int{}, symbols: map[nameAt]value{},

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// A HostState is an Env's Host whose state can be undone, forked and stored. It is not for embedders.
+// A HostState is an Env's Host whose state can be undone, forked and stored.
 type HostState interface {
 	encoding.BinaryMarshaler
 	encoding.BinaryUnmarshaler
@@ -121,7 +121,7 @@ func (m *Machine) logCode(c *closure) {
 	m.onUndo(undoStep{undo: func() { c.proc, c.arity = proc, arity }, closure: c, isStamped: isStamped})
 }
 
-// LogHost must come before each change to the Host of the current globals. It is not for embedders.
+// LogHost must come before each change to the Host of the current globals.
 func (m *Machine) LogHost() {
 	if env := m.env; env.hostEpoch != m.log.epoch {
 		saved := saveHost(env.Host)

@@ -194,7 +194,7 @@ var (
 	ErrRedeemed   = errors.New("it has earned a key already")
 )
 
-// EvidenceOf returns a copy of the evidence that c is, or nil. It is for the gate, and not for embedders.
+// EvidenceOf returns a copy of the evidence that c is, or nil.
 func EvidenceOf(c *Condition) *Evidence {
 	if c == nil || c.evidence == nil {
 		return nil
@@ -203,7 +203,6 @@ func EvidenceOf(c *Condition) *Evidence {
 }
 
 // Redeem calls use if c is evidence. Once use has returned nil, c cannot be redeemed again.
-// It is for the gate, and not for embedders.
 func Redeem(c *Condition, use func() error) error {
 	if c == nil || c.evidence == nil {
 		return ErrNoEvidence

@@ -14,7 +14,7 @@ type handle struct {
 
 const handleBytes = 48
 
-// NewHandle returns a value that stands for target, and prints as name. It is not for embedders.
+// NewHandle returns a value that stands for target, and prints as name.
 func (m *Machine) NewHandle(name string, target any) lisp.Value {
 	m.Spend(0, handleBytes)
 	h := &handle{name: name, target: target}
@@ -22,7 +22,7 @@ func (m *Machine) NewHandle(name string, target any) lisp.Value {
 	return value(word.Ref(word.Handle, 0, h))
 }
 
-// HandleTarget returns what NewHandle was given, or nil if v is no handle. It is not for embedders.
+// HandleTarget returns what NewHandle was given, or nil if v is no handle.
 func HandleTarget(v lisp.Value) any {
 	if word.Word(v).Is(word.Handle) {
 		return word.Deref[handle](word.Word(v)).target

@@ -14,7 +14,6 @@ import (
 
 // A Witness folds what a run does into a SHA-256. Stored proofs depend on every
 // byte of this encoding, which docs/formats.md sets out: a version can never change.
-// It is for the gate, and not for embedders.
 type Witness struct {
 	version int
 	hash    hash.Hash
@@ -27,7 +26,7 @@ type Witness struct {
 	counts      WitnessCounts
 }
 
-// WitnessCounts says what a witness has folded. It is for the gate, and not for embedders.
+// WitnessCounts says what a witness has folded.
 type WitnessCounts struct {
 	Calls, Rounds, Outputs int
 	// Values counts parameters and assignments.

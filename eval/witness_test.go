@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy/gate/lisplang"
-
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 )
 

@@ -7,11 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
 )
 
 func TestATargetThatNowEndsOtherwiseIsNoCandidatesFault(t *testing.T) {

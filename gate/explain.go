@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -16,11 +16,10 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
 )
 
 func files(pairs ...string) fstest.MapFS {

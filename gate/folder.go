@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/files/durable"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
@@ -150,14 +150,14 @@ func writeAtomically(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
-	return files.Replace(name, data, 0o600)
+	return durable.Replace(name, data, 0o600)
 }
 
 // removeDrafts deletes what a killed write has left, which may be a secret. No other process may be writing.
 func (f *folder) removeDrafts() {
 	entries, _ := os.ReadDir(f.dir) // the write that follows reports what is wrong
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), files.DraftPrefix) {
+		if strings.HasPrefix(entry.Name(), durable.DraftPrefix) {
 			_ = os.Remove(filepath.Join(f.dir, entry.Name()))
 		}
 	}

@@ -59,7 +59,7 @@ func outcomeOf(failure *Traceback) Outcome {
 type Gate struct {
 	ledger  Ledger
 	folder  *folder // nil for a gate in memory
-	replays replays
+	replays *replays
 
 	amending sync.Mutex // held while a change is applied
 	mu       sync.Mutex
@@ -78,7 +78,7 @@ func New(target *Target, policy Policy) (*Gate, error) {
 		p = &pinned{id: rand.Text(), target: target}
 	}
 	first := &state{policy: policy, pinned: alreadyLoaded(p), signer: sync.OnceValue(func() *signer { return newSigner(newSecret()) })}
-	return &Gate{ledger: NewMemoryLedger(), last: first}, nil
+	return &Gate{replays: newReplays(), ledger: NewMemoryLedger(), last: first}, nil
 }
 
 // Close releases the ledger.

@@ -13,12 +13,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )

@@ -5,9 +5,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 	"github.com/lispy/lispy/lisp"
 )

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/internal/text"
 )
 

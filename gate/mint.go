@@ -19,6 +19,11 @@ func (g *Gate) mint(ctx context.Context, id string, v verdict, evidence string) 
 	}
 	c.ID = v.keyID
 	if v.kind != ByCondition {
+		unlock, err := g.replays.lock(ctx, "candidate "+id) // so that proofs which race get one key
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
 		if held, err := g.heldInPlaceOf(ctx, s, c, v); held != nil || err != nil {
 			return held, err
 		}

@@ -9,9 +9,8 @@ import (
 	"slices"
 
 	"github.com/lispy/lispy/gate/internal/ignore"
+	"github.com/lispy/lispy/internal/files/durable"
 	"github.com/lispy/lispy/internal/remedy"
-
-	"github.com/lispy/lispy/internal/files"
 )
 
 // Init makes a gate in a new or empty folder, private to its owner. It runs the
@@ -49,7 +48,7 @@ func publish(dir string, fill func(draft string) error) error {
 		dir = linked
 	}
 	// A folder that exists may be a mount point or the current one, so it is filled and not replaced.
-	home, move := filepath.Dir(filepath.Clean(dir)), files.Rename
+	home, move := filepath.Dir(filepath.Clean(dir)), durable.Rename
 	if _, err := os.Stat(dir); err == nil {
 		home, move = dir, moveContents
 	}
@@ -63,7 +62,7 @@ func publish(dir string, fill func(draft string) error) error {
 	if err = fill(draft); err == nil {
 		err = move(draft, dir)
 	}
-	files.SyncFolder(home)
+	durable.SyncFolder(home)
 	return errors.Join(err, os.RemoveAll(draft))
 }
 
@@ -80,7 +79,7 @@ func moveContents(from, to string) error {
 		}
 	}
 	for _, name := range append(names, settingsFile) {
-		if err := files.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+		if err := durable.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
 			return err
 		}
 	}
@@ -135,7 +134,7 @@ func Open(dir string, storage Storage, languages ...Language) (*Gate, error) {
 	if err != nil {
 		return nil, f.explain("the ledger", err)
 	}
-	g := &Gate{ledger: ledger, folder: f, last: s}
+	g := &Gate{replays: newReplays(), ledger: ledger, folder: f, last: s}
 	// A read-only copy still lists and verifies.
 	if err := g.bind(context.Background(), s); err != nil && !errors.Is(err, ErrCannotWrite) {
 		return nil, errors.Join(f.explain("the ledger", err), ledger.Close())

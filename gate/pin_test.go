@@ -11,10 +11,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/gate/python"
 )
 

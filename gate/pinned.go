@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )

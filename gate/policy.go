@@ -12,7 +12,6 @@ import (
 	"unicode"
 
 	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/internal/text"
 )
 

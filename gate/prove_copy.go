@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/gate/internal/sketch"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"

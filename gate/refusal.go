@@ -11,18 +11,19 @@ type Code = evidence.Code
 
 // The codes of refusal. docs/gate.md says when each is given.
 const (
-	Malformed          = evidence.Malformed
-	Inconsistent       = evidence.Inconsistent
-	SignatureMismatch  = evidence.SignatureMismatch
-	ProofRequired      = evidence.ProofRequired
-	WrongGate          = evidence.WrongGate
-	WrongCandidate     = evidence.WrongCandidate
-	WrongTarget        = evidence.WrongTarget
-	Expired            = evidence.Expired
-	WitnessMismatch    = evidence.WitnessMismatch
-	OutcomeNotAccepted = evidence.OutcomeNotAccepted
-	Revoked            = evidence.Revoked
-	OverLimit          = evidence.OverLimit
+	Malformed               = evidence.Malformed
+	Inconsistent            = evidence.Inconsistent
+	SignatureMismatch       = evidence.SignatureMismatch
+	ProofRequired      Code = "proof-required"
+	WrongGate          Code = "wrong-gate"
+	WrongCandidate     Code = "wrong-candidate"
+	WrongTarget        Code = "wrong-target"
+	Expired            Code = "expired"
+	WitnessMismatch    Code = "witness-mismatch"
+	OutcomeNotAccepted Code = "outcome-not-accepted"
+	Revoked            Code = "revoked"
+	// OverLimit is a candidate's no, to a gate that asks for more than they allow.
+	OverLimit Code = "over-limit"
 )
 
 // Refuse returns a refusal, for a Language. It formats as fmt.Errorf does, and makes the message safe to show.

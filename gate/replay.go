@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lispy/lispy/internal/evidence"
+	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -128,7 +129,7 @@ func replayTarget(ctx context.Context, p *pinned, c *challenge, claimed result) 
 
 // recall returns the replay of a challenge, or nil. A proof that earned the key stands for it.
 func (g *Gate) recall(ctx context.Context, keyID string) (*replay, error) {
-	if r := g.replays.find(keyID); r != nil {
+	if r, found := g.replays.latest.Get(keyID); found {
 		return r, nil
 	}
 	kept, err := g.ledger.Replay(ctx, keyID)
@@ -144,7 +145,7 @@ func (g *Gate) recall(ctx context.Context, keyID string) (*replay, error) {
 
 // remember also tells other processes of a replay that no grant will stand for.
 func (g *Gate) remember(ctx context.Context, c *challenge, r *replay, refuted bool) error {
-	g.replays.keep(c.keyID(), r)
+	g.replays.latest.Add(c.keyID(), r)
 	if !refuted {
 		return nil
 	}
@@ -155,31 +156,16 @@ func (g *Gate) remember(ctx context.Context, c *challenge, r *replay, refuted bo
 	return g.ledger.KeepReplay(ctx, c.keyID(), string(encoded), c.expiresAt().Add(time.Minute))
 }
 
-// replays has a gate's latest replays, and a lock for each challenge that is being judged.
+// replays has a gate's latest replays, and a lock for each challenge and candidate that is being judged.
 type replays struct {
 	mu      sync.Mutex
-	recent  map[string]*replay
-	older   map[string]*replay
+	latest  *lru.Cache[string, *replay]
 	judging map[string]chan struct{}
 }
 
-func (rs *replays) find(keyID string) *replay {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	if r := rs.recent[keyID]; r != nil {
-		return r
-	}
-	return rs.older[keyID]
-}
-
-func (rs *replays) keep(keyID string, r *replay) {
-	const generation = 2048
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	if rs.recent == nil || len(rs.recent) >= generation {
-		rs.older, rs.recent = rs.recent, map[string]*replay{}
-	}
-	rs.recent[keyID] = r
+func newReplays() *replays {
+	latest, _ := lru.New[string, *replay](4096) // it fails only for a size below 1
+	return &replays{latest: latest, judging: map[string]chan struct{}{}}
 }
 
 func (rs *replays) lock(ctx context.Context, keyID string) (unlock func(), err error) {
@@ -197,9 +183,6 @@ func (rs *replays) lock(ctx context.Context, keyID string) (unlock func(), err e
 		}
 	}
 	defer rs.mu.Unlock()
-	if rs.judging == nil {
-		rs.judging = map[string]chan struct{}{}
-	}
 	done := make(chan struct{})
 	rs.judging[keyID] = done
 	return func() {

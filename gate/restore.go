@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate/internal/standing"
-	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/files/durable"
 	"github.com/lispy/lispy/internal/remedy"
 )
 
@@ -249,10 +249,10 @@ func (r *restorer) mend(ctx context.Context) (setAside string, err error) {
 		err = errors.Join(os.MkdirAll(filepath.Join(dir, targetsFolder), 0o700), os.RemoveAll(filepath.Join(dir, names[0])))
 		for _, name := range append(names, ".gitignore", secretFile, settingsFile) {
 			if err == nil {
-				err = files.Rename(filepath.Join(draft, name), filepath.Join(dir, name))
+				err = durable.Rename(filepath.Join(draft, name), filepath.Join(dir, name))
 			}
 		}
-		files.SyncFolder(dir)
+		durable.SyncFolder(dir)
 		return nil, err
 	}
 	if r.live.ledger != nil {

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/files/durable"
 	"github.com/lispy/lispy/internal/remedy"
 )
 
@@ -102,7 +102,7 @@ func (live *remains) setAsideDamage() (dir string, err error) {
 	dir, err = os.MkdirTemp(live.dir, "replaced-")
 	for _, name := range names {
 		if err == nil {
-			err = files.Rename(filepath.Join(live.dir, name), filepath.Join(dir, name))
+			err = durable.Rename(filepath.Join(live.dir, name), filepath.Join(dir, name))
 		}
 	}
 	return dir, err

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/internal/remedy"
 )
 

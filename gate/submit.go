@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/internal/paste"
 )
 

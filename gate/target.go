@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/lispy/lispy"
-
 	"github.com/lispy/lispy/internal/files"
 )
 

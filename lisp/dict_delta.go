@@ -7,7 +7,7 @@ import (
 )
 
 // A Delta spells a large dict as changes to another, so that versions which share
-// storage still do when they have been stored. It is not for embedders.
+// storage still do when they have been stored.
 //
 // A dict is a row of places. Each has a key and its value, or is empty since its key was removed.
 type Delta struct {
@@ -15,7 +15,7 @@ type Delta struct {
 	Places []Place // in order; the one after the last adds a place
 }
 
-// A Place is what a Delta puts at an index. It is not for embedders.
+// A Place is what a Delta puts at an index.
 type Place struct {
 	Index      int
 	Key, Value Value // a nil key empties the place

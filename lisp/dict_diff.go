@@ -8,14 +8,14 @@ import (
 	"github.com/lispy/lispy/internal/repr/word"
 )
 
-// A Nested is a large dict, and how deeply others nest inside it. It is not for embedders.
+// A Nested is a large dict, and how deeply others nest inside it.
 type Nested struct {
 	Dict  Value
 	Depth int
 }
 
 // Deltas spells each dict as few changes to an earlier one, in time that grows with
-// the storage that they have together. No dict's base holds that dict. It is not for embedders.
+// the storage that they have together. No dict's base holds that dict.
 func Deltas(meter Meter, dicts []Nested) map[Value]Delta {
 	slices.SortStableFunc(dicts, func(a, b Nested) int {
 		return cmp.Or(cmp.Compare(a.Depth, b.Depth),

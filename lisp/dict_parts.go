@@ -9,7 +9,7 @@ import (
 // The versions of a large dict share most of their nodes. Whoever walks a whole session
 // sees each node as a value that no program does, and so visits it only once.
 
-// IsTree reports whether v is a large dict or one of its nodes. It is not for embedders.
+// IsTree reports whether v is a large dict or one of its nodes.
 func (v Value) IsTree() bool { return v.isLargeDict() || v.word().Is(word.DictNode) }
 
 func nodeValue(link word.Link, height uint8) Value {
@@ -22,7 +22,7 @@ func nodeValue(link word.Link, height uint8) Value {
 func (v Value) link() word.Link { return word.LinkTo(word.Deref[byte](v.word())) }
 
 // Parts yields the nodes that a tree has, or the keys and values if it is a leaf. It leaves
-// out the values that differ from version to version, which are small and flat. It is not for embedders.
+// out the values that differ from version to version, which are small and flat.
 func (v Value) Parts() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		more := true
@@ -34,7 +34,7 @@ func (v Value) Parts() iter.Seq[Value] {
 }
 
 // WithParts returns a copy of a tree that has replace(part) for each of its Parts. Keys
-// must stay equal. It is not for embedders.
+// must stay equal.
 func (v Value) WithParts(meter Meter, replace func(Value) Value) Value {
 	meter.Spend(1, nodeBytes)
 	return v.mapParts(true, replace)

@@ -2,16 +2,14 @@ package lisp_test
 
 import (
 	"encoding/json"
-	"flag"
 	"math"
 	"math/big"
-	"os"
+	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
+	"unicode"
 	"unicode/utf8"
-
-	"pgregory.net/rapid"
 
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/reader"
@@ -19,60 +17,65 @@ import (
 
 var free lisp.Unmetered
 
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil { // the command line can give another
-		panic(err)
+// anyText draws from every plane, and often from what needs an escape.
+func anyText(r *rand.Rand) string {
+	runes := make([]rune, r.IntN(8))
+	for i := range runes {
+		runes[i] = r.Int32N([]rune{' ', '~', 0x2100, unicode.MaxRune}[r.IntN(4)] + 1)
 	}
-	os.Exit(m.Run())
+	return string(runes)
 }
 
-func anyValue(t *rapid.T, depth int, forJSON bool) lisp.Value {
-	switch rapid.IntRange(0, 5+2*min(depth, 1)).Draw(t, "kind") {
+func anyValue(r *rand.Rand, depth int, forJSON bool) lisp.Value {
+	integer := int64(r.Uint64()) >> r.IntN(64)
+	switch r.IntN(6 + 2*min(depth, 1)) {
 	case 0:
-		return lisp.Int(rapid.Int64().Draw(t, "int"))
+		return lisp.Int(integer)
 	case 1:
-		return lisp.BigInt(new(big.Int).Lsh(big.NewInt(rapid.Int64().Draw(t, "big")), rapid.UintRange(0, 200).Draw(t, "shift")))
+		return lisp.BigInt(new(big.Int).Lsh(big.NewInt(integer), r.UintN(200)))
 	case 2:
-		return lisp.Float(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64).Draw(t, "float"))
+		return lisp.Float(math.Ldexp(float64(integer), []int{0, -r.IntN(60), r.IntN(2100) - 1140}[r.IntN(3)]))
 	case 3:
-		return lisp.String(rapid.String().Draw(t, "string"))
+		return lisp.String(anyText(r))
 	case 4:
-		return lisp.Bool(rapid.Bool().Draw(t, "bool"))
+		return lisp.Bool(integer < 0)
 	case 5:
 		if forJSON {
 			return lisp.Nil()
 		}
-		return lisp.Symbol(rapid.StringMatching(`[a-hé*<][a-z0-9?!.#-]{0,5}`).Draw(t, "symbol"))
+		return lisp.Symbol([]string{"a", "é", "*", "<"}[r.IntN(4)] + "z9?!.#-"[r.IntN(7):])
 	case 6:
-		items := make([]lisp.Value, rapid.IntRange(0, 4).Draw(t, "length"))
+		items := make([]lisp.Value, r.IntN(5))
 		for i := range items {
-			items[i] = anyValue(t, depth-1, forJSON)
+			items[i] = anyValue(r, depth-1, forJSON)
 		}
 		return lisp.List(items...)
 	}
 	if !forJSON {
-		return lisp.Cons(anyValue(t, depth-1, false), anyValue(t, depth-1, false))
+		return lisp.Cons(anyValue(r, depth-1, false), anyValue(r, depth-1, false))
 	}
 	d := lisp.NewDictBuilder(free)
-	for _, key := range rapid.SliceOfN(rapid.String(), 0, 12).Draw(t, "keys") {
-		d.Set(lisp.String(key), anyValue(t, depth-1, true))
+	for range r.IntN(13) {
+		d.Set(lisp.String(anyText(r)), anyValue(r, depth-1, true))
 	}
 	return d.Dict()
 }
 
 func TestPrintThenRead(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		v := anyValue(t, 3, false)
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		v := anyValue(r, 3, false)
 		forms, err := reader.Read(&lisp.Source{Text: v.String()}, reader.Options{MaxDepth: 10})
 		if err != nil || len(forms) != 1 || !lisp.Equal(free, forms[0], v) || forms[0].String() != v.String() {
 			t.Fatalf("%v read back as %v, %v", v, forms, err)
 		}
-	})
+	}
 }
 
 func TestJSONRoundTrip(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		v := anyValue(t, 3, true)
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		v := anyValue(r, 3, true)
 		for _, style := range []lisp.JSONStyle{lisp.CompactJSON, lisp.IndentedJSON, lisp.WireJSON} {
 			text, err := lisp.AppendJSON(free, nil, v, style, 10)
 			if err != nil || !json.Valid(text) {
@@ -82,7 +85,7 @@ func TestJSONRoundTrip(t *testing.T) {
 				t.Fatalf("%v came back as %v, %v", v, back, err)
 			}
 		}
-	})
+	}
 }
 
 // The versions of a growing dict share an index, to which each goroutine tries to add.

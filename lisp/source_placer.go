@@ -3,7 +3,7 @@ package lisp
 import "github.com/lispy/lispy/internal/repr/word"
 
 // A Placer makes the symbols and lists of one source, many to an allocation. Any of
-// them keeps the others alive, as it does through the source's Form. It is not for embedders.
+// them keeps the others alive, as it does through the source's Form.
 type Placer struct {
 	symbols slab[symbol]
 	heads   slab[placedPair]

@@ -32,19 +32,6 @@ type gateCommands struct {
 	Prune       pruneCommand       `cmd:"" help:"Drop old refusals and unused targets."`
 }
 
-func (*gateCommands) Help() string {
-	return `Examples:
-
-	lispy gate init main.lisp
-	lispy gate serve --publish-target
-
-Or by hand:
-
-	lispy gate challenge -- ada > challenge.txt
-	lispy prove --challenge challenge.txt > proof.txt
-	lispy gate grant -- ada proof.txt`
-}
-
 // targetFlags name a target and say how to run it.
 type targetFlags struct {
 	Target     *string  `arg:"" optional:"" help:"The .lisp or .py file to run."`
@@ -85,17 +72,6 @@ func (f targetFlags) request(a *app) (service.PinRequest, error) {
 type initCommand struct {
 	targetFlags `embed:""`
 	policyFlags `embed:""`
-}
-
-func (*initCommand) Help() string {
-	return `The limits are stored with the target, and hold for everyone who runs it.
-
-Examples:
-
-	lispy gate init main.lisp
-	lispy gate init src/main.py --root . --require traceback -- --days 10
-	lispy gate init --module app --root . --exclude docs/ --sandbox
-	lispy gate init --call app.cli:main --stdin sample.txt --python .venv/bin/python`
 }
 
 func (c *initCommand) Run(a *app) error {
@@ -177,10 +153,6 @@ func describeSignature(signature *gate.Traceback) string {
 type retargetCommand struct {
 	targetFlags `embed:""`
 	policyFlags `embed:""`
-}
-
-func (*retargetCommand) Help() string {
-	return "Keys stay valid, and open challenges lapse. The policy, arguments, limits, patterns, packages, input, Python, sandbox and a state folder below the root stay unless given; '' clears a pattern, package or input.\n\nExamples:\n\n\tlispy gate retarget main.lisp\n\tlispy gate retarget main.lisp --accept success"
 }
 
 func (c *retargetCommand) Run(a *app) error {

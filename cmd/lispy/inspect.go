@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/show"
 )
 
@@ -16,16 +15,6 @@ type checkCommand struct {
 	Files        []string `arg:"" name:"file" help:"Source files, posts, or folders of them; - for standard input."`
 	Defines      []string `sep:"none" placeholder:"NAME/COUNT" help:"Require a procedure that takes so many arguments."`
 	programFlags `embed:""`
-}
-
-func (*checkCommand) Help() string {
-	return `Prints file:line:column: message for each finding, and exits 1 unless all are warnings.
-
-Examples:
-
-	lispy check proposal.lisp post.md
-	lispy check --input post=null rule.lisp
-	lispy check --host colony.json --defines tick/1 governor.lisp`
 }
 
 func (c *checkCommand) Run(a *app) error {
@@ -38,23 +27,13 @@ func (c *checkCommand) Run(a *app) error {
 			fmt.Fprintln(a.Out, checked.Findings[i])
 		}
 	}
-	if a.JSON && unopened == nil {
-		unopened = show.WriteJSON(a.Out, checked)
-	}
-	if unopened == nil && !checked.OK {
-		return exitStatus(exitFailed)
-	}
-	return unopened
+	return a.verdict(checked, checked.OK, unopened)
 }
 
 type docCommand struct {
 	Name    string `arg:"" optional:"" help:"A procedure, macro or special form; or a word to search for."`
 	Profile string `enum:"core,default,rappterbook" default:"default" placeholder:"NAME" help:"Describe this profile's library."`
 	Host    string `placeholder:"FILE" help:"Also describe what a host's manifest offers."`
-}
-
-func (*docCommand) Help() string {
-	return "Examples:\n\n\tlispy doc\n\tlispy doc sort-by\n\tlispy doc pad"
 }
 
 func (c *docCommand) Run(a *app) error {
@@ -73,10 +52,6 @@ func (c *docCommand) Run(a *app) error {
 type tracebackCommand struct {
 	File string `arg:"" help:"Text that holds a LisPy or Python traceback; - for standard input."`
 	Root string `placeholder:"DIR" help:"Also check it against the sources in this folder. Nothing runs."`
-}
-
-func (*tracebackCommand) Help() string {
-	return "Examples:\n\n\tlispy traceback pasted.txt\n\tpython3 main.py 2>&1 | lispy traceback --root . -"
 }
 
 func (c *tracebackCommand) Run(a *app) error {

@@ -5,19 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/text"
 )
 
 type challengeCommand struct {
 	ID string `arg:"" help:"The candidate. You vouch for it."`
-}
-
-func (*challengeCommand) Help() string {
-	return "Examples:\n\n\tlispy gate challenge -- ada > challenge.txt"
 }
 
 func (c *challengeCommand) Run(a *app) error {
@@ -38,10 +33,6 @@ type proveCommand struct {
 	StateDir  string `placeholder:"DIR" help:"Your copy of its state, if that is not below the root."`
 }
 
-func (*proveCommand) Help() string {
-	return "Examples:\n\n\tlispy prove --challenge challenge.txt > proof.txt\n\tlispy prove --challenge - --root colony"
-}
-
 func (c *proveCommand) Run(a *app) error {
 	challenge, err := a.service.ReadFile(c.Challenge, evidence.MaxSize)
 	if err != nil {
@@ -50,19 +41,12 @@ func (c *proveCommand) Run(a *app) error {
 	proved, err := runningTarget(a, func(ctx context.Context) (service.ProveResponse, error) {
 		return a.service.Prove(ctx, service.ProveRequest{Challenge: challenge, Root: c.Root, StateDir: c.StateDir, From: c.From, Notify: a.Note})
 	})
-	if err != nil {
-		return err
-	}
-	return a.result(proved.Proof, proved)
+	return a.resultUnless(err, proved.Proof, proved)
 }
 
 type grantCommand struct {
 	ID   string `arg:"" help:"The candidate. You vouch for it."`
 	File string `arg:"" help:"A proof or a traceback, alone or in a post; - for standard input."`
-}
-
-func (*grantCommand) Help() string {
-	return "Examples:\n\n\tlispy gate grant -- ada proof.txt > key.txt"
 }
 
 func (c *grantCommand) Run(a *app) error {
@@ -71,20 +55,12 @@ func (c *grantCommand) Run(a *app) error {
 		return err
 	}
 	granted, err := runningTarget(a, func(ctx context.Context) (api.Grant, error) { return a.service.Grant(ctx, c.ID, evidence) })
-	if err != nil {
-		return err
-	}
-	return a.result(granted.Key, granted)
+	return a.resultUnless(err, granted.Key, granted)
 }
 
 type replyCommand struct {
 	ID   string `arg:"" help:"Who wrote the comment. You vouch for it."`
 	File string `arg:"" help:"The comment; - for standard input."`
-}
-
-func (*replyCommand) Help() string {
-	return "It prints nothing for a comment that is not meant for the gate. A refusal is a reply too, and exits with 0.\n\n" +
-		"Examples:\n\n\techo /key | lispy gate reply -- ada -"
 }
 
 func (c *replyCommand) Run(a *app) error {
@@ -103,10 +79,6 @@ type verifyCommand struct {
 	File        string `arg:"" help:"A key or a printed keyholder; - for standard input."`
 	JWKS        string `name:"jwks" placeholder:"FILE" help:"Check offline, against the output of gate jwks."`
 	Revocations string `placeholder:"FILE" help:"With --jwks, the output of gate revocations. Without it, no revocation is seen."`
-}
-
-func (*verifyCommand) Help() string {
-	return "Examples:\n\n\tlispy gate verify key.txt\n\tlispy gate verify key.txt --jwks gate.jwks --revocations revoked.txt"
 }
 
 func (c *verifyCommand) Run(a *app) error {
@@ -145,10 +117,6 @@ type revokeCommand struct {
 	Reason string `placeholder:"TEXT" help:"Why, for the ledger. No candidate is shown it."`
 }
 
-func (*revokeCommand) Help() string {
-	return "Examples:\n\n\tlispy gate revoke --reason 'sold the key' -- eve\n\tlispy gate revoke --lift -- eve"
-}
-
 func (c *revokeCommand) Run(a *app) error {
 	changed, err := a.service.Revoke(a.ctx, c.ID, c.Lift, c.Reason)
 	if err != nil {
@@ -165,26 +133,14 @@ func (c *revokeCommand) Run(a *app) error {
 
 type jwksCommand struct{}
 
-func (*jwksCommand) Help() string { return "Examples:\n\n\tlispy gate jwks > gate.jwks" }
-
 func (*jwksCommand) Run(a *app) error {
 	set, err := a.service.JWKS()
-	if err != nil {
-		return err
-	}
-	return a.result(set.Text, set)
+	return a.resultUnless(err, set.Text, set)
 }
 
 type revocationsCommand struct{}
 
-func (*revocationsCommand) Help() string {
-	return "The list holds for a day.\n\nExamples:\n\n\tlispy gate revocations > revoked.txt"
-}
-
 func (*revocationsCommand) Run(a *app) error {
 	list, err := a.service.Revocations(a.ctx)
-	if err != nil {
-		return err
-	}
-	return a.result(list.Revocations, list)
+	return a.resultUnless(err, list.Revocations, list)
 }

@@ -21,10 +21,6 @@ type listCommand struct {
 	After int64  `placeholder:"POSITION" help:"Go on where an earlier list reached its limit."`
 }
 
-func (*listCommand) Help() string {
-	return "Examples:\n\n\tlispy gate list --since 7d --limit 100\n\tlispy gate list --all --id ada --json"
-}
-
 func (c *listCommand) Run(a *app) error {
 	q := gate.Query{Candidate: c.ID, Since: c.Since.Time, Limit: int(c.Limit), After: c.After, Brief: !a.JSON}
 	if c.All {

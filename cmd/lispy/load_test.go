@@ -17,12 +17,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-	"github.com/lispy/lispy/internal/testing/gatetest"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/client"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 // A crowd is the callers of one served gate.
@@ -91,10 +91,10 @@ func (c *crowd) serverMegabytes() float64 {
 func BenchmarkServedGate(b *testing.B) {
 	const candidates, each, waves, pests = 200, 10, 6, 16
 	for b.Loop() {
-		dir := gateFor(b, filepath.Join(colony, "main.lisp"))
+		dir := GateFor(b, filepath.Join(Colony, "main.lisp"))
 		transport := &http.Transport{MaxIdleConnsPerHost: candidates + pests}
 		c := &crowd{B: b, http: &http.Client{Transport: transport}, keys: map[string]string{},
-			client: &client.Client{URL: startServer(b, plainLispyIn(b, dir, "gate", "serve")), Transport: transport}}
+			client: &client.Client{URL: StartServer(b, PlainLispyIn(b, dir, "gate", "serve")), Transport: transport}}
 		alone := c.earn("alone", 1, 300)
 		c.waits = nil
 

@@ -1,5 +1,5 @@
 // Command lispy runs LisPy programs, and is the gate's command line. It is flags
-// and printing: package cmd/lispy/internal/service does the work.
+// and printing: package service does the work.
 package main
 
 import (
@@ -20,19 +20,6 @@ import (
 	"github.com/lispy/lispy/cmd/lispy/internal/terminal"
 	"github.com/lispy/lispy/internal/release"
 )
-
-const description = `Runs LisPy programs within limits, and gives a key to whoever really ran one.
-
-Examples:
-
-	lispy                      start the REPL
-	lispy proposal.lisp        run a file, or the fences of a .md post
-	lispy -e '(+ 1 2)'         evaluate an expression
-	lispy check proposal.lisp  find mistakes without running it
-	lispy gate init main.lisp  make a gate
-	lispy earn URL --id ada    earn a key at someone else's
-
-"lispy run --help" lists the limits and grants.`
 
 // A command is a struct of flags with a method Run(*app) error, or a struct of such commands.
 type command struct {
@@ -101,7 +88,7 @@ func (a *app) dispatch(args []string) error {
 	}
 	a.JSON = slices.Contains(flags, "--json") // known before parsing, which may fail
 	helped, given := false, new(common)
-	parser, err := kong.New(given, append(commandOptions(flags), kong.Name("lispy"), kong.Description(description), kong.Writers(a.Out, a.Err),
+	parser, err := kong.New(given, append(commandOptions(flags), kong.Name("lispy"), kong.Help(printHelp), kong.Writers(a.Out, a.Err),
 		kong.Exit(func(int) { helped = true }), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))...)
 	if err != nil {
 		return err

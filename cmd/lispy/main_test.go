@@ -3,84 +3,31 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
-// binDir holds the command, with the race detector if the tests have it. plainDir
-// holds it as users get it, for tests that weigh it, time it, or use readline, which has races.
-var binDir, plainDir string
+func TestMain(m *testing.M) { Main(m) }
 
-func build(dir string, race bool) error {
-	out, err := exec.Command("go", "build", fmt.Sprint("-race=", race), "-o", dir+string(filepath.Separator), ".").CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("%s%w", out, err)
-	}
-	return nil
-}
-
-func hasRaceDetector() bool {
-	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-}
-
-// A race ends the command with a status that no test expects.
-const raceOptions = "halt_on_error=1 exitcode=66 atexit_sleep_ms=0"
-
-func TestMain(m *testing.M) {
-	binDir = must(os.MkdirTemp("", "lispy-test-"))
-	plainDir = filepath.Join(binDir, "plain")
-	status := 1
-	if err := errors.Join(build(binDir, hasRaceDetector()), build(plainDir, false), os.Setenv("GORACE", raceOptions),
-		os.Setenv("PATH", binDir+string(os.PathListSeparator)+os.Getenv("PATH"))); err != nil {
-		fmt.Println(err)
-	} else {
-		status = m.Run()
-	}
-	_ = os.RemoveAll(binDir)
-	os.Exit(status)
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func lispyIn(t testing.TB, dir string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(t.Context(), "lispy", args...)
-	command.Dir = dir
-	return command
-}
-
-func plainLispyIn(t testing.TB, dir string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(t.Context(), filepath.Join(plainDir, "lispy"), args...)
-	command.Dir = dir
-	return command
-}
-
-func hasPython() bool {
-	return os.Getenv("CI") != "" || exec.Command("python3", "--version").Run() == nil
-}
+func must[T any](v T, err error) T { return evaltest.Must(v, err) }
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:       "testdata",
-		Condition: func(string) (bool, error) { return hasPython(), nil }, // [python] is the only one of ours
+		Condition: func(string) (bool, error) { return HasPython(), nil }, // [python] is the only one of ours
 		Setup: func(env *testscript.Env) error {
-			env.Setenv("GORACE", raceOptions)
+			env.Setenv("GORACE", RaceOptions)
 			env.Setenv("HOME", os.Getenv("HOME")) // where python3 may be a shim that looks there
 			return nil
 		},
@@ -123,7 +70,7 @@ func TestTheManualsCommands(t *testing.T) {
 	}
 	for _, page := range append(must(filepath.Glob("../../docs/*.md")), "../../README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			if filepath.Base(page) == "python.md" && !hasPython() {
+			if filepath.Base(page) == "python.md" && !HasPython() {
 				t.Skip("there is no python3")
 			}
 			dir := t.TempDir()

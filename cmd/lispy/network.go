@@ -34,16 +34,6 @@ type serveCommand struct {
 	Queue        amount `group:"Limits" placeholder:"N" help:"Runs that may wait (default 256)."`
 }
 
-func (*serveCommand) Help() string {
-	return `The other gate commands work meanwhile, and take effect at once. The log goes to standard error.
-
-Examples:
-
-	lispy gate serve --publish-target
-	lispy gate serve --identity relay --relay-token-file token.txt
-	lispy gate serve --identity oidc --issuer https://id.example.org --audience my-gate`
-}
-
 func (c *serveCommand) Run(a *app) error {
 	ctx, stop := a.interruptible()
 	defer stop()
@@ -87,15 +77,6 @@ type earnCommand struct {
 	limitFlags   `embed:""`
 }
 
-func (*earnCommand) Help() string {
-	return `It asks for a challenge, runs the target, sends the proof, and prints the key. A challenge that asks for more than your limits is refused; the default timeout is 5m. Python that is fetched runs only with --allow-python, and in the sandbox unless you give --no-sandbox.
-
-Examples:
-
-	lispy earn https://example.org/gate --id ada > key.txt
-	lispy earn https://example.org/gate --root colony --token-file id-token.txt`
-}
-
 // patience is as the client takes it: zero for the default, and negative for none.
 func (c *earnCommand) patience() time.Duration {
 	if c.Patience == nil {
@@ -111,8 +92,5 @@ func (c *earnCommand) Run(a *app) error {
 			Bounds: c.bounds(), TargetBytes: int(c.MaxTarget), Patience: c.patience(), Notify: a.Note,
 		})
 	})
-	if err != nil {
-		return err
-	}
-	return a.result(earned.Key, earned)
+	return a.resultUnless(err, earned.Key, earned)
 }

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -39,18 +38,11 @@ type policyCommand struct {
 	policyFlags `embed:""`
 }
 
-func (*policyCommand) Help() string {
-	return "Without a flag it shows the policy. Each key keeps the expiry that it has.\n\nExamples:\n\n\tlispy gate policy --require traceback --key-lifetime 7d"
-}
-
 func (c *policyCommand) Run(a *app) error {
 	changed, err := runningTarget(a, func(ctx context.Context) (service.PolicyResponse, error) {
 		return a.service.ChangePolicy(ctx, c.change())
 	})
-	if err != nil {
-		return err
-	}
-	return a.result(describeWholePolicy(changed.Policy), changed)
+	return a.resultUnless(err, describeWholePolicy(changed.Policy), changed)
 }
 
 func describeWholePolicy(p gate.Policy) string {
@@ -59,8 +51,6 @@ func describeWholePolicy(p gate.Policy) string {
 }
 
 type statusCommand struct{}
-
-func (*statusCommand) Help() string { return "Examples:\n\n\tlispy gate status --json" }
 
 func (*statusCommand) Run(a *app) error {
 	s, err := a.service.GateStatus(a.ctx)
@@ -119,10 +109,6 @@ type rotateCommand struct {
 	Compromised bool `help:"Someone else may have the secret: every earlier key and challenge stops verifying. This cannot be undone."`
 }
 
-func (*rotateCommand) Help() string {
-	return "The issuer stays, and earlier keys verify until they expire.\n\nExamples:\n\n\tlispy gate rotate"
-}
-
 func (c *rotateCommand) Run(a *app) error {
 	rotated, err := a.service.Rotate(a.ctx, c.Compromised)
 	if err != nil {
@@ -139,27 +125,15 @@ type backupCommand struct {
 	Dir string `arg:"" help:"A new or empty folder."`
 }
 
-func (*backupCommand) Help() string {
-	return "The copy has the secret. It verifies and lists, and mints nothing until gate restore puts it to use.\n\nExamples:\n\n\tlispy gate backup backups/monday\n\tlispy gate status --gate backups/monday"
-}
-
 func (c *backupCommand) Run(a *app) error {
 	made, err := showingProgress(a, "copying", func(ctx context.Context) (service.BackupResponse, error) { return a.service.Backup(ctx, c.Dir) })
-	if err != nil {
-		return err
-	}
-	return a.result("Copied the gate to "+made.Backup+". The copy has the secret, so keep it private.", made)
+	return a.resultUnless(err, "Copied the gate to "+made.Backup+". The copy has the secret, so keep it private.", made)
 }
 
 type restoreCommand struct {
 	Backup             string `arg:"" name:"dir" help:"The backup's folder."`
 	Revocations        string `placeholder:"FILE" help:"The latest output of gate revocations, for when the gate's own ledger is lost."`
 	WithoutRevocations bool   `help:"Go on with neither. Whoever was revoked, and any key that was compromised, since the backup is valid again."`
-}
-
-func (*restoreCommand) Help() string {
-	return "The gate gets the backup's policy and target. It keeps its own ledger and secret if they are whole.\n\n" +
-		"Examples:\n\n\tlispy gate restore backups/monday\n\tlispy gate restore backups/monday --gate new --revocations revoked.txt"
 }
 
 func (c *restoreCommand) Run(a *app) (err error) {
@@ -190,14 +164,7 @@ type pruneCommand struct {
 	Before moment `required:"" placeholder:"WHEN" help:"Drop the refusals before a date (2026-12-01), a time, or an age (30d)."`
 }
 
-func (*pruneCommand) Help() string {
-	return "It never drops a key, a revocation or the record of a change.\n\nExamples:\n\n\tlispy gate prune --before 30d"
-}
-
 func (c *pruneCommand) Run(a *app) error {
 	pruned, err := showingProgress(a, "pruning", func(ctx context.Context) (service.PruneResponse, error) { return a.service.Prune(ctx, c.Before.Time) })
-	if err != nil {
-		return err
-	}
-	return a.result(fmt.Sprintf("Dropped %s and %s.", text.Count(pruned.Refusals, "refusal"), text.Count(pruned.Targets, "unused target")), pruned)
+	return a.resultUnless(err, fmt.Sprintf("Dropped %s and %s.", text.Count(pruned.Refusals, "refusal"), text.Count(pruned.Targets, "unused target")), pruned)
 }

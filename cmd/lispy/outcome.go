@@ -36,6 +36,25 @@ func (a *app) result(forPeople string, response any) error {
 	return err
 }
 
+// resultUnless prints a result if there is no error.
+func (a *app) resultUnless(err error, forPeople string, response any) error {
+	if err != nil {
+		return err
+	}
+	return a.result(forPeople, response)
+}
+
+// verdict ends a command that has shown people its findings, and went on past files that it could not open.
+func (a *app) verdict(response any, isOK bool, unopened error) error {
+	if a.JSON && unopened == nil {
+		unopened = show.WriteJSON(a.Out, response)
+	}
+	if unopened == nil && !isOK {
+		return exitStatus(exitFailed)
+	}
+	return unopened
+}
+
 // conclude shows a command's error, and returns the exit status.
 func (a *app) conclude(err error) int {
 	if err == nil {

@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
 )
 
 func newGate(t *testing.T) (dir string, prove func(id string) []byte) {
@@ -21,10 +23,10 @@ func newGate(t *testing.T) (dir string, prove func(id string) []byte) {
 	if err := os.WriteFile(filepath.Join(dir, "main.lisp"), []byte("(car 5)"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	must(lispyIn(t, dir, "gate", "init", "main.lisp").Output())
+	must(LispyIn(t, dir, "gate", "init", "main.lisp").Output())
 	return dir, func(id string) []byte {
-		prover := lispyIn(t, dir, "prove", "--challenge", "-")
-		prover.Stdin = bytes.NewReader(must(lispyIn(t, dir, "gate", "challenge", id).Output()))
+		prover := LispyIn(t, dir, "prove", "--challenge", "-")
+		prover.Stdin = bytes.NewReader(must(LispyIn(t, dir, "gate", "challenge", id).Output()))
 		return must(prover.Output())
 	}
 }
@@ -48,7 +50,7 @@ func TestSixteenProcessesGetOneKey(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range keys {
 		group.Go(func() {
-			grant := lispyIn(t, dir, "gate", "grant", "ada", "-")
+			grant := LispyIn(t, dir, "gate", "grant", "ada", "-")
 			grant.Stdin = bytes.NewReader(proof)
 			out, _ := grant.CombinedOutput()
 			keys[i] = string(out)
@@ -65,14 +67,14 @@ func TestKillingAGrantLosesNoKeyThatWasShown(t *testing.T) {
 	// Each try lives a little longer than the last, until three have lived long enough.
 	for shown, delay := 0, time.Millisecond; shown < 3; delay += delay / 12 {
 		var out bytes.Buffer
-		grant := plainLispyIn(t, dir, "gate", "grant", "ada", "-")
+		grant := PlainLispyIn(t, dir, "gate", "grant", "ada", "-")
 		grant.Stdin, grant.Stdout = bytes.NewReader(prove("ada")), &out
 		if err := grant.Start(); err != nil {
 			t.Fatal(err)
 		}
 		time.Sleep(delay)
 		_ = errors.Join(grant.Process.Kill(), grant.Wait()) // it may have ended by itself
-		ledger, err := lispyIn(t, dir, "gate", "list", "--json").CombinedOutput()
+		ledger, err := LispyIn(t, dir, "gate", "list", "--json").CombinedOutput()
 		if err != nil || !bytes.Contains(ledger, bytes.TrimSpace(out.Bytes())) || delay > time.Minute {
 			t.Fatalf("after a kill at %v, with %q shown: %v\n%s", delay, &out, err, ledger)
 		}
@@ -89,7 +91,7 @@ func TestKillingAMigrationLosesNothing(t *testing.T) {
 		if err := os.CopyFS(dir, os.DirFS("../../testdata/format-1/lispy")); err != nil {
 			t.Fatal(err)
 		}
-		first := plainLispyIn(t, dir, "gate", "list", "--gate", "gate")
+		first := PlainLispyIn(t, dir, "gate", "list", "--gate", "gate")
 		if err := first.Start(); err != nil {
 			t.Fatal(err)
 		}
@@ -97,8 +99,8 @@ func TestKillingAMigrationLosesNothing(t *testing.T) {
 		if _ = first.Process.Kill(); first.Wait() == nil {
 			finished++
 		}
-		ledger, err := lispyIn(t, dir, "gate", "list", "--all", "--gate", "gate").CombinedOutput()
-		_, invalid := lispyIn(t, dir, "gate", "verify", "key.txt", "--gate", "gate").Output()
+		ledger, err := LispyIn(t, dir, "gate", "list", "--all", "--gate", "gate").CombinedOutput()
+		_, invalid := LispyIn(t, dir, "gate", "verify", "key.txt", "--gate", "gate").Output()
 		settings := must(os.ReadFile(filepath.Join(dir, "gate/gate.json")))
 		if err != nil || invalid != nil || bytes.Count(ledger, []byte("\n")) != 4 || !bytes.Contains(settings, []byte(`"format": 4`)) || delay > time.Minute {
 			t.Fatalf("after a kill at %v: %v, %v\n%s", delay, err, invalid, ledger)
@@ -113,12 +115,12 @@ func TestAFullDiskSaysSo(t *testing.T) {
 	if said, err := grant.CombinedOutput(); err == nil || !bytes.Contains(said, []byte("the disk is full")) || bytes.Contains(said, []byte("eyJ")) {
 		t.Errorf("got %v: %s", err, said)
 	}
-	must(lispyIn(t, dir, "gate", "list").Output())
+	must(LispyIn(t, dir, "gate", "list").Output())
 }
 
 func TestAClosedPipeEndsQuietly(t *testing.T) {
 	var complaints bytes.Buffer
-	chatter := lispyIn(t, ".", "--unlimited", "-e", `(while #t (println "more"))`)
+	chatter := LispyIn(t, ".", "--unlimited", "-e", `(while #t (println "more"))`)
 	chatter.Stderr = &complaints
 	pipe := must(chatter.StdoutPipe())
 	if err := errors.Join(chatter.Start(), pipe.Close()); err != nil {
@@ -147,7 +149,7 @@ func TestRunawaysUnderTheDefaultLimits(t *testing.T) {
 				megabytes int64
 				says      string
 			}{{nil, 512, "--max-" + limit}, {[]string{"--max-memory", "32MiB", "--max-steps", "5e6"}, 32, "--max-"}} {
-				run := plainLispyIn(t, ".", append(c.flags, "-e", prelude+source)...)
+				run := PlainLispyIn(t, ".", append(c.flags, "-e", prelude+source)...)
 				var complaints bytes.Buffer
 				run.Stderr = &complaints
 				_ = run.Run() // its status is looked at below

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
 )
 
 func wantNone(t *testing.T, got string, parts ...string) {
@@ -26,7 +28,7 @@ func toolCall(id any, tool, arguments string) string {
 }
 
 func overMCP(t *testing.T, messages ...string) string {
-	return output(t, lispyIn(t, t.TempDir(), "mcp", "--unlimited"), strings.Join(append([]string{
+	return Output(t, LispyIn(t, t.TempDir(), "mcp", "--unlimited"), strings.Join(append([]string{
 		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`,
 	}, messages...), "\n"))
@@ -71,7 +73,7 @@ func TestMCPDoesNotAnswerACancelledCall(t *testing.T) {
 func TestMCPEndsWithItsInputWhileAClientListens(t *testing.T) {
 	const meta = `"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{},` +
 		`"io.modelcontextprotocol/clientInfo":{"name":"a","version":"1"}}`
-	got := output(t, lispyIn(t, t.TempDir(), "mcp"),
+	got := Output(t, LispyIn(t, t.TempDir(), "mcp"),
 		`{"jsonrpc":"2.0","id":1,"method":"subscriptions/listen","params":{"notifications":{"toolsListChanged":true},`+meta+"}}\n"+
 			`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"run","arguments":{"source":"42"},`+meta+"}}\n")
 	wantAll(t, got, `"value":42`)
@@ -88,7 +90,7 @@ func overLSP(t *testing.T, capabilities string) string {
 	} {
 		fmt.Fprintf(&session, "Content-Length: %d\r\n\r\n%s", len(body), body)
 	}
-	return output(t, lispyIn(t, t.TempDir(), "lsp", "--stdio", fmt.Sprint("--clientProcessId=", os.Getpid())), session.String())
+	return Output(t, LispyIn(t, t.TempDir(), "lsp", "--stdio", fmt.Sprint("--clientProcessId=", os.Getpid())), session.String())
 }
 
 func TestTheLanguageServerSendsOnlyWhatAClientTakes(t *testing.T) {
@@ -104,7 +106,7 @@ func TestTheLanguageServerSendsOnlyWhatAClientTakes(t *testing.T) {
 func TestTheLanguageServerEndsWithItsEditor(t *testing.T) {
 	editor := exec.CommandContext(t.Context(), "sleep", "600")
 	must(0, editor.Start())
-	server := lispyIn(t, t.TempDir(), "lsp", "--clientProcessId", fmt.Sprint(editor.Process.Pid))
+	server := LispyIn(t, t.TempDir(), "lsp", "--clientProcessId", fmt.Sprint(editor.Process.Pid))
 	in, out := must(server.StdinPipe()), must(server.StdoutPipe())
 	must(0, server.Start())
 	must(in.Write([]byte("Content-Length: 1\r\n\r\n{")))
@@ -125,7 +127,7 @@ func TestFormattingKeepsAFilesLinksAndOwner(t *testing.T) {
 	must(0, os.Link(path("linked.lisp"), path("other-name.txt")))
 	_ = os.Chown(path("owned.lisp"), 1234, 5678) // which only root may do
 	before := must(os.Stat(path("owned.lisp")))
-	output(t, lispyIn(t, dir, "fmt", "-w", "."), "")
+	Output(t, LispyIn(t, dir, "fmt", "-w", "."), "")
 	after := must(os.Stat(path("owned.lisp")))
 	was, is := before.Sys().(*syscall.Stat_t), after.Sys().(*syscall.Stat_t)
 	if is.Uid != was.Uid || is.Gid != was.Gid || after.Mode() != before.Mode() || len(must(os.ReadDir(dir))) != 3 {

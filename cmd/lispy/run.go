@@ -30,16 +30,6 @@ type runCommand struct {
 	programFlags `embed:""`
 }
 
-func (*runCommand) Help() string {
-	return `Examples:
-
-	lispy proposal.lisp --state-dir state
-	lispy --json --max-steps 1e6 post.md
-	lispy -e '(* n 2)' --input n=21
-	lispy governor.lisp --inputs colony.json --output heat --json
-	lispy judge.lisp --target main.lisp`
-}
-
 func (c *runCommand) Run(a *app) error {
 	file := ""
 	if c.File != nil && (c.Eval != nil || *c.File == "" && a.hasSeparator) {

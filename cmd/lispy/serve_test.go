@@ -3,187 +3,89 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-	"github.com/lispy/lispy/internal/testing/gatetest"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/client"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
+	"github.com/lispy/lispy/internal/testing/gatetest"
 )
-
-var (
-	colony = must(filepath.Abs("../../examples/colony"))
-	bakery = must(filepath.Abs("../../examples/python"))
-)
-
-// output runs a command, which must succeed.
-func output(t testing.TB, command *exec.Cmd, input string) string {
-	t.Helper()
-	var complaints bytes.Buffer
-	command.Stdin, command.Stderr = strings.NewReader(input), &complaints
-	out, err := command.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s%s", command, err, out, &complaints)
-	}
-	return strings.TrimSpace(string(out))
-}
-
-func shellIn(t *testing.T, dir, script string) *exec.Cmd {
-	command := exec.CommandContext(t.Context(), "bash", "-eo", "pipefail", "-c", script)
-	command.Dir = dir
-	return command
-}
-
-// needTools skips a test without its programs, except under CI on Linux.
-func needTools(t *testing.T, names ...string) {
-	for _, name := range names {
-		if _, err := exec.LookPath(name); err != nil && (os.Getenv("CI") == "" || runtime.GOOS != "linux") {
-			t.Skip(err)
-		}
-	}
-}
-
-func hasSandbox() bool {
-	return exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true").Run() == nil || os.Getenv("CI") != "" && runtime.GOOS == "linux"
-}
-
-func gateFor(t testing.TB, initArgs ...string) (dir string) {
-	dir = t.TempDir()
-	output(t, plainLispyIn(t, dir, append([]string{"gate", "init"}, initArgs...)...), "")
-	return dir
-}
-
-// eachLanguage gives a test the entry of a target, which has a folder to itself.
-func eachLanguage(t *testing.T, test func(t *testing.T, entry string)) {
-	t.Run("LisPy", func(t *testing.T) { test(t, filepath.Join(colony, "main.lisp")) })
-	t.Run("Python", func(t *testing.T) {
-		if !hasPython() {
-			t.Skip("there is no python3")
-		}
-		test(t, filepath.Join(bakery, "main.py"))
-	})
-}
-
-// startServer returns once the command has said where it listens.
-func startServer(t testing.TB, command *exec.Cmd) (url string) {
-	command.Args = append(command.Args, "--listen", "127.0.0.1:0")
-	from, to, err := os.Pipe()
-	command.Stderr = to
-	if err = errors.Join(err, command.Start(), to.Close()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = errors.Join(command.Process.Kill(), command.Wait(), from.Close()) })
-	log := bufio.NewReader(from)
-	first, _ := log.ReadString('\n')
-	url, isListening := strings.CutPrefix(strings.TrimSpace(first), "listening on ")
-	if !isListening {
-		t.Fatalf("the server said %q", first)
-	}
-	go func() { _, _ = io.Copy(io.Discard, log) }()
-	return url
-}
-
-func serveIn(t *testing.T, dir string, flags ...string) (url string) {
-	return startServer(t, lispyIn(t, dir, append([]string{"gate", "serve"}, flags...)...))
-}
-
-func wantValid(t *testing.T, dir, key, says string) {
-	t.Helper()
-	if got := output(t, lispyIn(t, dir, "gate", "verify", "-"), key); !regexp.MustCompile(says).MatchString(got) {
-		t.Errorf("got %q, want %s", got, says)
-	}
-}
-
-func wantFailure(t *testing.T, command *exec.Cmd, status int, says string) {
-	t.Helper()
-	if said, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != status || !regexp.MustCompile(says).Match(said) {
-		t.Errorf("%s exited with %d, and said %s", command, command.ProcessState.ExitCode(), said)
-	}
-}
 
 func TestEarning(t *testing.T) {
-	eachLanguage(t, func(t *testing.T, entry string) {
-		dir, home := gateFor(t, entry, "--source", "https://example.org/target"), t.TempDir()
-		open, closed := serveIn(t, dir, "--publish-target"), serveIn(t, dir)
-		wantFailure(t, lispyIn(t, home, "earn", open), 2, "with --id")
-		wantFailure(t, lispyIn(t, home, "earn", closed, "--id", "ada"), 2, "get it from https://example.org/target.*, and name your copy with --root")
-		wantFailure(t, lispyIn(t, home, "earn", closed, "--id", "ada", "--root", "."), 1, "wrong-target")
-		wantFailure(t, lispyIn(t, home, "earn", open, "--id", "ada", "--max-steps", "1000"), 1, "over-limit.*raise it with --max-steps")
-		wantFailure(t, lispyIn(t, home, "earn", open, "--id", "ada", "--max-target", "1k"), 1, "over-limit.*with --max-target")
+	EachLanguage(t, func(t *testing.T, entry string) {
+		dir, home := GateFor(t, entry, "--source", "https://example.org/target"), t.TempDir()
+		open, closed := ServeIn(t, dir, "--publish-target"), ServeIn(t, dir)
+		WantFailure(t, LispyIn(t, home, "earn", open), 2, "with --id")
+		WantFailure(t, LispyIn(t, home, "earn", closed, "--id", "ada"), 2, "get it from https://example.org/target.*, and name your copy with --root")
+		WantFailure(t, LispyIn(t, home, "earn", closed, "--id", "ada", "--root", "."), 1, "wrong-target")
+		WantFailure(t, LispyIn(t, home, "earn", open, "--id", "ada", "--max-steps", "1000"), 1, "over-limit.*raise it with --max-steps")
+		WantFailure(t, LispyIn(t, home, "earn", open, "--id", "ada", "--max-target", "1k"), 1, "over-limit.*with --max-target")
 		fetching := []string{"earn", open, "--id", "ada"}
 		if strings.HasSuffix(entry, ".py") {
-			wantFailure(t, lispyIn(t, home, fetching...), 2, "run `python3 main.py` .*with --allow-python")
+			WantFailure(t, LispyIn(t, home, fetching...), 2, "run `python3 main.py` .*with --allow-python")
 			fetching = append(fetching, "--allow-python")
-			bare := lispyIn(t, home, append(fetching, "--python", output(t, exec.Command("python3", "-c", "import sys; print(sys.executable)"), ""))...)
+			bare := LispyIn(t, home, append(fetching, "--python", Output(t, exec.Command("python3", "-c", "import sys; print(sys.executable)"), ""))...)
 			bare.Env = append(os.Environ(), "PATH="+home)
-			wantFailure(t, bare, 2, "no sandbox: .* with --no-sandbox")
-			if hasSandbox() {
-				wantFailure(t, lispyIn(t, home, fetching...), 0, "^running `python3 main.py`.* in a sandbox\neyJ")
+			WantFailure(t, bare, 2, "no sandbox: .* with --no-sandbox")
+			if HasSandbox() {
+				WantFailure(t, LispyIn(t, home, fetching...), 0, "^running `python3 main.py`.* in a sandbox\neyJ")
 			}
 			fetching = append(fetching, "--no-sandbox")
 		}
-		wantValid(t, dir, output(t, lispyIn(t, home, fetching...), ""), "^valid: ada, by proof, .*identity claimed$")
-		wantValid(t, dir, output(t, lispyIn(t, home, "earn", closed, "--id=-bo", "--root", filepath.Dir(entry), "--json"), ""), "^valid: -bo")
+		WantValid(t, dir, Output(t, LispyIn(t, home, fetching...), ""), "^valid: ada, by proof, .*identity claimed$")
+		WantValid(t, dir, Output(t, LispyIn(t, home, "earn", closed, "--id=-bo", "--root", filepath.Dir(entry), "--json"), ""), "^valid: -bo")
 
 		// The operator's commands take effect at once.
-		output(t, lispyIn(t, dir, "gate", "revoke", "ada"), "")
-		wantFailure(t, lispyIn(t, home, fetching...), 1, "^refused: revoked")
-		output(t, lispyIn(t, dir, "gate", "rotate", "--compromised"), "")
-		output(t, shellIn(t, dir, "echo 1 > fixed.lisp; lispy gate retarget fixed.lisp --accept success"), "")
-		wantValid(t, dir, output(t, lispyIn(t, home, "earn", open, "--id", "cy"), ""), "^valid: cy")
+		Output(t, LispyIn(t, dir, "gate", "revoke", "ada"), "")
+		WantFailure(t, LispyIn(t, home, fetching...), 1, "^refused: revoked")
+		Output(t, LispyIn(t, dir, "gate", "rotate", "--compromised"), "")
+		Output(t, ShellIn(t, dir, "echo 1 > fixed.lisp; lispy gate retarget fixed.lisp --accept success"), "")
+		WantValid(t, dir, Output(t, LispyIn(t, home, "earn", open, "--id", "cy"), ""), "^valid: cy")
 		if left := must(os.ReadDir(home)); len(left) > 0 {
 			t.Errorf("earn left %v", left)
 		}
 	})
 }
 
-func commandsIn(reply string) string {
-	return regexp.MustCompile("(?s)```sh\n(.*?)\n```").FindStringSubmatch(reply)[1]
-}
-
 func TestEarningByReply(t *testing.T) {
-	needTools(t, "bash")
-	eachLanguage(t, func(t *testing.T, entry string) {
-		dir := gateFor(t, entry)
+	NeedTools(t, "bash")
+	EachLanguage(t, func(t *testing.T, entry string) {
+		dir := GateFor(t, entry)
 		reply := func(comment string) string {
-			return output(t, lispyIn(t, dir, "gate", "reply", "--", "ada", "-"), comment)
+			return Output(t, LispyIn(t, dir, "gate", "reply", "--", "ada", "-"), comment)
 		}
-		proof := output(t, shellIn(t, filepath.Dir(entry), commandsIn(reply("/key\r\n"))), "")
+		proof := Output(t, ShellIn(t, filepath.Dir(entry), CommandsIn(reply("/key\r\n"))), "")
 		if refusal := reply(strings.Replace(proof, `(witness "`, `(witness "00`, 1)); !strings.Contains(refusal, "**witness-mismatch**") {
 			t.Errorf("a wrong proof got\n%s", refusal)
 		}
-		wantValid(t, dir, reply("Here it is:\n\n```\n"+proof+"\n```\n"), "^valid: ada, by proof")
+		WantValid(t, dir, reply("Here it is:\n\n```\n"+proof+"\n```\n"), "^valid: ada, by proof")
 	})
 }
 
 func TestTheReadmesGate(t *testing.T) {
-	needTools(t, "bash")
+	NeedTools(t, "bash")
 	lines := regexp.MustCompile(`(?m)^(lispy gate init .*?) +#.*\n(lispy gate serve .*?) +#.*\n(lispy earn .*?) +#`).FindStringSubmatch(string(must(os.ReadFile("../../README.md"))))
 	dir := t.TempDir()
 	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")); err != nil {
 		t.Fatal(err)
 	}
-	output(t, shellIn(t, dir, lines[1]), "")
-	url := startServer(t, lispyIn(t, dir, strings.Fields(lines[2])[1:]...))
-	wantValid(t, dir, output(t, shellIn(t, dir, strings.Replace(lines[3], "http://127.0.0.1:8377", url, 1)), ""), "^valid")
+	Output(t, ShellIn(t, dir, lines[1]), "")
+	url := StartServer(t, LispyIn(t, dir, strings.Fields(lines[2])[1:]...))
+	WantValid(t, dir, Output(t, ShellIn(t, dir, strings.Replace(lines[3], "http://127.0.0.1:8377", url, 1)), ""), "^valid")
 }
 
 func proveColony(t testing.TB, c *client.Client, id string) (string, error) {
@@ -195,30 +97,30 @@ func proveColony(t testing.TB, c *client.Client, id string) (string, error) {
 }
 
 var colonyFiles = sync.OnceValue(func() gate.Checkout {
-	return must(gate.Pin(lisplang.Language(), gate.Checkout{Root: lispy.Dir(colony)}, gate.Invocation{Entry: "main.lisp"})).Checkout()
+	return must(gate.Pin(lisplang.Language(), gate.Checkout{Root: lispy.Dir(Colony)}, gate.Invocation{Entry: "main.lisp"})).Checkout()
 })
 
 func TestSIGTERMLetsAGrantFinish(t *testing.T) {
-	needTools(t, "python3")
+	NeedTools(t, "python3")
 	// The replay says that it has begun, and waits for the test's word.
 	target, signals := t.TempDir(), t.TempDir()
 	source := fmt.Sprintf("import os, time\nif os.path.exists(%[1]q + '/hold'):\n    open(%[1]q + '/begun', 'w').close()\n"+
 		"    while os.path.exists(%[1]q + '/hold'):\n        time.sleep(0.01)\nraise ValueError('no')\n", signals)
-	output(t, shellIn(t, target, "cat > main.py"), source)
-	dir := gateFor(t, filepath.Join(target, "main.py"))
-	server := lispyIn(t, dir, "gate", "serve")
-	c := &client.Client{URL: startServer(t, server), Patience: -1}
-	proof := output(t, lispyIn(t, target, "prove", "--challenge", "-"), must(c.Challenge(t.Context(), "ada")))
-	output(t, shellIn(t, signals, "touch hold"), "")
+	Output(t, ShellIn(t, target, "cat > main.py"), source)
+	dir := GateFor(t, filepath.Join(target, "main.py"))
+	server := LispyIn(t, dir, "gate", "serve")
+	c := &client.Client{URL: StartServer(t, server), Patience: -1}
+	proof := Output(t, LispyIn(t, target, "prove", "--challenge", "-"), must(c.Challenge(t.Context(), "ada")))
+	Output(t, ShellIn(t, signals, "touch hold"), "")
 	granted := make(chan error)
 	go func() {
 		_, err := c.Submit(t.Context(), "ada", []byte(proof))
 		granted <- err
 	}()
-	output(t, shellIn(t, signals, "until [ -e begun ]; do sleep 0.01; done"), "")
+	Output(t, ShellIn(t, signals, "until [ -e begun ]; do sleep 0.01; done"), "")
 	err := server.Process.Signal(syscall.SIGTERM)
 	for refused := error(nil); refused == nil; {
-		_, refused = c.Describe(t.Context())
+		_, refused = c.JWKS(t.Context())
 	}
 	if err := errors.Join(err, os.Remove(filepath.Join(signals, "hold")), <-granted, server.Wait()); err != nil {
 		t.Error(err)
@@ -246,13 +148,13 @@ func wantKeys(t *testing.T, dir string, shown []string) {
 }
 
 func TestKillsLoseNoKeyThatWasShown(t *testing.T) {
-	dir := gateFor(t, filepath.Join(colony, "main.lisp"))
+	dir := GateFor(t, filepath.Join(Colony, "main.lisp"))
 	var mu sync.Mutex
 	var shown []string
 	// Each round lives a little longer than the last, until three have seen both commands through.
 	for finished, delay := 0, 4*time.Millisecond; finished < 3; delay += delay / 4 {
-		server := plainLispyIn(t, dir, "gate", "serve")
-		c := &client.Client{URL: startServer(t, server), Patience: -1}
+		server := PlainLispyIn(t, dir, "gate", "serve")
+		c := &client.Client{URL: StartServer(t, server), Patience: -1}
 		var candidates sync.WaitGroup
 		for i := range 4 {
 			candidates.Go(func() {
@@ -273,7 +175,7 @@ func TestKillsLoseNoKeyThatWasShown(t *testing.T) {
 		mu.Lock()
 		before, backup := shown, filepath.Join(t.TempDir(), "backup")
 		mu.Unlock()
-		rotating, copying := plainLispyIn(t, dir, "gate", "rotate"), plainLispyIn(t, dir, "gate", "backup", backup)
+		rotating, copying := PlainLispyIn(t, dir, "gate", "rotate"), PlainLispyIn(t, dir, "gate", "backup", backup)
 		if err := errors.Join(rotating.Start(), copying.Start()); err != nil || delay > time.Minute {
 			t.Fatal(delay, err)
 		}
@@ -290,14 +192,14 @@ func TestKillsLoseNoKeyThatWasShown(t *testing.T) {
 		}
 	}
 	var listed struct{ Keys []gate.Standing }
-	if err := json.Unmarshal([]byte(output(t, lispyIn(t, dir, "gate", "list", "--json"), "")), &listed); err != nil || len(listed.Keys) < len(shown) || shown == nil {
+	if err := json.Unmarshal([]byte(Output(t, LispyIn(t, dir, "gate", "list", "--json"), "")), &listed); err != nil || len(listed.Keys) < len(shown) || shown == nil {
 		t.Errorf("%d keys were shown, and %d are listed: %v", len(shown), len(listed.Keys), err)
 	}
 }
 
 func TestALongListIsOneObject(t *testing.T) {
 	const keys = 1100
-	dir := gateFor(t, filepath.Join(colony, "main.lisp"))
+	dir := GateFor(t, filepath.Join(Colony, "main.lisp"))
 	g := must(gate.Open(filepath.Join(dir, ".lispy-gate"), ledger.SQLite, lisplang.Language()))
 	var grants sync.WaitGroup
 	for range keys {
@@ -309,8 +211,8 @@ func TestALongListIsOneObject(t *testing.T) {
 		Keys []gate.Standing
 		Next int
 	}
-	err := errors.Join(g.Close(), json.Unmarshal([]byte(output(t, plainLispyIn(t, dir, "gate", "list", "--json", "--limit", "1000"), "")), &listed))
-	rest := output(t, plainLispyIn(t, dir, "gate", "list", "--after", fmt.Sprint(listed.Next)), "")
+	err := errors.Join(g.Close(), json.Unmarshal([]byte(Output(t, PlainLispyIn(t, dir, "gate", "list", "--json", "--limit", "1000"), "")), &listed))
+	rest := Output(t, PlainLispyIn(t, dir, "gate", "list", "--after", fmt.Sprint(listed.Next)), "")
 	if err != nil || !listed.OK || len(listed.Keys) != 1000 || strings.Count(rest, "\nada") != keys-1000 {
 		t.Errorf("got %d keys, and then %d: %v", len(listed.Keys), strings.Count(rest, "\nada"), err)
 	}

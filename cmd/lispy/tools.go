@@ -11,7 +11,6 @@ import (
 	"github.com/lispy/lispy/cmd/lispy/internal/mcp"
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/gate/api"
-	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -24,32 +23,14 @@ type testCommand struct {
 	programFlags `embed:""`
 }
 
-func (*testCommand) Help() string {
-	return `A file has (deftest name body...), with (assert-equal want got) and (assert-error form), and claims: a form followed by "; => value" or "; error: message". A post may also have fences marked output.
-
-Examples:
-
-	lispy test
-	lispy test --cover --run quorum tests/
-	lispy test post.md`
-}
-
 func (c *testCommand) Run(a *app) error {
 	req := service.TestRequest{RunRequest: c.request(c.terms()), Paths: c.Paths, Filter: c.Filter, Cover: c.Cover}
 	req.Locals = c.Locals
 	tested, unopened := showingProgress(a, "testing", func(ctx context.Context) (service.TestResponse, error) { return a.service.Test(ctx, req) })
-	switch {
-	case unopened != nil && (a.JSON || len(tested.Results) == 0):
-		return unopened
-	case a.JSON:
-		unopened = show.WriteJSON(a.Out, tested)
-	default:
+	if !a.JSON && (unopened == nil || len(tested.Results) > 0) {
 		showTests(a, tested)
 	}
-	if unopened == nil && !tested.OK {
-		return exitStatus(exitFailed)
-	}
-	return unopened
+	return a.verdict(tested, tested.OK, unopened)
 }
 
 func showTests(a *app, tested service.TestResponse) {
@@ -82,10 +63,6 @@ type formatCommand struct {
 	MaxSourceBytes amount `placeholder:"SIZE" help:"One file (default 1MiB)."`
 }
 
-func (*formatCommand) Help() string {
-	return "It changes only indentation and spaces, so every form stays on its line.\n\nExamples:\n\n\tlispy fmt -w .\n\tlispy fmt --check proposal.lisp post.md"
-}
-
 func (c *formatCommand) Run(a *app) error {
 	formatted, unopened := a.service.Format(service.FormatRequest{
 		Limits: lispy.Limits{SourceBytes: int(c.MaxSourceBytes)}, Paths: c.Paths, StdinName: c.StdinName, Write: c.Write, Check: c.Check,
@@ -101,13 +78,7 @@ func (c *formatCommand) Run(a *app) error {
 			_, _ = a.Out.Write(file.Saved) // a failed write shows again at the flush
 		}
 	}
-	if a.JSON && unopened == nil {
-		unopened = show.WriteJSON(a.Out, formatted)
-	}
-	if unopened == nil && !formatted.OK {
-		return exitStatus(exitFailed)
-	}
-	return unopened
+	return a.verdict(formatted, formatted.OK, unopened)
 }
 
 type lspCommand struct {
@@ -115,10 +86,6 @@ type lspCommand struct {
 	Stdio        bool `hidden:""`
 	Process      int  `hidden:"" name:"clientProcessId"`
 	programFlags `embed:""`
-}
-
-func (*lspCommand) Help() string {
-	return "It speaks the Language Server Protocol on standard input and output, and never runs a program.\n\nExamples:\n\n\tlispy lsp --host colony.json"
 }
 
 func (c *lspCommand) Run(a *app) error {
@@ -138,15 +105,6 @@ type mcpCommand struct {
 	TokenFile    string `group:"Earning" placeholder:"FILE" help:"The token that earn sends to the gate."`
 	grantFlags   `embed:""`
 	programFlags `embed:""`
-}
-
-func (*mcpCommand) Help() string {
-	return `It speaks the Model Context Protocol on standard input and output. These flags alone set the limits and the grants. Without --root no file is granted, and the default timeout is 30s. With a URL, --gate names the one served gate that earn may reach.
-
-Examples:
-
-	lispy mcp --max-steps 1e7 --state-dir state
-	lispy mcp --gate https://example.org/gate`
 }
 
 func (c *mcpCommand) Run(a *app) error {

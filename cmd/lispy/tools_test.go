@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
 )
 
 func wantAll(t *testing.T, got string, parts ...string) {
@@ -23,7 +25,7 @@ func wantAll(t *testing.T, got string, parts ...string) {
 }
 
 func TestNeovimDrivesTheLanguageServer(t *testing.T) {
-	needTools(t, "nvim")
+	NeedTools(t, "nvim")
 	dir := t.TempDir()
 	for name, content := range map[string]string{
 		"main.lisp": "(load \"lib.lisp\")\r\n(define (tick day)\r\n(list \"🌱\" (melt 1) (ration \"😀\" dayz)))\r\n",
@@ -33,8 +35,8 @@ func TestNeovimDrivesTheLanguageServer(t *testing.T) {
 		must(0, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	nvim := exec.CommandContext(t.Context(), "nvim", "--headless", "--clean", "-n", "-c", "luafile "+must(filepath.Abs("testdata/editor.lua")))
-	nvim.Dir, nvim.Env = dir, append(os.Environ(), "LISPY="+filepath.Join(binDir, "lispy"), "XDG_CACHE_HOME="+dir, "XDG_STATE_HOME="+dir)
-	wantAll(t, output(t, nvim, ""),
+	nvim.Dir, nvim.Env = dir, append(os.Environ(), "LISPY="+must(exec.LookPath("lispy")), "XDG_CACHE_HOME="+dir, "XDG_STATE_HOME="+dir)
+	wantAll(t, Output(t, nvim, ""),
 		"diagnostic dayz unbound variable: dayz; did you mean day?", "hover (melt storm:int)", "hover (ration member day)  Litres for one.",
 		"definition lib.lisp 0 14", "signature (ration member day) 1", "completion day", "symbol (tick day)",
 		"diagnostic (lenght n the ( opened at 2:18 is never closed", "diagnostic lenght unbound variable: lenght")
@@ -55,22 +57,22 @@ func TestNoMessageEndsTheLanguageServer(t *testing.T) {
 	} {
 		fmt.Fprintf(&session, "Content-Length: x\r\n\r\njunkContent-Length: %d\r\n\r\n%s", len(body), body)
 	}
-	wantAll(t, output(t, lispyIn(t, t.TempDir(), "lsp"), session.String()), "-32002", "-32700", "-32600", "over 16 MiB", "hoverProvider", "-32601", "-32602",
+	wantAll(t, Output(t, LispyIn(t, t.TempDir(), "lsp"), session.String()), "-32002", "-32700", "-32600", "over 16 MiB", "hoverProvider", "-32601", "-32602",
 		"write-file: expected 2 arguments", "closes nothing", `{"id":5,"jsonrpc":"2.0","result":null}`, `{"id":6,"jsonrpc":"2.0","result":null}`)
 }
 
 func TestAnAgentEarnsAKeyWithNothingButMCP(t *testing.T) {
-	if needTools(t, "node"); os.Getenv("NODE_PATH") == "" && (os.Getenv("CI") == "" || runtime.GOOS != "linux") {
+	if NeedTools(t, "node"); os.Getenv("NODE_PATH") == "" && (os.Getenv("CI") == "" || runtime.GOOS != "linux") {
 		t.Skip("NODE_PATH should lead to @modelcontextprotocol/sdk, as under .ci/run")
 	}
-	dir := gateFor(t, filepath.Join(colony, "main.lisp"))
-	agent := exec.CommandContext(t.Context(), "node", must(filepath.Abs("testdata/agent.cjs")), filepath.Join(binDir, "lispy"), serveIn(t, dir, "--publish-target"))
-	agent.Dir = colony
-	wantValid(t, dir, output(t, agent, ""), "ada")
+	dir := GateFor(t, filepath.Join(Colony, "main.lisp"))
+	agent := exec.CommandContext(t.Context(), "node", must(filepath.Abs("testdata/agent.cjs")), must(exec.LookPath("lispy")), ServeIn(t, dir, "--publish-target"))
+	agent.Dir = Colony
+	WantValid(t, dir, Output(t, agent, ""), "ada")
 }
 
 func TestNoMessageEndsTheMCPServer(t *testing.T) {
-	got := output(t, lispyIn(t, t.TempDir(), "mcp", "--max-memory", "64MiB"), strings.Join([]string{
+	got := Output(t, LispyIn(t, t.TempDir(), "mcp", "--max-memory", "64MiB"), strings.Join([]string{
 		`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}`, "{", "[]", `{"id":1}`, strings.Repeat("x", 17<<20), `{"jsonrpc":"2.0","id":9,"result":{}}`,
 		toolCall(1, "run", `{"source":"(list n x)","inputs":{"n":123456789012345678901,"x":1.0}}`) + "\r", toolCall(2, "run", "[]"), toolCall(3, "run", "{}"),
@@ -82,8 +84,8 @@ func TestNoMessageEndsTheMCPServer(t *testing.T) {
 func TestPprofReadsAProfile(t *testing.T) {
 	dir := t.TempDir()
 	const program = "(define (light n) n) (define (heavy n) (dotimes (i n) (light i))) (heavy 100) (car 5)"
-	ran, _ := lispyIn(t, dir, "--json", "--profile-out", "steps.pprof", "-e", program).Output()
-	top := output(t, exec.CommandContext(t.Context(), "go", "tool", "pprof", "-top", filepath.Join(dir, "steps.pprof")), "")
+	ran, _ := LispyIn(t, dir, "--json", "--profile-out", "steps.pprof", "-e", program).Output()
+	top := Output(t, exec.CommandContext(t.Context(), "go", "tool", "pprof", "-top", filepath.Join(dir, "steps.pprof")), "")
 	wantAll(t, top, "of "+regexp.MustCompile(`"steps":(\d+)`).FindStringSubmatch(string(ran))[1]+" total")
 	if !regexp.MustCompile(`(?m)^ +100 .* 100 .* light$`).MatchString(top) || !regexp.MustCompile(`(?m) 203 .* heavy$`).MatchString(top) {
 		t.Error(top)

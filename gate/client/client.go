@@ -9,10 +9,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -55,27 +54,6 @@ func (c *Client) notify(format string, args ...any) {
 	}
 }
 
-// Info is what a gate says of itself.
-type Info struct {
-	Issuer   string
-	Policy   gate.Policy
-	Identity gate.Identity
-	// These are the target's. It may have no commit.
-	Language, Entry, Digest, Commit string
-	// Published says that the gate serves its target.
-	Published bool
-}
-
-// Describe asks what the gate wants.
-func (c *Client) Describe(ctx context.Context) (Info, error) {
-	g, err := call[api.Gate](ctx, c, api.GatePath, nil)
-	return Info{
-		Issuer: g.Issuer, Policy: g.Policy, Identity: g.Identity,
-		Language: g.Target.Language, Entry: g.Target.Entry, Digest: g.Target.Digest, Commit: g.Target.Commit,
-		Published: g.Target.Archive != "",
-	}, err
-}
-
 // Challenge asks for a challenge. Here and below, id may be empty if the token names the candidate.
 func (c *Client) Challenge(ctx context.Context, id string) (string, error) {
 	answer, err := call[api.Challenge](ctx, c, api.ChallengesPath, &api.Request{ID: id})
@@ -91,30 +69,10 @@ func (c *Client) Submit(ctx context.Context, id string, saved []byte) (*gate.Key
 		return nil, err
 	}
 	answer, err := call[api.Grant](ctx, c, api.KeysPath, &api.Request{ID: id, Evidence: pasted})
-	return keyholderIn(answer.Keyholder, err)
-}
-
-// Verify has the gate check a key, and its holder's standing.
-func (c *Client) Verify(ctx context.Context, key []byte) (*gate.Keyholder, error) {
-	pasted, err := evidence.Read(key)
-	if err != nil {
-		return nil, err
-	}
-	answer, err := call[api.Verification](ctx, c, api.VerifyPath, &api.Request{Key: pasted})
-	return keyholderIn(answer.Keyholder, err)
-}
-
-func keyholderIn(holder *gate.Keyholder, err error) (*gate.Keyholder, error) {
-	if err == nil && (holder == nil || !keyPattern().MatchString(holder.Key)) {
+	if err == nil && (answer.Keyholder == nil || !keyPattern().MatchString(answer.Keyholder.Key)) {
 		return nil, errors.New("the gate said yes, but its answer holds no key")
 	}
-	return holder, err
-}
-
-// Reply returns the Markdown that answers a forum comment, or "" if that is not meant for the gate.
-func (c *Client) Reply(ctx context.Context, id, comment string) (string, error) {
-	answer, err := call[api.Reply](ctx, c, api.RepliesPath, &api.Request{ID: id, Text: comment})
-	return answer.Reply, err
+	return answer.Keyholder, err
 }
 
 // JWKS returns the gate's key set, for gate.VerifyOffline.

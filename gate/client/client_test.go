@@ -16,11 +16,10 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
+	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/gate/server"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
@@ -72,7 +71,7 @@ func TestAPublishedTargetComesWithItsState(t *testing.T) {
 		target := Must(gate.Pin(lisplang.Language(), checkout, gate.Invocation{Entry: "src/main.lisp", StateDir: stateDir}))
 		c := clientOf(t, Must(gate.New(target, gate.Policy{})), "", nil)
 		holder, err := c.Earn(t.Context(), ada)
-		if err != nil || Must(c.Verify(t.Context(), []byte(holder.Key))).ID != "ada" {
+		if err != nil || Must(gate.VerifyOffline(Must(c.JWKS(t.Context())), []byte(holder.Key))).ID != "ada" {
 			t.Errorf("with the state at %q: %v", stateDir, err)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/lispy/lispy"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/internal/archive"
@@ -45,7 +44,7 @@ type Candidate struct {
 
 // Earn asks for a challenge, runs the target under it, and sends the proof.
 func (c *Client) Earn(ctx context.Context, candidate Candidate) (*gate.Keyholder, error) {
-	info, err := c.Describe(ctx)
+	info, err := call[api.Gate](ctx, c, api.GatePath, nil)
 	if err == nil {
 		err = c.checkReadiness(info, candidate)
 	}
@@ -95,7 +94,7 @@ func (c *Client) checkKey(ctx context.Context, key string, a *gate.Assignment) e
 }
 
 // checkReadiness finds what the candidate has left out, before the gate is asked for anything.
-func (c *Client) checkReadiness(info Info, candidate Candidate) error {
+func (c *Client) checkReadiness(info api.Gate, candidate Candidate) error {
 	if base, err := c.base(); err == nil && c.hasToken() && !api.IsPrivate(base) {
 		c.notify("warning: the URL is not https, so others on the way can read the token")
 	}
@@ -106,10 +105,10 @@ func (c *Client) checkReadiness(info Info, candidate Candidate) error {
 		return remedy.Errorf(remedy.TokenFile, "this gate knows a candidate by an ID token, as its page says; give one")
 	case candidate.ID == "" && info.Identity != gate.OIDC:
 		return remedy.Errorf(remedy.ID, "the key needs a name; say who you are")
-	case candidate.Checkout.Root == nil && !info.Published:
+	case candidate.Checkout.Root == nil && info.Target.Archive == "":
 		source := text.SafeLine(text.Cut(cmp.Or(info.Policy.Source, "its operator"), 500))
-		if info.Commit != "" {
-			source += " at commit " + text.SafeLine(text.Cut(info.Commit, 64))
+		if info.Target.Commit != "" {
+			source += " at commit " + text.SafeLine(text.Cut(info.Target.Commit, 64))
 		}
 		return remedy.Errorf(remedy.Root, "this gate does not publish its target; get it from %s, and name your copy", source)
 	case candidate.ID != "":
@@ -119,11 +118,11 @@ func (c *Client) checkReadiness(info Info, candidate Candidate) error {
 }
 
 // accept refuses a challenge that is not what was asked for, or that asks too much.
-func (c Candidate) accept(a *gate.Assignment, info Info) error {
+func (c Candidate) accept(a *gate.Assignment, info api.Gate) error {
 	switch {
 	case c.ID != "" && a.Candidate != c.ID:
 		return gate.Refuse(gate.WrongCandidate, `the gate gave a challenge for "%s", not "%s"`, text.Cut(a.Candidate, 80), c.ID)
-	case a.Digest != info.Digest:
+	case a.Digest != info.Target.Digest:
 		return gate.Refuse(gate.WrongTarget, "the challenge is not for the target that the gate describes; if it has just changed, try again")
 	case a.Timeout > c.Timeout || a.Timeout < 0:
 		return overLimit(&lisp.LimitError{Limit: lisp.LimitTime}, "the challenge allows a run of %s, and your limit is %s", text.Duration(a.Timeout), text.Duration(c.Timeout))

@@ -10,9 +10,8 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/lisplang"
 )
 
 func must[T any](v T, err error) T {

@@ -10,16 +10,15 @@ import (
 	"path"
 
 	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/internal/evidence"
-	"github.com/lispy/lispy/internal/host"
-	"github.com/lispy/lispy/internal/private"
-	"github.com/lispy/lispy/internal/source"
-
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/paste/lisptrace"
+	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/internal/release"
+	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )

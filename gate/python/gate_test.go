@@ -9,9 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/internal/paste/pytrace"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 )
 
 func prove(t *testing.T, g *gate.Gate, prover cpython, root fs.FS) string {

@@ -22,12 +22,12 @@ func (Runtime) List(root fs.FS, entry string) ([]string, error) {
 }
 
 // ListAll is List with the files that git ignores.
-func (Runtime) ListAll(root fs.FS, entry string) ([]string, error) {
+func (external) ListAll(root fs.FS, entry string) ([]string, error) {
 	return list(root, entry, files.Walker{Lenient: true, Skip: func(name string, isFolder bool) bool { return isTooling(root, name, isFolder) }})
 }
 
 // IsData reports whether a file must reach the target byte for byte, as all but its sources must.
-func (Runtime) IsData(name string) bool { return files.KindOf(name) != files.Python }
+func (external) IsData(name string) bool { return files.KindOf(name) != files.Python }
 
 func list(root fs.FS, entry string, walker files.Walker) ([]string, error) {
 	names, err := walker.Walk(root)

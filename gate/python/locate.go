@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/text"
 )

@@ -6,9 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lispy/lispy/internal/paste/pytrace"
-
 	"github.com/lispy/lispy/internal/paste"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 	"github.com/lispy/lispy/internal/text"
 )
 

@@ -13,15 +13,14 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/internal/text"
 )
-
-// ErrNoPackage is wrapped by the error for a package that a target requires, and that is not installed.
-var ErrNoPackage = errors.New("a package is missing")
 
 // packagesJob and installation are the two ends of driver/lispy_packages.py.
 type packagesJob struct {
@@ -59,12 +58,12 @@ func declared(t *gate.Target) (*project, error) {
 }
 
 // installations has the latest few, by interpreter and target.
-var installations cache[[2]string, *installation]
+var installations, _ = lru.New[[2]string, *installation](16) // it fails only for a size below 1
 
 // installationFor fails with the command that installs what is missing.
 func (r Runtime) installationFor(ctx context.Context, t *gate.Target, python interpreter) (*installation, error) {
 	key := [2]string{python.Executable, t.Digest()}
-	if known := installations.get(key); known != nil && known.stamp == stampOf(known.Sites...) {
+	if known, _ := installations.Get(key); known != nil && known.stamp == stampOf(known.Sites...) {
 		return known, nil
 	}
 	p, err := declared(t)
@@ -87,11 +86,11 @@ func (r Runtime) installationFor(ctx context.Context, t *gate.Target, python int
 		if len(found.Unfit) > 0 {
 			has = "and " + python.Executable + " has " + text.List(found.Unfit, 6)
 		}
-		return nil, remedy.Errorf(errors.Join(ErrNoPackage, remedy.Python), "the target requires %s, %s; run `%s`, or name another interpreter",
+		return nil, remedy.Errorf(remedy.Python, "the target requires %s, %s; run `%s`, or name another interpreter",
 			text.SafeLine(text.List(found.Lacking, 6)), has, text.Command(slices.Concat([]string{python.Executable, "-m", "pip", "install"}, found.Lacking)...))
 	}
 	found.stamp = stampOf(found.Sites...)
-	installations.put(key, found)
+	installations.Add(key, found)
 	return found, nil
 }
 
@@ -179,7 +178,7 @@ func linkFile(from, to string) error {
 }
 
 // Ready is for the gate. It finds a target's interpreter, packages and sandbox, and does not run it.
-func (r Runtime) Ready(ctx context.Context, t *gate.Target) error {
+func (r external) Ready(ctx context.Context, t *gate.Target) error {
 	python, err := r.find(ctx, t)
 	if err == nil && t.Witness >= latestWitness {
 		_, err = r.installationFor(ctx, t, python)
@@ -188,4 +187,14 @@ func (r Runtime) Ready(ctx context.Context, t *gate.Target) error {
 		_, err = findSandbox()
 	}
 	return err
+}
+
+// stampOf returns a text that changes when one of some files or folders does.
+func stampOf(paths ...string) (stamp string) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			stamp += fmt.Sprintln(path, info.ModTime().UnixNano(), info.Size())
+		}
+	}
+	return stamp
 }

@@ -1,7 +1,6 @@
 package python_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
@@ -69,7 +67,7 @@ func TestBothSidesSeeOnlyWhatIsDeclared(t *testing.T) {
 	check(t, err)
 	lacking := environment(t, versions[0], "Wanted 2.0 wanted/__init__.py", "space-one 1.0 space/one.py")
 	_, err = gate.Prove(t.Context(), []byte(challenge), gate.Checkout{Root: root}, lacking.Runtime)
-	if !errors.Is(err, python.ErrNoPackage) || !strings.Contains(err.Error(), lacking.Interpreter+" -m pip install 'wanted~=1.0' added`") {
+	if err == nil || !strings.Contains(err.Error(), lacking.Interpreter+" -m pip install 'wanted~=1.0' added`") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,11 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/paste/pytrace"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/internal/ignore"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 	"github.com/lispy/lispy/internal/text"
 )
 
@@ -22,10 +21,10 @@ import (
 const latestWitness = 3
 
 // LatestWitness is for the gate.
-func (Runtime) LatestWitness() int { return latestWitness }
+func (external) LatestWitness() int { return latestWitness }
 
 // Prepare is for the gate. It finds a target's entry, its interpreter, and any requirements above its root.
-func (r Runtime) Prepare(t *gate.Target, repository fs.FS, dir string) error {
+func (r external) Prepare(t *gate.Target, repository fs.FS, dir string) error {
 	root, err := fs.Sub(repository, dir)
 	if err != nil {
 		return err

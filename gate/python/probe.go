@@ -65,8 +65,8 @@ type trial struct {
 
 // Probe implements gate.External. What varies in the witness is left out of it, and
 // named in a warning. What varies in the signature is refused, with its cause.
-func (r Runtime) Probe(ctx context.Context, target *gate.Target, policy gate.Policy) (*gate.Probed, error) {
-	p := prober{Runtime: r, target: target}
+func (r external) Probe(ctx context.Context, target *gate.Target, policy gate.Policy) (*gate.Probed, error) {
+	p := prober{Runtime: r.Runtime, target: target}
 	job := runJob{Witness: target.Witness, Profile: target.Witness >= latestWitness, ListReads: true}
 	plain, err := r.executeForKey(ctx, target, job, io.Discard)
 	if err != nil {

@@ -8,9 +8,8 @@ package python
 import (
 	"errors"
 
-	"github.com/lispy/lispy/internal/paste/pytrace"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 )
 
 // Runtime is the gate's Language for Python. It is safe for concurrent use.
@@ -35,7 +34,9 @@ var (
 func (Runtime) Name() string { return "python" }
 
 // External implements gate.Language.
-func (r Runtime) External() gate.External { return r }
+func (r Runtime) External() gate.External { return external{r} }
+
+type external struct{ Runtime }
 
 // Parse implements gate.Language.
 func (Runtime) Parse(text string) (*gate.Traceback, error) { return pytrace.Parse(text) }

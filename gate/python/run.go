@@ -12,16 +12,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/lispy/lispy/builtins"
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/remedy"
 	"github.com/lispy/lispy/lisp"
 )
-
-// Result is how a run ended.
-type Result = builtins.PythonResult
 
 // runJob and runReport are the two ends of driver/lispy_run.py.
 type runJob struct {
@@ -69,7 +65,7 @@ type exception struct {
 
 // An execution is a run that reached its end.
 type execution struct {
-	Result
+	builtins.PythonResult
 	report  runReport
 	scratch *scratch // already removed
 	read    []string // if the job listed them
@@ -77,7 +73,7 @@ type execution struct {
 
 // Evaluate runs the target unaltered, and copies its standard output to output.
 // sys.exit with a status other than 0 counts as an uncaught SystemExit.
-func (r Runtime) Evaluate(ctx context.Context, target *gate.Target, output io.Writer) (*Result, error) {
+func (r Runtime) Evaluate(ctx context.Context, target *gate.Target, output io.Writer) (*builtins.PythonResult, error) {
 	if output == nil {
 		output = io.Discard
 	}
@@ -85,7 +81,7 @@ func (r Runtime) Evaluate(ctx context.Context, target *gate.Target, output io.Wr
 	if err != nil {
 		return nil, err
 	}
-	return &e.Result, nil
+	return &e.PythonResult, nil
 }
 
 // Run implements gate.Language. The target finds the nonce in $LISPY_NONCE.

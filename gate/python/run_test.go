@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/lispy/lispy"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/testing/evaltest"

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 )

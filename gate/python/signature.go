@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 )

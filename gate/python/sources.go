@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
@@ -102,7 +104,7 @@ func (s *sources) statementAt(f lisp.Frame) (statement, bool) {
 // outline has Python's own parser describe some of the files. It runs none of them.
 func (r Runtime) outline(ctx context.Context, s *sources, names []string) error {
 	key := outlineKey{interpreter: cmp.Or(r.Interpreter, s.target.Interpreter), target: s.target.Digest(), names: strings.Join(names, "\x00")}
-	if s.outlineReport = outlines.get(key); s.Statements != nil {
+	if s.outlineReport, _ = outlines.Get(key); s.Statements != nil {
 		return nil
 	}
 	folder, err := r.newScratch(ctx, s.target, names)
@@ -114,7 +116,7 @@ func (r Runtime) outline(ctx context.Context, s *sources, names []string) error 
 	job := outlineJob{Files: append([]string{}, names...), Whole: len(names) == len(all)}
 	err = folder.drive(ctx, &launch{driver: "lispy_outline.py", within: bounds{time: defaultTimeout, outputBytes: eval.NoLimit}, output: io.Discard}, job, &s.outlineReport)
 	if err == nil {
-		outlines.put(key, s.outlineReport)
+		outlines.Add(key, s.outlineReport)
 	} else if ctx.Err() == nil {
 		return fmt.Errorf("parsing the target's source: %w", err)
 	}
@@ -122,6 +124,6 @@ func (r Runtime) outline(ctx context.Context, s *sources, names []string) error 
 }
 
 // outlines has the latest few, so that a gate starts no process to refuse a traceback.
-var outlines cache[outlineKey, outlineReport]
+var outlines, _ = lru.New[outlineKey, outlineReport](16) // it fails only for a size below 1
 
 type outlineKey struct{ interpreter, target, names string }

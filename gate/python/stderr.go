@@ -5,10 +5,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/lispy/lispy/internal/paste/pytrace"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 )
 
 // An errorStream takes a process's standard error. It keeps the end, and the

@@ -8,9 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/internal/paste/pytrace"
-
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/paste/pytrace"
 )
 
 var everyPython = flag.Bool("every-python", false, "run each program on every version, and not only on the oldest and the newest")

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/lisplang"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )

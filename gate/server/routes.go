@@ -10,7 +10,6 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
-	"github.com/lispy/lispy/gate/server/internal/forum"
 )
 
 const healthPath = "/healthz"
@@ -104,7 +103,7 @@ func (s *Server) postReply(x *exchange) (api.Reply, error) {
 	}
 	ctx, cancel := s.judging(x)
 	defer cancel()
-	reply, err := forum.Answer(ctx, s.gate, s.site(x), s.submission(x, request.Text))
+	reply, err := replyAt(ctx, s.gate, s.site(x), s.submission(x, request.Text))
 	switch x.outcome = string(reply.Kind); reply.Kind {
 	case api.RefusalReply:
 		x.outcome, x.refused = string(reply.Refusal.Code), true

@@ -12,26 +12,23 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
-	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/client"
+	"github.com/lispy/lispy/gate/lisplang"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 func TestTheOpenAPIDocumentHasExactlyTheRoutes(t *testing.T) {
 	s := serve(t, gatetest.New(t, gate.Policy{}), Config{})
-	doc := Must(openapi3.NewLoader().LoadFromData([]byte(s.get("/openapi.json").body)))
 	var described, handled []string
-	for path, item := range doc.Paths.Map() {
-		for method := range item.Operations() {
-			described = append(described, method+" "+path)
+	for path, operations := range document().Paths {
+		for method := range operations {
+			described = append(described, strings.ToUpper(method)+" "+path)
 		}
 	}
 	for _, r := range s.routes {
@@ -39,8 +36,8 @@ func TestTheOpenAPIDocumentHasExactlyTheRoutes(t *testing.T) {
 	}
 	slices.Sort(described)
 	slices.Sort(handled)
-	if err := doc.Validate(t.Context()); err != nil || !slices.Equal(described, handled) {
-		t.Errorf("%v\nit describes %v\nthe server has %v", err, described, handled)
+	if s.get("/openapi.json").body != string(openAPI) || !slices.Equal(described, handled) {
+		t.Errorf("it describes %v\nthe server has %v", described, handled)
 	}
 }
 

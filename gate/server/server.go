@@ -20,12 +20,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/api"
-	"github.com/lispy/lispy/gate/internal/guide"
-	"github.com/lispy/lispy/gate/server/internal/forum"
+	"github.com/lispy/lispy/internal/evidence"
 )
 
 // Config says how to serve a gate. Only Identity has no default.
@@ -169,9 +165,4 @@ func limitConnections(ctx context.Context, most int64) func(net.Conn, http.ConnS
 			slots.Release(1)
 		}
 	}
-}
-
-// Reply answers a forum comment for a gate that is not served. The comment is the submission's evidence.
-func Reply(ctx context.Context, g *gate.Gate, comment gate.Submission) (api.Reply, error) {
-	return forum.Answer(ctx, g, guide.Site{}, comment)
 }

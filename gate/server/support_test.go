@@ -2,32 +2,44 @@ package server
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
 	"log/slog"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
-	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
+	"github.com/lispy/lispy/gate/lisplang"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 // document is openapi.json, with every object closed, so that an answer with an undocumented member fails.
-var document = sync.OnceValue(func() *openapi3.T {
-	closed := strings.ReplaceAll(string(openAPI), `"properties":`, `"additionalProperties": false, "properties":`)
-	return Must(openapi3.NewLoader().LoadFromData([]byte(closed)))
+var document = sync.OnceValue(func() (doc struct {
+	Paths      map[string]map[string]struct{ Responses map[string]describedResponse }
+	Components struct {
+		Schemas   map[string]*jsonschema.Schema
+		Responses map[string]describedResponse
+	}
+}) {
+	closed := strings.NewReplacer(`"properties":`, `"additionalProperties": false, "properties":`, "#/components/schemas/", "#/$defs/")
+	Must(0, json.Unmarshal([]byte(closed.Replace(string(openAPI))), &doc))
+	return doc
 })
+
+type describedResponse struct {
+	Ref     string `json:"$ref"`
+	Headers map[string]any
+	Content map[string]struct{ Schema *jsonschema.Schema }
+}
 
 // A served is a gate on loopback. Every answer that a test gets from it is held against openapi.json.
 type served struct {
@@ -98,20 +110,28 @@ func (s *served) read(method, path string, response *http.Response) answer {
 		_ = json.Unmarshal([]byte(a.body), &a)
 		_ = json.Unmarshal([]byte(a.body), &decoded)
 	}
-	item := document().Paths.Value(path)
-	if item == nil || item.GetOperation(method) == nil {
+	operation, isDescribed := document().Paths[path][strings.ToLower(method)]
+	if !isDescribed {
 		return a
 	}
-	responses := item.GetOperation(method).Responses
-	described := cmp.Or(responses.Status(a.status), responses.Default())
-	if described == nil || described.Value.Content.Get(a.header.Get("Content-Type")) == nil {
+	described, isListed := operation.Responses[strconv.Itoa(a.status)]
+	if !isListed {
+		described = operation.Responses["default"]
+	}
+	if name, isShared := strings.CutPrefix(described.Ref, "#/components/responses/"); isShared {
+		described = document().Components.Responses[name]
+	}
+	mediaType, _, _ := strings.Cut(a.header.Get("Content-Type"), ";")
+	content, isListed := described.Content[mediaType]
+	if !isListed {
 		s.t.Errorf("openapi.json does not have %s %s give %d as %s", method, path, a.status, a.header.Get("Content-Type"))
 		return a
 	}
-	if err := described.Value.Content.Get(a.header.Get("Content-Type")).Schema.Value.VisitJSON(decoded); err != nil {
+	schema := &jsonschema.Schema{AllOf: []*jsonschema.Schema{content.Schema}, Defs: document().Components.Schemas}
+	if err := Must(schema.Resolve(nil)).Validate(decoded); err != nil {
 		s.t.Errorf("%s %s gave %s, against openapi.json: %v", method, path, a.body, err)
 	}
-	for name := range described.Value.Headers {
+	for name := range described.Headers {
 		if a.header.Get(name) == "" {
 			s.t.Errorf("%s %s gave %d without %s", method, path, a.status, name)
 		}

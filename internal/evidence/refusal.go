@@ -14,21 +14,11 @@ import (
 // Code says why evidence or a key was refused. Codes never change their meaning.
 type Code string
 
-// The codes of refusal. docs/gate.md says when each is given.
+// The codes for a traceback. Package gate has the others.
 const (
-	Malformed          Code = "malformed"
-	Inconsistent       Code = "inconsistent"
-	SignatureMismatch  Code = "signature-mismatch"
-	ProofRequired      Code = "proof-required"
-	WrongGate          Code = "wrong-gate"
-	WrongCandidate     Code = "wrong-candidate"
-	WrongTarget        Code = "wrong-target"
-	Expired            Code = "expired"
-	WitnessMismatch    Code = "witness-mismatch"
-	OutcomeNotAccepted Code = "outcome-not-accepted"
-	Revoked            Code = "revoked"
-	// OverLimit is a candidate's no, to a gate that asks for more than they allow.
-	OverLimit Code = "over-limit"
+	Malformed         Code = "malformed"
+	Inconsistent      Code = "inconsistent"
+	SignatureMismatch Code = "signature-mismatch"
 )
 
 // A Refusal is the gate's no. Any other error means that the gate could not judge.

@@ -7,12 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/git-pkgs/gitignore"
 
+	"github.com/lispy/lispy/gate/internal/git"
 	"github.com/lispy/lispy/internal/files"
 )
 
@@ -43,7 +42,8 @@ func Above(root fs.FS) *Rules {
 	r := &Rules{matcher: gitignore.New("")}
 	r.add(root, ".git/info/exclude", "")
 	if dir := files.OnDisk(root); dir != "" {
-		if top, steps, found := findRepository(string(dir)); found {
+		if folder, _ := git.Find(string(dir)); folder != nil {
+			top, steps := folder.Top, strings.FieldsFunc(folder.Prefix, func(r rune) bool { return r == '/' })
 			r.add(os.DirFS(top), ".git/info/exclude", "")
 			for _, step := range steps {
 				r.add(os.DirFS(top), path.Join(r.root, ".gitignore"), r.root)
@@ -59,22 +59,6 @@ func Above(root fs.FS) *Rules {
 func Literal(name string) string { return "/" + globEscaper.Replace(name) }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
-
-// findRepository returns the top of the repository that holds a folder, and the steps from there.
-func findRepository(dir string) (top string, steps []string, found bool) {
-	top, err := files.Resolve(dir)
-	for err == nil {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			slices.Reverse(steps)
-			return top, steps, true
-		}
-		if filepath.Dir(top) == top {
-			break
-		}
-		top, steps = filepath.Dir(top), append(steps, filepath.Base(top))
-	}
-	return "", nil, false
-}
 
 // Enter adds the .gitignore of a folder. Like git, it passes over one that it cannot read.
 func (r *Rules) Enter(root fs.FS, dir string) {

@@ -9,9 +9,8 @@ import (
 	"testing"
 
 	"github.com/lispy/lispy/internal/evidence"
-	"github.com/lispy/lispy/internal/testing/evaltest"
-
 	"github.com/lispy/lispy/internal/paste/pytrace"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // The samples are the output of IPython 9, pytest, rich and loguru for testdata/orders.

@@ -13,10 +13,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/lispy/lispy/internal/evidence"
-	"github.com/lispy/lispy/internal/testing/evaltest"
-
 	"github.com/lispy/lispy/internal/paste/pytrace"
-
+	"github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/lisp"
 )
 

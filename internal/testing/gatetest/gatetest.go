@@ -9,10 +9,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 

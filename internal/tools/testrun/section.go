@@ -7,7 +7,6 @@ import (
 	"github.com/lispy/lispy/internal/markdown"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp/syntax"
-	"github.com/lispy/lispy/post"
 )
 
 // A section is code that runs in globals of its own, on the lines that it has in its file.
@@ -25,7 +24,7 @@ func sectionsOf(name string, saved []byte) (sections []section) {
 	code, _ := text.Decode(saved)
 	if files.KindOf(name) == files.Post {
 		fences, _ := markdown.Fences(code)
-		code, _ = post.Code(code)
+		code, _ = markdown.Code(code)
 		return []section{{code: code, saved: string(saved), fences: fences}}
 	}
 	const mostSections = 256 // since each starts with as many empty lines as come before it

@@ -11,12 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lispy/lispy/internal/tools"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/internal/tools"
 	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/post"

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/markdown"
 	"github.com/lispy/lispy/lisp/syntax"
-	"github.com/lispy/lispy/post"
 )
 
 // A Document is one version of a file.
@@ -29,7 +29,7 @@ func New(path, text string) *Document {
 	text = lineEndings.Replace(text)
 	code := text
 	if files.KindOf(path) == files.Post {
-		code, _ = post.Code(text) // one without code is empty
+		code, _ = markdown.Code(text) // one without code is empty
 	}
 	d := withLines(code)
 	d.Path, d.Text = path, text

@@ -13,15 +13,14 @@ import (
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/lisp/syntax"
-	"github.com/lispy/lispy/post"
 )
 
 // File formats a source, or the fences of a post, and keeps its encoding and its line endings.
 // If it does not read within the loader's limits, the error is a *lisp.Error.
 func File(loader source.Loader, name string, saved []byte) ([]byte, error) {
-	loader.Posts, loader.Limits.ReaderDepth = post.Code, min(loader.Limits.ReaderDepth, syntax.Deepest)
+	loader.Posts, loader.Limits.ReaderDepth = markdown.Code, min(loader.Limits.ReaderDepth, syntax.Deepest)
 	before, err := loader.Read(name, saved)
-	if errors.Is(err, post.ErrNoCode) {
+	if errors.Is(err, markdown.ErrNoCode) {
 		return saved, nil
 	} else if err != nil {
 		return nil, err

@@ -1,13 +1,12 @@
 package format_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
@@ -98,20 +97,27 @@ func wantFaithful(t interface{ Fatalf(string, ...any) }, text string) {
 }
 
 func TestFormattingIsIdempotentAndKeepsEveryFormAndComment(t *testing.T) {
-	gap := rapid.SampledFrom([]string{"", " ", "   ", "\n", "\t\n\n  ", "\u00a0", " ; why (\n", "; \"\n", " #| a\n #|b|# |# ", " #;(x\n) "})
-	atom := rapid.SampledFrom([]string{"define", "let", "cond", "do", "f", "1.5", ".", "@x", "#!optional", `#\( `, `#\  `, `"a;\"` + "\n b\"", "😀"})
-	var form *rapid.Generator[string]
-	form = rapid.Custom(func(t *rapid.T) string {
-		written := gap.Draw(t, "gap")
-		switch rapid.IntRange(0, 6).Draw(t, "kind") {
-		case 0:
-			return written + " " + rapid.SampledFrom([]string{"'", "`", ",", ",@"}).Draw(t, "prefix") + form.Draw(t, "quoted")
-		case 1, 2:
-			return written + "(" + strings.Join(rapid.SliceOfN(form, 0, 4).Draw(t, "items"), "") + gap.Draw(t, "end") + ")"
+	gaps := []string{"", " ", "   ", "\n", "\t\n\n  ", "\u00a0", " ; why (\n", "; \"\n", " #| a\n #|b|# |# ", " #;(x\n) "}
+	atoms := []string{"define", "let", "cond", "do", "f", "1.5", ".", "@x", "#!optional", `#\( `, `#\  `, `"a;\"` + "\n b\"", "😀"}
+	r := rand.New(rand.NewPCG(1, 2))
+	pick := func(from ...string) string { return from[r.IntN(len(from))] }
+	var forms func(count int) string
+	forms = func(count int) (written string) {
+		for range count {
+			switch written += pick(gaps...); r.IntN(7) {
+			case 0:
+				written += " " + pick("'", "`", ",", ",@") + forms(1)
+			case 1, 2:
+				written += "(" + forms(r.IntN(5)) + pick(gaps...) + ")"
+			default:
+				written += " " + pick(atoms...)
+			}
 		}
-		return written + " " + atom.Draw(t, "atom")
-	})
-	rapid.Check(t, func(t *rapid.T) { wantFaithful(t, strings.Join(rapid.SliceOfN(form, 1, 20).Draw(t, "forms"), "")) })
+		return written
+	}
+	for range 300 {
+		wantFaithful(t, forms(1+r.IntN(20)))
+	}
 }
 
 func FuzzFormat(f *testing.F) {

@@ -10,6 +10,7 @@ import (
 	"github.com/lispy/lispy/cmd/lispy/internal/format"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/files/durable"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -85,7 +86,7 @@ func (s *Service) Format(req FormatRequest) (FormatResponse, error) {
 }
 
 func replaceFile(name string, content []byte) error {
-	if err := files.Rewrite(name, content); err != nil {
+	if err := durable.Rewrite(name, content); err != nil {
 		return fmt.Errorf("cannot write %w", files.Explain(name, err))
 	}
 	return nil

@@ -10,18 +10,17 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
+	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/host"
+	"github.com/lispy/lispy/internal/markdown"
 	"github.com/lispy/lispy/internal/paste/lisptrace"
 	"github.com/lispy/lispy/internal/source"
-	"github.com/lispy/lispy/lisp"
-
-	"github.com/lispy/lispy"
-	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/tools/testrun"
-	"github.com/lispy/lispy/post"
+	"github.com/lispy/lispy/lisp"
 )
 
 // A CheckRequest names programs to check. Of its inputs only the names count.
@@ -123,7 +122,7 @@ func (c *folderChecker) check(ctx context.Context, source foundSource) (review l
 		required.PartOf, required.Defines = entry, nil
 	}
 	review, err = c.review(ctx, root, source.Path, required)
-	review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool { return source.Folder != "" && errors.Is(f.Err, post.ErrNoCode) })
+	review.Findings = slices.DeleteFunc(review.Findings, func(f lispy.Finding) bool { return source.Folder != "" && errors.Is(f.Err, markdown.ErrNoCode) })
 	return review, err
 }
 
@@ -210,6 +209,6 @@ func (s *Service) checkTraceback(ctx context.Context, t *gate.Traceback, root st
 	}
 	limits := eval.Limits{}.Resolved()
 	return t, host.Analyze(ctx, host.DefaultLibrary(), limits, func(m *eval.Machine) error {
-		return lisptrace.Check(m, source.Loader{Root: lispy.Dir(root), Limits: limits, Meter: m, Posts: post.Code}, t.Frames, nil)
+		return lisptrace.Check(m, source.Loader{Root: lispy.Dir(root), Limits: limits, Meter: m, Posts: markdown.Code}, t.Frames, nil)
 	})
 }

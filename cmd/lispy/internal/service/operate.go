@@ -5,11 +5,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/ledger"
+	"github.com/lispy/lispy/gate/lisplang"
 )
 
 // A PolicyChange has the parts of a policy that were given. A zero part stays as it is.

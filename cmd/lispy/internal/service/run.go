@@ -10,17 +10,15 @@ import (
 	"os"
 	"slices"
 
-	"github.com/lispy/lispy/gate/python"
-
-	"github.com/lispy/lispy/internal/tools"
-
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
+	"github.com/lispy/lispy/internal/tools"
 	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/post"

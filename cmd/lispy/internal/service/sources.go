@@ -11,9 +11,9 @@ import (
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/markdown"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
-	"github.com/lispy/lispy/post"
 )
 
 // A foundSource is a file that was named, or that lies below a folder that was.
@@ -64,7 +64,7 @@ func loadersAmong(sources []foundSource, terms Terms) loaders {
 	found := loaders{}
 	for _, f := range sources {
 		if root, err := f.root(terms.Root); err == nil && f.Folder != "" {
-			loader := source.Loader{Root: lispy.Dir(root), Limits: eval.Limits(terms.Limits).Resolved(), Meter: lisp.Unmetered{}, Posts: post.Code}
+			loader := source.Loader{Root: lispy.Dir(root), Limits: eval.Limits(terms.Limits).Resolved(), Meter: lisp.Unmetered{}, Posts: markdown.Code}
 			name, _ := below(root, f.Path)
 			for _, loaded := range loader.Loads(name) {
 				if key := (rootedName{root, loaded}); found[key] == "" && found.entryOf(root, name) != loaded {

@@ -1,4 +1,5 @@
-package files
+// Package durable writes files so that a crash leaves them whole.
+package durable
 
 import (
 	"crypto/rand"

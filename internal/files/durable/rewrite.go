@@ -1,4 +1,4 @@
-package files
+package durable
 
 import (
 	"crypto/rand"

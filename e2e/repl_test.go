@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package e2e
 
 import (
 	"os"
@@ -13,6 +13,7 @@ import (
 	"github.com/creack/pty"
 
 	"github.com/lispy/lispy/internal/show"
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
 )
 
 const (
@@ -31,7 +32,7 @@ type screen struct {
 }
 
 func onTerminal(t *testing.T, home string, environment []string, args ...string) *screen {
-	term := &screen{T: t, command: plainLispyIn(t, home, args...), chunks: make(chan string, 1024)}
+	term := &screen{T: t, command: PlainLispyIn(t, home, args...), chunks: make(chan string, 1024)}
 	term.command.Env = append(environment, "HOME="+home, "TERM=xterm")
 	term.file = must(pty.StartWithSize(term.command, &pty.Winsize{Rows: 24, Cols: 80}))
 	t.Cleanup(func() { _ = term.file.Close() })

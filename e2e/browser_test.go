@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package e2e
 
 import (
 	"context"
@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/lispy/lispy/gate"
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
@@ -30,7 +31,7 @@ type browser struct {
 }
 
 func newBrowser(t *testing.T) browser {
-	needTools(t, "chromium", "bash", "curl", "tar")
+	NeedTools(t, "chromium", "bash", "curl", "tar")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(must(exec.LookPath("chromium"))), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
@@ -93,21 +94,21 @@ func (b browser) sees(state, says string) {
 }
 
 func TestEarningThroughThePage(t *testing.T) {
-	eachLanguage(t, func(t *testing.T, entry string) {
-		if strings.HasSuffix(entry, ".py") && !hasSandbox() {
+	EachLanguage(t, func(t *testing.T, entry string) {
+		if strings.HasSuffix(entry, ".py") && !HasSandbox() {
 			t.Skip("there is no sandbox")
 		}
 		const id = `Zoë <i>"O'Neil"</i> & co`
-		b, dir := newBrowser(t), gateFor(t, entry, "--source", "https://example.org/our-community/the-target")
-		url := serveIn(t, dir, "--publish-target")
+		b, dir := newBrowser(t), GateFor(t, entry, "--source", "https://example.org/our-community/the-target")
+		url := ServeIn(t, dir, "--publish-target")
 		b.do(chromedp.Navigate(url))
 		b.sees("start", "a proof of a run that fails")
 		b.sees("install", "go install ./cmd/lispy")
-		wantFailure(t, shellIn(t, t.TempDir(), b.text("pre")), 1, "YOUR-NAME only stands for a name")
+		WantFailure(t, ShellIn(t, t.TempDir(), b.text("pre")), 1, "YOUR-NAME only stands for a name")
 
 		b.submit("challenge", 200, "id", id)
 		b.sees("challenge", "A challenge for "+id)
-		proof := output(t, shellIn(t, t.TempDir(), b.text("#commands")), "")
+		proof := Output(t, ShellIn(t, t.TempDir(), b.text("#commands")), "")
 		forged := strings.Replace(proof, `"`+filepath.Base(entry)+`" `, `"`+filepath.Base(entry)+`" 9`, 1)
 		b.submit("grant", 422, "evidence", forged)
 		b.sees("refusal", "frame 2")
@@ -117,7 +118,7 @@ func TestEarningThroughThePage(t *testing.T) {
 		b.submit("grant", 200, "evidence", proof)
 		b.sees("key", id+" has earned a key")
 		key := b.text("#key")
-		wantValid(t, dir, key, "^valid: "+id+", by proof")
+		WantValid(t, dir, key, "^valid: "+id+", by proof")
 
 		b.do(chromedp.Navigate(url))
 		b.submit("verify", 422, "key", key[:len(key)-5])
@@ -128,11 +129,11 @@ func TestEarningThroughThePage(t *testing.T) {
 }
 
 func TestThePagesOtherStates(t *testing.T) {
-	b, dir := newBrowser(t), gateFor(t, filepath.Join(colony, "main.lisp"), "--require", "traceback")
-	b.do(chromedp.Navigate(serveIn(t, dir, "--rate", "2")))
+	b, dir := newBrowser(t), GateFor(t, filepath.Join(Colony, "main.lisp"), "--require", "traceback")
+	b.do(chromedp.Navigate(ServeIn(t, dir, "--rate", "2")))
 	b.sees("traceback", "or its traceback")
 	b.sees("copies", "anyone can copy one")
-	traceback := output(t, shellIn(t, colony, b.text("h3 ~ pre")+" 2>&1 || true"), "")
+	traceback := Output(t, ShellIn(t, Colony, b.text("h3 ~ pre")+" 2>&1 || true"), "")
 	b.submit("grant", 422, "id", "ada", "evidence", "("+strings.Repeat(`(tick "main.lisp" 8 21) `, 40)+`(toplevel "main.lisp" 18 1))`)
 	b.sees("long-refusal", "25 more")
 	b.submit("grant", 200, "evidence", traceback)
@@ -140,7 +141,7 @@ func TestThePagesOtherStates(t *testing.T) {
 	b.submit("challenge", 429, "id", "ada")
 	b.sees("trouble", "too many requests")
 
-	output(t, shellIn(t, dir, "cat > token.txt"), "a-token-that-is-long-enough")
+	Output(t, ShellIn(t, dir, "cat > token.txt"), "a-token-that-is-long-enough")
 	for state, c := range map[string]struct {
 		flags []string
 		says  string
@@ -148,7 +149,7 @@ func TestThePagesOtherStates(t *testing.T) {
 		"relay": {[]string{"--relay-token-file", "token.txt"}, "Post a comment"},
 		"oidc":  {[]string{"--issuer", gatetest.NewIssuer(t).URL, "--audience", "gate"}, "--token-file"},
 	} {
-		b.do(chromedp.Navigate(serveIn(t, dir, c.flags...)))
+		b.do(chromedp.Navigate(ServeIn(t, dir, c.flags...)))
 		if b.sees(state, c.says); strings.Contains(b.text("main"), "Your name") || !strings.Contains(b.text("main"), "Check a key") {
 			t.Errorf("under %s the page asks for a name, or checks no keys", state)
 		}
@@ -160,9 +161,9 @@ func (b browser) evaluate(script string) string {
 }
 
 func TestReloadingGoingBackAndCopying(t *testing.T) {
-	b, dir := newBrowser(t), gateFor(t, filepath.Join(colony, "main.lisp"), "--require", "traceback")
+	b, dir := newBrowser(t), GateFor(t, filepath.Join(Colony, "main.lisp"), "--require", "traceback")
 	must(chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: false}))
-	url := serveIn(t, dir, "--publish-target")
+	url := ServeIn(t, dir, "--publish-target")
 	b.do(chromedp.Navigate(url))
 	if names := b.evaluate(`document.querySelectorAll("[name=id]").length`); names != "1" {
 		t.Errorf("the page has %s name fields", names)
@@ -173,7 +174,7 @@ func TestReloadingGoingBackAndCopying(t *testing.T) {
 			t.Errorf("the field and the gate disagree about %d letters", length)
 		}
 	}
-	traceback := output(t, shellIn(t, t.TempDir(), b.text("h3 ~ pre")+" 2>&1 || true"), "")
+	traceback := Output(t, ShellIn(t, t.TempDir(), b.text("h3 ~ pre")+" 2>&1 || true"), "")
 	b.submit("challenge", 200, "id", "Ada  L")
 	b.submit("grant", 422, "evidence", "junk")
 	b.submit("grant", 200, "evidence", traceback)
@@ -196,12 +197,12 @@ func TestReloadingGoingBackAndCopying(t *testing.T) {
 	for _, id := range []string{"O'Brien", "李明", `-$x "y" 'z'`} {
 		b.do(chromedp.Navigate(url))
 		b.submit("challenge", 200, "id", id)
-		commands := []*exec.Cmd{shellIn(t, dir, b.text("#earn pre"))}
+		commands := []*exec.Cmd{ShellIn(t, dir, b.text("#earn pre"))}
 		if _, err := exec.LookPath("pwsh"); err == nil {
 			commands = append(commands, exec.Command("pwsh", "-NoProfile", "-Command", b.evaluate(`[...document.querySelectorAll("#earn pre")].at(-1).textContent`)))
 		}
 		for _, command := range commands {
-			wantValid(t, dir, output(t, command, ""), "^valid: "+regexp.QuoteMeta(id)+",")
+			WantValid(t, dir, Output(t, command, ""), "^valid: "+regexp.QuoteMeta(id)+",")
 		}
 	}
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package e2e
 
 import (
 	"encoding/json"
@@ -17,6 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	. "github.com/lispy/lispy/internal/testing/cmdtest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
@@ -30,7 +31,7 @@ func runWorkflow(t *testing.T, name, dir string, expressions map[string]string, 
 			}
 		}
 	}
-	if err := yaml.Unmarshal(must(os.ReadFile("../../examples/github/"+name+".yml")), &workflow); err != nil {
+	if err := yaml.Unmarshal(must(os.ReadFile("../examples/github/"+name+".yml")), &workflow); err != nil {
 		t.Fatal(err)
 	}
 	for _, step := range workflow.Jobs[name].Steps {
@@ -40,7 +41,7 @@ func runWorkflow(t *testing.T, name, dir string, expressions map[string]string, 
 		if step.Run == "" || strings.HasPrefix(step.Run, "go install") {
 			continue
 		}
-		script := shellIn(t, dir, step.Run)
+		script := ShellIn(t, dir, step.Run)
 		script.Env = append(os.Environ(), environment...)
 		for variable, expression := range step.Env {
 			script.Env = append(script.Env, variable+"="+expressions[strings.Trim(expression, "${} ")])
@@ -82,15 +83,15 @@ func standIn(t *testing.T) (url string, posted chan [2]string) {
 }
 
 func TestTheWorkflowThatReplies(t *testing.T) {
-	needTools(t, "bash", "curl", "jq", "tar")
+	NeedTools(t, "bash", "curl", "jq", "tar")
 	const relayToken = "the-relays-own-long-token"
-	dir, runner := gateFor(t, filepath.Join(colony, "main.lisp")), t.TempDir()
-	output(t, shellIn(t, dir, "cat > token.txt"), relayToken+"\r\n")
-	url := serveIn(t, dir, "--identity", "relay", "--relay-token-file", "token.txt", "--publish-target")
+	dir, runner := GateFor(t, filepath.Join(Colony, "main.lisp")), t.TempDir()
+	Output(t, ShellIn(t, dir, "cat > token.txt"), relayToken+"\r\n")
+	url := ServeIn(t, dir, "--identity", "relay", "--relay-token-file", "token.txt", "--publish-target")
 	api, posted := standIn(t)
 	comment := func(event, node, body, wantPlace string) (reply string) {
 		body += "\n\n$(touch pwned) `touch pwned` '\"; touch pwned #"
-		output(t, shellIn(t, runner, "cat > event.json"), string(must(json.Marshal(map[string]any{
+		Output(t, ShellIn(t, runner, "cat > event.json"), string(must(json.Marshal(map[string]any{
 			"comment": map[string]any{"body": body, "node_id": node, "user": map[string]string{"login": "ada[bot]"}},
 			"issue":   map[string]int{"number": 7}, "discussion": map[string]string{"node_id": "talk"},
 		}))))
@@ -107,25 +108,25 @@ func TestTheWorkflowThatReplies(t *testing.T) {
 	}
 	for event, place := range map[string]string{"issue_comment": "/repos/our/colony/issues/7/comments", "discussion_comment": "talk top"} {
 		comment(event, "top", "Lovely day.", "")
-		proof := output(t, shellIn(t, t.TempDir(), commandsIn(comment(event, "top", "/key", place))), "")
-		wantValid(t, dir, comment(event, "nested", "```\n"+proof+"\n```", place), `^valid: ada\[bot\], .*identity relay`)
+		proof := Output(t, ShellIn(t, t.TempDir(), CommandsIn(comment(event, "top", "/key", place))), "")
+		WantValid(t, dir, comment(event, "nested", "```\n"+proof+"\n```", place), `^valid: ada\[bot\], .*identity relay`)
 	}
 	moved := httptest.NewServer(http.RedirectHandler(url, http.StatusPermanentRedirect))
 	defer moved.Close()
 	if failure := runWorkflow(t, "reply", runner, map[string]string{"vars.GATE_URL": moved.URL}, "GITHUB_EVENT_PATH=event.json"); !strings.Contains(failure, "redirects (308 "+url) {
 		t.Errorf("a redirect gave %q", failure)
 	}
-	wantFailure(t, lispyIn(t, dir, "earn", url, "--id", "bo"), 2, "comment /key")
-	wantValid(t, dir, output(t, lispyIn(t, dir, "earn", url, "--id", "bo", "--token-file", "token.txt"), ""), "^valid: bo")
+	WantFailure(t, LispyIn(t, dir, "earn", url, "--id", "bo"), 2, "comment /key")
+	WantValid(t, dir, Output(t, LispyIn(t, dir, "earn", url, "--id", "bo", "--token-file", "token.txt"), ""), "^valid: bo")
 }
 
 func TestTheWorkflowThatEarns(t *testing.T) {
-	needTools(t, "bash", "curl", "jq")
-	dir, runner, issuer := gateFor(t, filepath.Join(colony, "main.lisp")), t.TempDir(), gatetest.NewIssuer(t)
+	NeedTools(t, "bash", "curl", "jq")
+	dir, runner, issuer := GateFor(t, filepath.Join(Colony, "main.lisp")), t.TempDir(), gatetest.NewIssuer(t)
 	// The audience is the gate's URL, so that has to be known before the gate starts.
 	proxy := httptest.NewUnstartedServer(nil)
 	public := "http://" + proxy.Listener.Addr().String()
-	behind := serveIn(t, dir, "--publish-target", "--identity", "oidc", "--claim", "repository_owner_id", "--issuer", issuer.URL, "--audience", public)
+	behind := ServeIn(t, dir, "--publish-target", "--identity", "oidc", "--claim", "repository_owner_id", "--issuer", issuer.URL, "--audience", public)
 	proxy.Config.Handler = httputil.NewSingleHostReverseProxy(must(url.Parse(behind)))
 	proxy.Start()
 	defer proxy.Close()
@@ -142,7 +143,7 @@ func TestTheWorkflowThatEarns(t *testing.T) {
 	if failure != "" {
 		t.Fatal(failure)
 	}
-	wantValid(t, dir, string(must(os.ReadFile(filepath.Join(runner, "key.txt")))), "^valid: 65, .*identity oidc")
+	WantValid(t, dir, string(must(os.ReadFile(filepath.Join(runner, "key.txt")))), "^valid: 65, .*identity oidc")
 	if issued.Load() != 2 {
 		t.Errorf("the challenge and the proof went with %d tokens", issued.Load())
 	}

@@ -1,26 +1,24 @@
-// Package forum answers comments on behalf of a gate.
-//
-// A comment is meant for the gate if it has a line that starts with /key, a proof, or a traceback that
-// names a file of the target. What it quotes from others does not count, and nor does any reply of the gate's.
-package forum
+package server
 
 import (
 	"context"
 	"errors"
 	"strings"
 
-	"github.com/lispy/lispy/internal/evidence"
-
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
 	"github.com/lispy/lispy/gate/internal/guide"
+	"github.com/lispy/lispy/internal/evidence"
 	"github.com/lispy/lispy/internal/paste"
 )
 
+// A comment is meant for the gate if it has a line that starts with /key, a proof, or a traceback that
+// names a file of the target. What it quotes from others does not count, and nor does any reply of the gate's.
+
 const keyCommand = "/key"
 
-// Answer replies to the comment that a submission has as its evidence. A refusal is a reply, and no error.
-func Answer(ctx context.Context, g *gate.Gate, site guide.Site, submission gate.Submission) (api.Reply, error) {
+// replyAt replies to the comment that a submission has as its evidence. A refusal is a reply, and no error.
+func replyAt(ctx context.Context, g *gate.Gate, site guide.Site, submission gate.Submission) (api.Reply, error) {
 	if err := gate.CheckID(submission.ID); err != nil {
 		return api.Reply{}, err
 	}
@@ -105,4 +103,9 @@ func (c comment) evidence(target *gate.Target, id string) string {
 		return c.whole // a proof of one's own counts even as a quotation
 	}
 	return ""
+}
+
+// Reply answers a forum comment for a gate that is not served. The comment is the submission's evidence.
+func Reply(ctx context.Context, g *gate.Gate, comment gate.Submission) (api.Reply, error) {
+	return replyAt(ctx, g, guide.Site{}, comment)
 }

@@ -1,29 +1,27 @@
-package forum_test
+package server_test
 
 import (
 	"bytes"
 	"html"
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/lispy/lispy/gate/lisplang"
-
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	renderer "github.com/yuin/goldmark/renderer/html"
-	"pgregory.net/rapid"
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/api"
-	"github.com/lispy/lispy/gate/internal/guide"
-	"github.com/lispy/lispy/gate/server/internal/forum"
+	"github.com/lispy/lispy/gate/lisplang"
+	"github.com/lispy/lispy/gate/server"
 	. "github.com/lispy/lispy/internal/testing/evaltest"
 	"github.com/lispy/lispy/internal/testing/gatetest"
 )
 
 func answer(t *testing.T, g *gate.Gate, id, comment string) api.Reply {
-	return Must(forum.Answer(t.Context(), g, guide.Site{}, gate.Submission{ID: id, Evidence: []byte(comment)}))
+	return Must(server.Reply(t.Context(), g, gate.Submission{ID: id, Evidence: []byte(comment)}))
 }
 
 func quoted(s string) string { return "> " + strings.ReplaceAll(s, "\n", "\n> ") + "\n\n" }
@@ -62,19 +60,26 @@ func TestWhatACandidateWroteStaysText(t *testing.T) {
 	g := Must(gate.New(gatetest.Pin(lisplang.Language(), gatetest.Well), gate.Policy{Require: gate.ByTraceback}))
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(renderer.WithUnsafe()))
 	code := regexp.MustCompile(`(?s)<code[^>]*>(.*?)</code>`)
-	pieces := rapid.SampledFrom([]string{"`", "``", "```", " ", "<b>", "</code>", "@all", "[x](http://evil)", "**", "#1", "&amp;", "|", "-->"})
-	rapid.Check(t, func(rt *rapid.T) {
-		id := strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(rt, "before"), "") + "MINE" + strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(rt, "after"), "")
+	pieces := []string{"", "", "`", "``", "```", " ", "<b>", "</code>", "@all", "[x](http://evil)", "**", "#1", "&amp;", "|", "-->"}
+	random := rand.New(rand.NewPCG(1, 2))
+	some := func() (text string) {
+		for range random.IntN(5) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		return text
+	}
+	for range 100 {
+		id := some() + "MINE" + some()
 		for _, comment := range []string{"/key", gatetest.Traceback, strings.Replace(gatetest.Traceback, "tick", `"`+id+`"`, 1)} {
 			var page bytes.Buffer
 			reply := answer(t, g, id, comment).Reply
 			if err := markdown.Convert([]byte(reply), &page); err != nil {
-				rt.Fatal(err)
+				t.Fatal(err)
 			}
 			outside := code.ReplaceAllString(page.String(), "")
 			if html.UnescapeString(code.FindStringSubmatch(page.String())[1]) != id || strings.Contains(outside, "MINE") || strings.ContainsAny(outside, "@`[#") {
-				rt.Fatalf("%s\nrenders as\n%s", reply, &page)
+				t.Fatalf("%s\nrenders as\n%s", reply, &page)
 			}
 		}
-	})
+	}
 }
