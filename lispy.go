@@ -4,7 +4,7 @@
 // whose traceback is data, and which package gate exchanges for a key.
 //
 // Make an [Interpreter] with [New], [Interpreter.Compile] a program once, and
-// [Program.Run] it from any number of goroutines. The examples are the tutorial.
+// [Program.Run] it from any number of goroutines. The examples show the rest.
 package lispy
 
 import (

@@ -2,7 +2,7 @@
 # one if it can, and otherwise calls skip. All but system packages go in .ci/tools.
 
 golangci_lint_version=v2.15.0
-apidiff_version=v0.0.0-20261121134650-e1094eeca1b5
+typescript_version=5.9.3
 python_linters=(python=3.11 ruff=0.16.9 mypy=2.3.0)
 actionlint_version=1.7.12
 mcp_client_version=1.32.3
@@ -11,8 +11,6 @@ python_versions=(3.9 3.14)
 tools=$PWD/.ci/tools
 PATH=$tools:$PATH
 skipped=()
-
-step() { printf '\n== %s\n' "$1"; }
 
 # skip WHAT WHY fails, and under CI=true ends the script.
 skip() {
@@ -53,16 +51,12 @@ need_golangci_lint() {
   go_tool github.com/golangci/golangci-lint/v2/cmd/golangci-lint "$golangci_lint_version" || skip "the lint" "golangci-lint did not install"
 }
 
-need_apidiff() {
-  go_tool golang.org/x/exp/cmd/apidiff "$apidiff_version" || skip "the Go API" "apidiff did not install"
-}
-
-need_release() {
-  git cat-file -e "$1^{commit}" 2>/dev/null || skip "the Go API" "this clone lacks the commit $1"
-}
-
 need_python_linters() {
   conda_tools linters "${python_linters[@]}" || skip "the embedded Python" "ruff and mypy are fetched with micromamba"
+}
+
+need_typescript() {
+  conda_tools typescript "typescript=$typescript_version" || skip "the page's script" "TypeScript is fetched with micromamba"
 }
 
 need_actionlint() {

@@ -1,5 +1,6 @@
 // Package builtins has the procedures written in Go, a file for each topic. Each
 // is declared once, with its names, parameters, documentation and an example.
+// Bots import the root package. What this one exports changes without notice.
 //
 // A builtin pays for its work, by size, before it does it.
 package builtins

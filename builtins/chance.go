@@ -53,7 +53,7 @@ func chanceFrom(source generatorOf, note string) []eval.Builtin {
 }
 
 func pcgOf(m machine, seed *big.Int) generator {
-	m.Commit()
+	m.AbortIfSpeculating()
 	m.LogHost()
 	w := worldOf(m)
 	switch {
@@ -70,7 +70,7 @@ func pcgOf(m machine, seed *big.Int) generator {
 }
 
 func twisterOf(m machine, seed *big.Int) generator {
-	m.Commit()
+	m.AbortIfSpeculating()
 	m.LogHost()
 	w := worldOf(m)
 	if seed == nil && w.twister == nil {

@@ -83,7 +83,7 @@ func readFile(m machine, args []value) value {
 
 func writeFile(m machine, args []value) value {
 	dir, name := trusted(m, args[0])
-	m.Commit()
+	m.AbortIfSpeculating()
 	content := display(m, args[1])
 	m.Spend(4*fileSteps+len(content)/8, len(content))
 	err := dir.Within(func(root *os.Root) error {

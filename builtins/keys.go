@@ -64,7 +64,7 @@ const (
 )
 
 func gateOf(m machine) Mint {
-	m.Commit()
+	m.AbortIfSpeculating()
 	switch w := worldOf(m); {
 	case w.judge != nil:
 		m.Fail(lisp.Capability, "a source that is being evaluated has no gate, whatever its judge was granted")

@@ -40,7 +40,7 @@ func pythonOf(m machine) Python {
 	if python == nil {
 		failUngranted(m, lisp.GrantPython)
 	}
-	m.Commit()
+	m.AbortIfSpeculating()
 	m.Spend(pythonSteps, 0)
 	return python
 }

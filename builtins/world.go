@@ -101,7 +101,7 @@ type effect struct {
 // Propose adds an effect, whose bytes have been charged, to those of the run. It returns it as a program sees it.
 func Propose(m machine, kind string, payload lisp.Value, bytes int) lisp.Value {
 	const effectBytes = 1024
-	m.Commit()
+	m.AbortIfSpeculating()
 	v, run := record(m, "type", lisp.String(kind), "payload", payload), runOf(m)
 	m.Spend(16, effectBytes)
 	run.effects = append(run.effects, effect{v, effectBytes + bytes})

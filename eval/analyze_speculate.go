@@ -7,9 +7,9 @@ import "github.com/lispy/lispy/lisp"
 
 var errSpeculationAborted = newCondition(lisp.Evaluation, "the expansion must wait until its call is reached")
 
-// Commit must be called before any side effect. During speculative macro
+// AbortIfSpeculating must be called before any side effect. During speculative macro
 // expansion it aborts, and the macro is expanded again at run time.
-func (m *Machine) Commit() {
+func (m *Machine) AbortIfSpeculating() {
 	if m.speculating {
 		panic(errSpeculationAborted)
 	}

@@ -1,6 +1,6 @@
 // Package eval compiles forms to trees of Go closures and runs them, always
-// metered and always able to give a traceback. Bots import the root package
-// instead; this one is for code that adds builtins.
+// metered and always able to give a traceback. Bots import the root package.
+// What this one exports is for lispy's own packages, and changes without notice.
 //
 // It is one package because the phases call each other: macros run during
 // analysis, and code is compiled during a run. A file's prefix names its phase.
@@ -37,7 +37,7 @@
 //
 // Checking (check*.go) runs the analysis alone, for lispy check and for the
 // gate's test of a traceback. The witness (witness*.go) hashes a run for a proof.
-// warn.go finds the calls that cannot mean what their author meant.
+// misuse.go finds the calls that cannot mean what their author meant.
 // The library (library*.go) is the frozen base of names that every run starts from.
 //
 // # A call's slots

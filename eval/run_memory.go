@@ -44,8 +44,8 @@ func (m *Machine) SpendOverhead(bytes int) {
 	m.Spend(0, bytes)
 }
 
-// Owe adds steps that are charged only if the run comes to need a census.
-func (m *Machine) Owe(steps int) { m.owed += steps }
+// DeferSteps adds steps that are charged only if the run comes to need a census.
+func (m *Machine) DeferSteps(steps int) { m.owed += steps }
 
 // Shapes returns the run's cache of them.
 func (m *Machine) Shapes() *heap.Shapes {

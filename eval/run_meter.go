@@ -124,7 +124,7 @@ func (m *Machine) OutputRoom() int { return m.limits.OutputBytes - m.printed }
 
 // Print writes the program's output. Whole says that text was not cut to OutputRoom.
 func (m *Machine) Print(text []byte, whole bool) {
-	m.Commit()
+	m.AbortIfSpeculating()
 	if !whole || len(text) > m.OutputRoom() {
 		m.exceed(lisp.LimitOutputBytes, "output", byteCount(m.limits.OutputBytes))
 	}

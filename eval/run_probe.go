@@ -55,7 +55,7 @@ func (g generator) probed(p *probed) code {
 		return run
 	}
 	return func(m *Machine) (result value) {
-		m.Commit()
+		m.AbortIfSpeculating()
 		if p.watcher.Begin(); !p.watcher.Catches() {
 			result = run(m)
 		} else if failure := m.catch(func() { result = run(m) }); failure != nil {

@@ -78,7 +78,7 @@ func (d *largeDict) set(meter Meter, version int, e entry) Value {
 	} else {
 		d.chargePath(meter)
 		if keeper, ok := meter.(heap.Keeper); ok { // a growing index is mostly out of the cache
-			keeper.Owe(2 * bits.Len32(uint32(d.entries.slots)))
+			keeper.DeferSteps(2 * bits.Len32(uint32(d.entries.slots)))
 		}
 		slot = int(d.entries.slots)
 		changed.index = d.index.with(indexEntry{hash, d.entries.slots}, d.removed > 0)

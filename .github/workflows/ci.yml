@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # apidiff needs the released commit
+          fetch-depth: 0 # a test needs the released commit
           path: lispy
       - uses: actions/checkout@v4
         with:

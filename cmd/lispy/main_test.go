@@ -1,7 +1,7 @@
 package main
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
@@ -14,8 +14,10 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/lispy/lispy"
 	. "github.com/lispy/lispy/internal/testing/cmdtest"
 	"github.com/lispy/lispy/internal/testing/evaltest"
+	"github.com/lispy/lispy/post"
 )
 
 func TestMain(m *testing.M) { Main(m) }
@@ -61,42 +63,9 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(saved), 0o600))
 }
 
-// In a console block, a line that starts with "$ " is a command, and the lines
-// after it are what it prints. There, "..." stands for anything. A command
-// must exit with 0, or with the N of a comment "# exits with N".
 func TestTheManualsCommands(t *testing.T) {
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip(err)
-	}
-	for _, page := range append(must(filepath.Glob("../../docs/*.md")), "../../README.md") {
-		t.Run(filepath.Base(page), func(t *testing.T) {
-			if filepath.Base(page) == "python.md" && !HasPython() {
-				t.Skip("there is no python3")
-			}
-			dir := t.TempDir()
-			if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")); err != nil {
-				t.Fatal(err)
-			}
-			text := strings.ReplaceAll(string(must(os.ReadFile(page))), "\r\n", "\n")
-			for _, block := range regexp.MustCompile("(?s)```console(\n.*?)\n```").FindAllStringSubmatch(text, -1) {
-				for _, exchange := range strings.Split(block[1], "\n$ ")[1:] {
-					line, want, _ := strings.Cut(exchange, "\n")
-					if into, moves := strings.CutPrefix(line, "cd "); moves {
-						dir = filepath.Join(dir, into)
-						continue
-					}
-					command := exec.CommandContext(t.Context(), "bash", "-o", "pipefail", "-c", line)
-					command.Dir = dir
-					got, _ := command.CombinedOutput()
-					pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*") + "\n?$"
-					_, wantStatus, _ := strings.Cut(line, "# exits with ")
-					if status := command.ProcessState.ExitCode(); !regexp.MustCompile(pattern).Match(got) || strconv.Itoa(status) != cmp.Or(wantStatus, "0") {
-						t.Errorf("$ %s\n%s\nexits with %d, want\n%s", line, got, status, want)
-					}
-				}
-			}
-		})
-	}
+	t.Parallel()
+	RunManual(t, "../..")
 }
 
 func TestTheReadmesFirstCommand(t *testing.T) {
@@ -105,5 +74,20 @@ func TestTheReadmesFirstCommand(t *testing.T) {
 	command.Dir = "../.."
 	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "earns a key: #t") || strings.Count(string(out), "earns: nil") != 2 {
 		t.Errorf("%s: %v\n%s", line, err, out)
+	}
+}
+
+func TestAHostShowsAPostsFailureAsTheCommandDoes(t *testing.T) {
+	const markdown = "My vote:\n\n> ```lisp\n> (define (f) (error \"no\" 1))\n> (try (f) (catch c (car c)))\n> ```\n"
+	dir := t.TempDir()
+	must(0, os.WriteFile(filepath.Join(dir, "vote.md"), []byte(markdown), 0o600))
+	result, err := must(lispy.New(post.Option()).Compile("vote.md", markdown)).Run(t.Context(), nil)
+	failure, _ := errors.AsType[*lispy.Condition](err)
+	got := bytes.NewBufferString(failure.Backtrace() + "\n")
+	must(0, result.WriteJSON(got, err))
+	shown, _ := LispyIn(t, dir, "vote.md").CombinedOutput()
+	asJSON, _ := LispyIn(t, dir, "--json", "vote.md").Output()
+	if want := string(shown) + string(asJSON); got.String() != want || !strings.Contains(want, "in f at vote.md:4:15") {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -92,7 +92,7 @@ func (c *hostCall) Value(key any) any {
 const hostCallSteps = 8
 
 func (h *hostFunc) run(m *eval.Machine, args []lisp.Value) lisp.Value {
-	m.Commit()
+	m.AbortIfSpeculating()
 	m.Spend(hostCallSteps, 0)
 	m.Poll()
 	if h.direct != nil && arePlain(args, h.params) {

@@ -90,8 +90,8 @@ type Meter interface{ Spend(steps, bytes int) }
 type Keeper interface {
 	// SpendOverhead charges bytes that count toward the memory limit and cost no steps.
 	SpendOverhead(bytes int)
-	// Owe adds steps that are charged only if the run comes to need a census.
-	Owe(steps int)
+	// DeferSteps adds steps that are charged only if the run comes to need a census.
+	DeferSteps(steps int)
 	Shapes() *Shapes
 }
 
