@@ -47,7 +47,9 @@ func TestEveryExampleRuns(t *testing.T) {
 
 func TestReferenceIsCurrent(t *testing.T) {
 	path := Path("docs/library.md")
-	page := "# Library\n\nEvery name, as `lispy doc` and `(help name)` describe it. Names in **bold** are in the core profile too.\n" +
+	page := "# Library\n\nLook a name up here, with `(help name)`, or with the command:\n\n" +
+		"```console\n$ lispy doc cons\n(cons head tail)\n  A pair; a list if tail is one.\n  Example: (cons 1 '(2)) => (1 2)\n```\n\n" +
+		"Names in **bold** are in the core profile too.\n" +
 		"A parameter in square brackets is optional, and one with `...` takes any number.\n\n" +
 		"This page is made from the declarations: `go test -run TestReferenceIsCurrent ./builtins -update`.\n"
 	docs, topic := allDocs(), ""

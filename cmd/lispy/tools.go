@@ -108,7 +108,7 @@ type mcpCommand struct {
 }
 
 func (c *mcpCommand) Run(a *app) error {
-	desk, err := a.service.OpenDesk(service.DeskRequest{RunRequest: c.request(c.terms()), Sessions: int(c.Sessions), ID: c.ID, TokenFile: c.TokenFile})
+	agent, err := a.service.OpenAgentSession(service.AgentRequest{RunRequest: c.request(c.terms()), Sessions: int(c.Sessions), ID: c.ID, TokenFile: c.TokenFile})
 	if err != nil {
 		return err
 	}
@@ -118,5 +118,5 @@ func (c *mcpCommand) Run(a *app) error {
 	}
 	ctx, stop := a.interruptible()
 	defer stop()
-	return errors.Join(mcp.Serve(ctx, desk, explain, advise, os.Stdin, os.Stdout), desk.Close())
+	return errors.Join(mcp.Serve(ctx, agent, explain, advise, os.Stdin, os.Stdout), agent.Close())
 }

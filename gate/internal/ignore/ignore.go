@@ -56,7 +56,12 @@ func Above(root fs.FS) *Rules {
 }
 
 // Literal returns the pattern for one name below the root.
-func Literal(name string) string { return "/" + globEscaper.Replace(name) }
+func Literal(name string) string {
+	if start, endsInSpace := strings.CutSuffix(name, " "); endsInSpace { // which git would drop
+		return Literal(start) + "[ ]"
+	}
+	return "/" + globEscaper.Replace(name)
+}
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
 

@@ -38,7 +38,7 @@ func TestAPatternThatCannotBeUsedIsNamed(t *testing.T) {
 }
 
 func TestALiteralMatchesItsOwnNameAndNoOther(t *testing.T) {
-	names := []string{"a", "ab", "a*", "a?", "[a]", "!a", "#a", `\a`, "a b", "deep/a"}
+	names := []string{"a", "ab", "a*", "a?", "[a]", "!a", "#a", `\a`, "a b", "a ", "deep/a"}
 	for _, name := range names {
 		rules := Must(ignore.Patterns([]string{ignore.Literal(name)}))
 		for _, other := range names {

@@ -43,7 +43,7 @@ func (b Binding) Usage() string {
 		case name == "#!optional":
 			isOptional = true
 		case isRestMark(name):
-		case i > 0 && isRestMark(b.params[i-1].Name()) || param.Parent == b.Form || param.Parent.Head() == "lambda":
+		case i > 0 && isRestMark(b.params[i-1].Name()) || param.Parent == b.Form && b.Form.Form(0) != b.Name || param.Parent.Head() == "lambda":
 			words = append(words, name+"...")
 		case isOptional:
 			words = append(words, "["+name+"]")
@@ -86,13 +86,21 @@ func paramsOf(n *syntax.Node) []*syntax.Node {
 	return n.Forms()
 }
 
+func opensNoScope(form *syntax.Node) bool {
+	return slices.Contains([]string{"begin", "when", "unless", "if"}, form.Head())
+}
+
+func (d *Document) isToplevel(body *syntax.Node) bool {
+	return body == d.Root || opensNoScope(body) && d.isToplevel(body.Parent)
+}
+
 // Definitions returns what the forms of a body define. Those of the root are the globals.
 func (d *Document) Definitions(body *syntax.Node) (found []Binding) {
 	for _, form := range body.Forms() {
 		forms, target := form.Forms(), form.Form(1)
 		b := Binding{Document: d, Form: form, Name: target, Kind: Procedure}
 		switch head := form.Head(); {
-		case head == "begin" || body == d.Root && (head == "when" || head == "unless" || head == "if"):
+		case head == "begin" || opensNoScope(form) && d.isToplevel(body):
 			found = append(found, d.Definitions(form)...)
 			continue
 		case head == "define-record-type":
@@ -142,7 +150,7 @@ func (d *Document) Locals(at *syntax.Node) (found []Binding) {
 		if !form.IsList() {
 			continue
 		}
-		if form.Head() != "begin" && form.Head() != "when" && form.Head() != "unless" && form.Head() != "if" {
+		if !opensNoScope(form) {
 			found = append(found, d.Definitions(form)...)
 		}
 		for _, name := range slices.Backward(boundBy(form, inner, at)) {

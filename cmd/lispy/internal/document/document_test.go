@@ -110,3 +110,14 @@ func TestTheVariablesInSightComeInnermostFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestGlobalsMayStandInNestedFormsAndRecords(t *testing.T) {
+	d := document.New("a.lisp", "(begin (when a (define b 2))) (define-record-type point (make x) point?)")
+	var usages []string
+	for _, binding := range d.Definitions(d.Root) {
+		usages = append(usages, binding.Usage())
+	}
+	if want := []string{"b", "(make x)", "(point? record)"}; !slices.Equal(usages, want) {
+		t.Errorf("got %q, want %q", usages, want)
+	}
+}

@@ -26,23 +26,23 @@ const guideURI = "lispy://guide"
 
 type server struct {
 	*sdk.Server
-	desk    *service.Desk
+	agent   *service.AgentSession
 	explain func(error) api.Failure
 	advise  func(error) string
 }
 
 // Serve answers until its input or ctx ends. Explain gives the JSON of an error, and advise the flag that would mend a run's.
-func Serve(ctx context.Context, desk *service.Desk, explain func(error) api.Failure, advise func(error) string, in io.Reader, out io.Writer) error {
-	s := server{desk: desk, explain: explain, advise: advise, Server: sdk.NewServer(&sdk.Implementation{Name: "lispy", Version: release.Version}, &sdk.ServerOptions{
+func Serve(ctx context.Context, agent *service.AgentSession, explain func(error) api.Failure, advise func(error) string, in io.Reader, out io.Writer) error {
+	s := server{agent: agent, explain: explain, advise: advise, Server: sdk.NewServer(&sdk.Implementation{Name: "lispy", Version: release.Version}, &sdk.ServerOptions{
 		Instructions: "Runs LisPy, a small Scheme-like language, within fixed limits. Read the resource " + guideURI + " before writing any.",
 	})}
-	add(s, "run", "Run a program. The result has its value (as JSON, or else printed), output, warnings and effects; or its error, with the traceback as data.", false, desk.Run)
-	add(s, "check", "Find what must fail, without running anything.", true, desk.Check)
-	add(s, "format", "Indent a program or a post's fences.", true, desk.Format)
-	add(s, "doc", "Describe a name of the library, search the library, or list it.", true, desk.Doc)
-	add(s, "test", `Run the (deftest name body...) forms of a source, and check its "; => value" comments and a post's output fences.`, false, desk.Test)
-	add(s, "traceback", "Turn a pasted LisPy or Python traceback into frames.", true, desk.Traceback)
-	add(s, "earn", "Earn a key at the gate that this server was started with: fetch its target, run that under a challenge, and send the proof.", false, desk.Earn)
+	add(s, "run", "Run a program. The result has its value (as JSON, or else printed), output, warnings and effects; or its error, with the traceback as data.", false, agent.Run)
+	add(s, "check", "Find what must fail, without running anything.", true, agent.Check)
+	add(s, "format", "Indent a program or a post's fences.", true, agent.Format)
+	add(s, "doc", "Describe a name of the library, search the library, or list it.", true, agent.Doc)
+	add(s, "test", `Run the (deftest name body...) forms of a source, and check its "; => value" comments and a post's output fences.`, false, agent.Test)
+	add(s, "traceback", "Turn a pasted LisPy or Python traceback into frames.", true, agent.Traceback)
+	add(s, "earn", "Earn a key at the gate that this server was started with: fetch its target, run that under a challenge, and send the proof.", false, agent.Earn)
 	s.AddResource(&sdk.Resource{URI: guideURI, Name: "guide", Description: "LisPy in one page", MIMEType: "text/markdown"},
 		func(context.Context, *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 			return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: guideURI, MIMEType: "text/markdown", Text: guide}}}, nil
@@ -61,7 +61,7 @@ func add[Call, Answer any](s server, name, description string, onlyReads bool, w
 	}
 	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schema, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: onlyReads, OpenWorldHint: new(name == "earn")}}
 	s.AddTool(tool, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		release, err := s.desk.Turn(ctx)
+		release, err := s.agent.Turn(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -19,17 +19,17 @@ import (
 
 // connect returns a client of a server that lasts as long as the test.
 func connect(t *testing.T) *sdk.ClientSession {
-	desk := Must(new(service.Service).OpenDesk(service.DeskRequest{}))
+	agent := Must(new(service.Service).OpenAgentSession(service.AgentRequest{}))
 	explain := func(err error) api.Failure { return api.Failed("usage", err.Error()) }
 	advise := func(error) string { return "" }
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	ended := make(chan error)
-	go func() { ended <- Serve(t.Context(), desk, explain, advise, serverIn, serverOut) }()
+	go func() { ended <- Serve(t.Context(), agent, explain, advise, serverIn, serverOut) }()
 	client := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil)
 	session := Must(client.Connect(t.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, nil))
 	t.Cleanup(func() {
-		if err := errors.Join(session.Close(), <-ended, desk.Close()); err != nil {
+		if err := errors.Join(session.Close(), <-ended, agent.Close()); err != nil {
 			t.Error(err)
 		}
 	})

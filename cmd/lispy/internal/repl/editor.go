@@ -160,6 +160,7 @@ type pasteReader struct {
 	from    io.Reader
 	pending bytes.Buffer
 	pasting bool
+	held    string // the start of a mark that the last read cut off
 }
 
 func (r *pasteReader) Read(into []byte) (int, error) {
@@ -169,7 +170,7 @@ func (r *pasteReader) Read(into []byte) (int, error) {
 		if n == 0 {
 			return 0, err
 		}
-		r.filter(string(chunk[:n]))
+		r.filter(r.held + string(chunk[:n]))
 	}
 	return r.pending.Read(into)
 }
@@ -184,6 +185,11 @@ func (r *pasteReader) filter(chunk string) {
 			mark = pasteEnd
 		}
 		piece, rest, marked := strings.Cut(chunk, mark)
+		at := strings.LastIndexByte(piece, '\x1b')
+		// Outside a paste, an escape with less than this after it may be a key.
+		if r.held = ""; !marked && at >= 0 && strings.HasPrefix(mark, piece[at:]) && (r.pasting || len(piece)-at > 2) {
+			piece, r.held = piece[:at], piece[at:]
+		}
 		if r.pasting || unmarked {
 			piece = strings.NewReplacer("\t", tabMark, "\r\n", "\r").Replace(piece)
 		}

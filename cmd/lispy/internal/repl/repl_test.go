@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/cmd/lispy/internal/terminal"
@@ -73,6 +74,13 @@ func TestAPastedTabIsTextAndATypedOneIsAKey(t *testing.T) {
 		if got := string(evaltest.Must(io.ReadAll(&pasteReader{from: strings.NewReader(keys)}))); got != want {
 			t.Errorf("%q: got %q, want %q", keys, got, want)
 		}
+	}
+}
+
+func TestAPasteEndsAlsoIfItsMarkComesInPieces(t *testing.T) {
+	keys := io.MultiReader(strings.NewReader(pasteStart+"a"), iotest.OneByteReader(strings.NewReader(pasteEnd+"\t")))
+	if got := string(evaltest.Must(io.ReadAll(&pasteReader{from: keys}))); got != "a\t" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -20,60 +20,60 @@ import (
 	"github.com/lispy/lispy/internal/text"
 )
 
-// A DeskRequest has all the limits and grants that an agent will have.
-type DeskRequest struct {
+// An AgentRequest has all the limits and grants that an agent will have.
+type AgentRequest struct {
 	RunRequest
 	Sessions int
 	// ID, if set, is the only one that Earn takes.
 	ID, TokenFile string
 }
 
-// A Desk does an agent's work, on text that the agent sends. Nothing in a call can widen
+// An AgentSession does an agent's work, on text that the agent sends. Nothing in a call can widen
 // its limits or grants, or name a file. It is safe for concurrent use.
-type Desk struct {
+type AgentSession struct {
 	service *Service
-	terms   DeskRequest
-	given   Bounds // without the desk's own defaults, which a challenge need not keep to
+	terms   AgentRequest
+	given   Bounds // without the agent's own defaults, which a challenge need not keep to
 	gateURL string
 	turns   chan struct{} // bounds the memory of calls at once
 
 	mu       sync.Mutex
-	sessions map[string]*deskSession
+	sessions map[string]*namedSession
 }
 
-type deskSession struct {
+type namedSession struct {
 	turn chan struct{}
 	*Workspace
 	*lispy.Session
 	runs int
 }
 
-// OpenDesk takes a GateDir that is a URL for the served gate to earn keys at.
-func (s *Service) OpenDesk(req DeskRequest) (*Desk, error) {
+// OpenAgentSession takes a GateDir that is a URL for the served gate to earn keys at.
+func (s *Service) OpenAgentSession(req AgentRequest) (*AgentSession, error) {
 	own := *s
-	d := &Desk{service: &own, terms: req, given: req.Bounds, turns: make(chan struct{}, min(max(runtime.NumCPU(), 2), 4)), sessions: map[string]*deskSession{}}
+	a := &AgentSession{service: &own, terms: req, given: req.Bounds, turns: make(chan struct{}, min(max(runtime.NumCPU(), 2), 4)), sessions: map[string]*namedSession{}}
 	if own.Stdin = strings.NewReader(""); strings.Contains(s.GateDir, "://") {
-		d.gateURL, own.GateDir = s.GateDir, ""
+		a.gateURL, own.GateDir = s.GateDir, ""
 	}
-	d.terms.GrantsNoFiles, d.terms.Sessions = true, cmp.Or(req.Sessions, 16)
-	d.terms.Timeout = cmp.Or(req.Timeout, 30*time.Second)
-	d.terms.Limits.OutputBytes = cmp.Or(req.Limits.OutputBytes, 1<<20)
+	a.terms.GrantsNoFiles, a.terms.Sessions = true, cmp.Or(req.Sessions, 16)
+	a.terms.Timeout = cmp.Or(req.Timeout, 30*time.Second)
+	a.terms.Limits.OutputBytes = cmp.Or(req.Limits.OutputBytes, 1<<20)
 	if req.Trusted && req.Root == "" {
 		return nil, badSetting("trusted", "it grants the files below the root, so name that with --root")
 	}
-	w, err := own.Open(d.terms.RunRequest) // so that a wrong flag shows at once
+	w, err := own.Open(a.terms.RunRequest) // so that a wrong flag shows at once
 	if err == nil {
 		_, err = own.readToken("token-file", req.TokenFile)
 		err = errors.Join(err, w.Close())
 	}
-	return d, err
+	return a, err
 }
 
 // Close ends the sessions.
-func (d *Desk) Close() (err error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, s := range d.sessions {
+func (a *AgentSession) Close() (err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, s := range a.sessions {
 		err = errors.Join(err, s.Close())
 	}
 	return err
@@ -89,7 +89,9 @@ func take(ctx context.Context, turns chan struct{}) (release func(), err error) 
 }
 
 // Turn waits until few enough calls are at work.
-func (d *Desk) Turn(ctx context.Context) (release func(), err error) { return take(ctx, d.turns) }
+func (a *AgentSession) Turn(ctx context.Context) (release func(), err error) {
+	return take(ctx, a.turns)
+}
 
 // A Text is a source or a post that an agent sends.
 type Text struct {
@@ -114,56 +116,56 @@ type RunCall struct {
 }
 
 // Run runs a program, in fresh globals or in a session.
-func (d *Desk) Run(ctx context.Context, call RunCall) (response *RunResponse, err error) {
-	req := d.terms.RunRequest
+func (a *AgentSession) Run(ctx context.Context, call RunCall) (response *RunResponse, err error) {
+	req := a.terms.RunRequest
 	req.Source, req.Name, req.Locals, req.Values = &call.Source, call.name("source"), call.Locals, call.Inputs
 	if call.Reset {
-		if err := d.endSession(ctx, call.Session); err != nil || call.Source == "" {
+		if err := a.endSession(ctx, call.Session); err != nil || call.Source == "" {
 			return &RunResponse{Result: new(lispy.Result)}, err
 		}
 	}
 	if call.Session == "" {
-		return d.service.Run(ctx, req)
+		return a.service.Run(ctx, req)
 	}
-	s, release, err := d.session(ctx, call.Session)
+	s, release, err := a.session(ctx, call.Session)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
 	s.runs++
 	req.Name = call.name(fmt.Sprint("source-", s.runs))
-	if s.Inputs, err = d.service.inputs(req.Terms); err != nil {
+	if s.Inputs, err = a.service.inputs(req.Terms); err != nil {
 		return nil, err
 	}
 	return s.run(ctx, req, s.Session)
 }
 
-func (d *Desk) session(ctx context.Context, name string) (s *deskSession, release func(), err error) {
-	d.mu.Lock()
-	switch s = d.sessions[name]; {
+func (a *AgentSession) session(ctx context.Context, name string) (s *namedSession, release func(), err error) {
+	a.mu.Lock()
+	switch s = a.sessions[name]; {
 	case s != nil:
 	case len(name) > 80:
 		err = errors.New("a session's name has at most 80 bytes")
-	case len(d.sessions) >= d.terms.Sessions:
-		err = fmt.Errorf("there are %s already (%s); end one with reset", text.Count(len(d.sessions), "session"), strings.Join(slices.Sorted(maps.Keys(d.sessions)), ", "))
+	case len(a.sessions) >= a.terms.Sessions:
+		err = fmt.Errorf("there are %s already (%s); end one with reset", text.Count(len(a.sessions), "session"), strings.Join(slices.Sorted(maps.Keys(a.sessions)), ", "))
 	default:
-		s = &deskSession{turn: make(chan struct{}, 1)}
-		if s.Workspace, err = d.service.Open(d.terms.RunRequest); err == nil {
-			s.Session, d.sessions[name] = s.NewSession(), s
+		s = &namedSession{turn: make(chan struct{}, 1)}
+		if s.Workspace, err = a.service.Open(a.terms.RunRequest); err == nil {
+			s.Session, a.sessions[name] = s.NewSession(), s
 		}
 	}
-	d.mu.Unlock()
+	a.mu.Unlock()
 	if err == nil {
 		release, err = take(ctx, s.turn)
 	}
 	return s, release, err
 }
 
-func (d *Desk) endSession(ctx context.Context, name string) error {
-	d.mu.Lock()
-	s := d.sessions[name]
-	delete(d.sessions, name)
-	d.mu.Unlock()
+func (a *AgentSession) endSession(ctx context.Context, name string) error {
+	a.mu.Lock()
+	s := a.sessions[name]
+	delete(a.sessions, name)
+	a.mu.Unlock()
 	if s == nil {
 		return nil
 	}
@@ -181,12 +183,12 @@ type CheckCall struct {
 }
 
 // Check finds mistakes without running anything.
-func (d *Desk) Check(ctx context.Context, call CheckCall) (CheckResponse, error) {
-	ctx, cancel := d.terms.WithTimeout(ctx)
+func (a *AgentSession) Check(ctx context.Context, call CheckCall) (CheckResponse, error) {
+	ctx, cancel := a.terms.WithTimeout(ctx)
 	defer cancel()
-	req := CheckRequest{Terms: d.terms.Terms, Files: []string{"-"}, StdinName: call.name("source")}
+	req := CheckRequest{Terms: a.terms.Terms, Files: []string{"-"}, StdinName: call.name("source")}
 	req.Inputs = slices.Concat(req.Inputs, call.Inputs)
-	reading := *d.service
+	reading := *a.service
 	reading.Stdin = strings.NewReader(call.Source)
 	return reading.Check(ctx, req)
 }
@@ -199,8 +201,8 @@ type FormattedText struct {
 }
 
 // Format indents a text.
-func (d *Desk) Format(_ context.Context, call Text) (FormattedText, error) {
-	formatted, err := FormatText(d.terms.Limits, call.name("source"), []byte(call.Source))
+func (a *AgentSession) Format(_ context.Context, call Text) (FormattedText, error) {
+	formatted, err := FormatText(a.terms.Limits, call.name("source"), []byte(call.Source))
 	return FormattedText{Status: succeeded, Text: string(formatted), IsChanged: !bytes.Equal(formatted, []byte(call.Source))}, err
 }
 
@@ -216,8 +218,8 @@ type DocAnswer struct {
 }
 
 // Doc describes a name, searches, or lists the library.
-func (d *Desk) Doc(_ context.Context, call DocCall) (answer DocAnswer, err error) {
-	if answer.DocResponse, err = d.service.Doc(text.Cut(call.Name, 200), d.terms.Terms); answer.Docs != nil {
+func (a *AgentSession) Doc(_ context.Context, call DocCall) (answer DocAnswer, err error) {
+	if answer.DocResponse, err = a.service.Doc(text.Cut(call.Name, 200), a.terms.Terms); answer.Docs != nil {
 		answer.Index, answer.Docs = Index(answer.Docs, 120), nil
 	}
 	return answer, err
@@ -231,12 +233,12 @@ type TestCall struct {
 }
 
 // Test runs a text's tests and checks its claims, all within twice the timeout.
-func (d *Desk) Test(ctx context.Context, call TestCall) (TestResponse, error) {
-	ctx, cancel := context.WithTimeout(ctx, 2*d.terms.Timeout)
+func (a *AgentSession) Test(ctx context.Context, call TestCall) (TestResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*a.terms.Timeout)
 	defer cancel()
-	req := TestRequest{RunRequest: d.terms.RunRequest, Filter: call.Filter, Cover: call.Cover}
+	req := TestRequest{RunRequest: a.terms.RunRequest, Filter: call.Filter, Cover: call.Cover}
 	req.Source, req.Name, req.Locals = &call.Source, call.name("source"), true
-	return d.service.Test(ctx, req)
+	return a.service.Test(ctx, req)
 }
 
 // A TracebackCall is a paste.
@@ -245,8 +247,8 @@ type TracebackCall struct {
 }
 
 // Traceback turns a paste into data.
-func (d *Desk) Traceback(ctx context.Context, call TracebackCall) (TracebackResponse, error) {
-	return d.service.Traceback(ctx, []byte(call.Text), "")
+func (a *AgentSession) Traceback(ctx context.Context, call TracebackCall) (TracebackResponse, error) {
+	return a.service.Traceback(ctx, []byte(call.Text), "")
 }
 
 // An EarnCall asks for a key.
@@ -255,16 +257,16 @@ type EarnCall struct {
 	URL string `json:"url,omitempty" jsonschema:"the gate, which must be the one that the server was started with"`
 }
 
-// Earn earns a key at the desk's gate.
-func (d *Desk) Earn(ctx context.Context, call EarnCall) (api.Grant, error) {
+// Earn earns a key at the agent's gate.
+func (a *AgentSession) Earn(ctx context.Context, call EarnCall) (api.Grant, error) {
 	switch {
-	case d.gateURL == "":
+	case a.gateURL == "":
 		return api.Grant{}, remedy.Errorf(remedy.Gate, "this server may reach no gate; whoever starts it can name a gate's URL")
-	case call.URL != "" && strings.TrimSuffix(call.URL, "/") != strings.TrimSuffix(d.gateURL, "/"):
+	case call.URL != "" && strings.TrimSuffix(call.URL, "/") != strings.TrimSuffix(a.gateURL, "/"):
 		return api.Grant{}, errors.New("this server reaches only the gate that it was started with; leave out url")
-	case d.terms.ID != "" && cmp.Or(call.ID, d.terms.ID) != d.terms.ID:
-		return api.Grant{}, fmt.Errorf("this server earns keys only for %q; leave out id", d.terms.ID)
+	case a.terms.ID != "" && cmp.Or(call.ID, a.terms.ID) != a.terms.ID:
+		return api.Grant{}, fmt.Errorf("this server earns keys only for %q; leave out id", a.terms.ID)
 	}
-	req := EarnRequest{URL: d.gateURL, ID: cmp.Or(d.terms.ID, call.ID), TokenFile: d.terms.TokenFile, Bounds: d.given, Patience: d.terms.Timeout}
-	return d.service.Earn(ctx, req)
+	req := EarnRequest{URL: a.gateURL, ID: cmp.Or(a.terms.ID, call.ID), TokenFile: a.terms.TokenFile, Bounds: a.given, Patience: a.terms.Timeout}
+	return a.service.Earn(ctx, req)
 }
