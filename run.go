@@ -43,13 +43,15 @@ type Result struct {
 
 // WriteJSON writes the run on one line, as `lispy --json` does. Failure is the error that came with the result.
 func (r *Result) WriteJSON(w io.Writer, failure error) error {
-	run := host.Report(r.Value, r.Effects, nil)
-	if c, ok := errors.AsType[*Condition](failure); ok {
-		run.Failure = c
-	} else if failure != nil {
+	run := show.Run[*Condition, Finding]{
+		Value: r.Value.Data(), Output: r.Output, Usage: r.Usage, Warnings: r.Warnings, Encode: host.Value(r.Value).Encode,
+	}
+	for _, effect := range r.Effects {
+		run.Effects = append(run.Effects, show.Effect{Type: effect.Type, Payload: effect.Payload.Data()})
+	}
+	if run.Failure, _ = errors.AsType[*Condition](failure); run.Failure == nil && failure != nil {
 		run.Failure = eval.ConditionOf(failure)
 	}
-	run.Output, run.Usage, run.Warnings = r.Output, r.Usage, show.Items(r.Warnings)
 	_, err := run.WriteJSON(w, show.Style{})
 	return err
 }

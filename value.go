@@ -1,7 +1,6 @@
 package lispy
 
 import (
-	"context"
 	"errors"
 	"reflect"
 
@@ -34,7 +33,7 @@ func (v Value) String() string { return v.Data().String() }
 // Printed returns all of v as print shows it, within the output limit.
 func (v Value) Printed() (string, error) {
 	var out []byte
-	err := v.within(func(m *eval.Machine) error {
+	err := host.Value(v).Within(func(m *eval.Machine) error {
 		var whole bool
 		out, whole = lisp.Append(m, nil, v.Data(), m.OutputRoom())
 		m.Print(out, whole)
@@ -47,7 +46,7 @@ func (v Value) Printed() (string, error) {
 }
 
 // MarshalJSON returns v as plain JSON. A symbol, a dotted pair or a procedure has no such form.
-func (v Value) MarshalJSON() ([]byte, error) { return v.json(lisp.CompactJSON) }
+func (v Value) MarshalJSON() ([]byte, error) { return host.Value(v).Encode(v.Data(), lisp.CompactJSON) }
 
 // UnmarshalJSON reads plain JSON, within the default limits.
 func (v *Value) UnmarshalJSON(data []byte) error {
@@ -55,7 +54,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 }
 
 // Wire returns v as lispy-value@1 JSON, which tells all data apart.
-func (v Value) Wire() ([]byte, error) { return v.json(lisp.WireJSON) }
+func (v Value) Wire() ([]byte, error) { return host.Value(v).Encode(v.Data(), lisp.WireJSON) }
 
 // ParseWire is the inverse of [Value.Wire], within the default limits.
 func ParseWire(wire []byte) (v Value, err error) {
@@ -64,24 +63,13 @@ func ParseWire(wire []byte) (v Value, err error) {
 }
 
 func (v *Value) parse(parser func(lisp.Meter, string, int) (lisp.Value, error), text []byte) error {
-	return Value{}.within(func(m *eval.Machine) error {
+	return host.Value{}.Within(func(m *eval.Machine) error {
 		data, err := parser(m, string(text), m.Limits().ReaderDepth)
 		if err == nil {
 			*v = ValueOf(data)
 		}
 		return err
 	})
-}
-
-func (v Value) json(style lisp.JSONStyle) (out []byte, err error) {
-	err = v.within(func(m *eval.Machine) (err error) {
-		out, err = lisp.AppendJSON(m, nil, v.Data(), style, m.Limits().ReaderDepth)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
 }
 
 // Decode stores v in what into points at. Values convert the same way for
@@ -122,9 +110,5 @@ func (v Value) decode(into any, isStrict bool) error {
 	if isDone, err := host.DecodeScalar(v.Data(), target.Elem()); isDone {
 		return err
 	}
-	return v.within(func(m *eval.Machine) error { return host.Decode(m, v.Data(), target.Elem(), isStrict) })
-}
-
-func (v Value) within(work func(*eval.Machine) error) error {
-	return host.Isolated(context.Background(), host.DefaultLibrary(), host.Value(v).Limits(), work)
+	return host.Value(v).Within(func(m *eval.Machine) error { return host.Decode(m, v.Data(), target.Elem(), isStrict) })
 }

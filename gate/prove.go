@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lispy/lispy/gate/internal/git"
 	"github.com/lispy/lispy/internal/text"
@@ -33,7 +32,6 @@ type Assignment struct {
 	Candidate, Language string
 	// Digest is that of the target, and Source where to get it, if the gate says.
 	Digest, Source string
-	ExpiresAt      time.Time
 
 	token  string
 	claims *challenge
@@ -55,7 +53,7 @@ func ReadChallenge(saved []byte) (*Assignment, error) {
 	c.Witness = cmp.Or(c.Witness, 1)
 	return &Assignment{
 		Invocation: c.Invocation, Candidate: c.Subject, Language: c.Language, Digest: c.Target, Source: c.Source,
-		ExpiresAt: c.expiresAt(), token: token, claims: c,
+		token: token, claims: c,
 	}, nil
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/lispy/lispy/cmd/lispy/internal/repl"
 	"github.com/lispy/lispy/cmd/lispy/internal/service"
 	"github.com/lispy/lispy/cmd/lispy/internal/terminal"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
 	"github.com/lispy/lispy/lisp"
@@ -90,7 +91,7 @@ func (c *runCommand) show(a *app, run *service.RunResponse, isFile, printed bool
 		}
 	}
 	for _, output := range run.Outputs {
-		encoded, _ := output.Value.MarshalJSON()
+		encoded, _ := host.Value(run.Value).Encode(output.Value, lisp.CompactJSON)
 		a.Out.EndLine()
 		fmt.Fprintf(a.Out, "%s=%s\n", output.Name, encoded)
 	}

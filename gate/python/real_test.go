@@ -212,7 +212,7 @@ func TestOddButRealTracebacksEarnAKey(t *testing.T) {
 			root := folder("main.py", source)
 			g, _, err := initGate(t, pin(t, somePython(t), root, mainPy), gate.Policy{Require: gate.ByTraceback})
 			check(t, err)
-			for _, c := range pythons(t) {
+			for _, c := range toCompare(pythons(t)) {
 				printed := crash(t, c, root, "main.py")
 				for _, paste := range []string{printed, eachLine(printed, strings.TrimSpace)} {
 					if _, err := g.Submit(t.Context(), "ada", []byte(paste)); err != nil {

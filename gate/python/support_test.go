@@ -1,7 +1,6 @@
 package python_test
 
 import (
-	"flag"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -28,9 +27,7 @@ type cpython struct {
 
 func (c cpython) String() string { return fmt.Sprintf("3.%d", c.minor) }
 
-var allPythons = flag.Bool("all-pythons", false, "test every version of CPython that is installed, and not only the oldest and the newest")
-
-// installed has interpreters from 3.8 on, oldest first.
+// installed has one interpreter of each version from 3.8 on, oldest first.
 var installed = sync.OnceValue(func() []cpython {
 	commands := filepath.SplitList(os.Getenv("LISPY_TEST_PYTHONS"))
 	if home, err := os.UserHomeDir(); err == nil {
@@ -52,11 +49,7 @@ var installed = sync.OnceValue(func() []cpython {
 			found[minor] = cpython{python.Runtime{Interpreter: path}, minor}
 		}
 	}
-	all := slices.SortedFunc(maps.Values(found), func(a, b cpython) int { return a.minor - b.minor })
-	if len(all) > 2 && !*allPythons {
-		return []cpython{all[0], all[len(all)-1]}
-	}
-	return all
+	return slices.SortedFunc(maps.Values(found), func(a, b cpython) int { return a.minor - b.minor })
 })
 
 func pythons(t *testing.T) []cpython {

@@ -14,6 +14,14 @@ import (
 
 var everyPython = flag.Bool("every-python", false, "run each program on every version, and not only on the oldest and the newest")
 
+// toCompare returns the oldest and the newest of some versions, or with -every-python all.
+func toCompare(versions []cpython) []cpython {
+	if *everyPython || len(versions) <= 2 {
+		return versions
+	}
+	return []cpython{versions[0], versions[len(versions)-1]}
+}
+
 var programs = []struct {
 	name      string
 	since     int
@@ -52,9 +60,8 @@ func TestVersionsAgree(t *testing.T) {
 			versions := slices.DeleteFunc(slices.Clone(severalPythons(t)), func(c cpython) bool { return c.minor < program.since })
 			if len(versions) < 2 {
 				t.Skipf("needs two versions from CPython 3.%d on", program.since)
-			} else if !*everyPython && len(versions) > 2 {
-				versions = slices.Delete(versions, 1, len(versions)-1)
 			}
+			versions = toCompare(versions)
 			root := folder("main.py", read(t, "testdata/programs/"+program.name+".py"))
 			var witness []byte
 			for i, c := range versions {
@@ -104,7 +111,7 @@ func TestProofVerifiesOnAnotherVersion(t *testing.T) {
 
 func TestSyntaxErrors(t *testing.T) {
 	root := folder("main.py", "import broken\n", "broken.py", "size = 1\nname = 'é' $ 2\n")
-	for _, c := range pythons(t) {
+	for _, c := range toCompare(pythons(t)) {
 		t.Run(c.String(), func(t *testing.T) {
 			t.Parallel()
 			for entry, frames := range map[string]string{"main.py": ") <module>:2 <module>:1", "broken.py": ") <module>:2"} {

@@ -16,7 +16,7 @@ import (
 // If this fails, proofs that people hold no longer verify. Mend the driver, not the test.
 func TestTheWitnessNeverChangesOnAnyVersion(t *testing.T) {
 	root := folder("main.py", read(t, "testdata/witness/syntax.py"))
-	for _, c := range pythons(t) {
+	for _, c := range toCompare(pythons(t)) {
 		t.Run(c.String(), func(t *testing.T) {
 			t.Parallel()
 			run, err := c.Run(t.Context(), pin(t, c, root, gate.Invocation{Entry: "main.py", Witness: 3}), "a fixed nonce")

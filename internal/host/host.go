@@ -3,6 +3,8 @@
 package host
 
 import (
+	"cmp"
+	"context"
 	"reflect"
 
 	"github.com/lispy/lispy/eval"
@@ -21,12 +23,21 @@ func NewValue(data lisp.Value, limits *eval.Limits) Value { return Value{data: d
 // Data returns the value itself.
 func (v Value) Data() lisp.Value { return v.data }
 
-// Limits returns the limits within which to work on the value.
-func (v Value) Limits() eval.Limits {
-	if v.limits == nil {
-		return eval.Limits{}
+// Within does work within the value's limits.
+func (v Value) Within(work func(*eval.Machine) error) error {
+	return Isolated(context.Background(), DefaultLibrary(), *cmp.Or(v.limits, &eval.Limits{}), work)
+}
+
+// Encode returns any data as JSON, within the value's limits.
+func (v Value) Encode(data lisp.Value, style lisp.JSONStyle) (out []byte, err error) {
+	err = v.Within(func(m *eval.Machine) (err error) {
+		out, err = lisp.AppendJSON(m, nil, data, style, m.Limits().ReaderDepth)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return *v.limits
+	return out, nil
 }
 
 // valueType is lispy.Value, which this package cannot import.

@@ -9,64 +9,57 @@ import (
 	"github.com/lispy/lispy/lisp"
 )
 
-// A Value is a lispy.Value.
-type Value interface {
-	MarshalJSON() ([]byte, error)
-	Wire() ([]byte, error)
-	Data() lisp.Value
-}
-
 // An Effect is a lispy.Effect.
 type Effect struct {
 	Type    string
-	Payload Value
+	Payload lisp.Value
 }
 
 // An Output is a variable that a run left.
 type Output struct {
 	Name  string
-	Value Value
+	Value lisp.Value
 }
 
 // A Run is what a run did.
-type Run[C Condition[C]] struct {
-	Value    Value
+type Run[C Condition[C], Warning any] struct {
+	Value    lisp.Value
 	Output   string
 	Effects  []Effect
 	Failure  C
 	Usage    any
-	Warnings []any
-	// Outputs are the variables that were asked for, and All is those and the effects' payloads as one list.
+	Warnings []Warning
+	// Outputs are the variables that were asked for.
 	Outputs []Output
-	All     Value
-}
-
-// Items returns a slice as one of any.
-func Items[T any](typed []T) (items []any) {
-	for _, item := range typed {
-		items = append(items, item)
-	}
-	return items
+	// Encode works within the run's limits.
+	Encode func(lisp.Value, lisp.JSONStyle) ([]byte, error)
 }
 
 // WriteJSON writes a run as one line. It returns the failure, which may be that of encoding the value.
-func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
+func (r Run[C, Warning]) WriteJSON(w io.Writer, style Style) (C, error) {
 	var none C
 	// A value with no such form is null. One too large to encode fails the run.
-	form := func(encode func() ([]byte, error)) []byte {
+	form := func(v lisp.Value, style lisp.JSONStyle) []byte {
 		if r.Failure != none {
 			return nil
 		}
-		encoded, err := encode()
+		encoded, err := r.Encode(v, style)
 		r.Failure, _ = errors.AsType[C](err)
 		return encoded
 	}
 	var plain, wire []byte
 	if style.LongestValue == 0 {
-		plain, wire = form(r.Value.MarshalJSON), form(r.Value.Wire)
+		plain, wire = form(r.Value, lisp.CompactJSON), form(r.Value, lisp.WireJSON)
 	}
-	if len(r.Effects)+len(r.Outputs) > 1 {
-		form(r.All.MarshalJSON) // so that the limits bound them together
+	var all []lisp.Value
+	for _, effect := range r.Effects {
+		all = append(all, effect.Payload)
+	}
+	for _, output := range r.Outputs {
+		all = append(all, output.Value)
+	}
+	if len(all) > 1 {
+		form(lisp.List(all...), lisp.CompactJSON) // so that the limits bound them together
 	}
 	asked := r.Outputs != nil
 	if r.Failure != none {
@@ -76,7 +69,7 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 	e.object(func() {
 		e.member("ok").value(r.Failure == none)
 		if style.LongestValue > 0 {
-			e.shortForm("value", r.Value.Data(), style.LongestValue)
+			e.shortForm("value", r.Value, style.LongestValue)
 		} else {
 			e.member("value").encoded(plain)
 			e.member("value_wire").encoded(wire)
@@ -84,13 +77,20 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 		e.member("output").longString(r.Output)
 		e.member("effects").array(func() {
 			for _, effect := range r.Effects {
-				e.item().effect(effect, style)
+				e.item().object(func() {
+					if e.member("type").value(effect.Type); style.LongestValue > 0 {
+						e.shortForm("payload", effect.Payload, style.LongestValue)
+						return
+					}
+					payload, _ := r.Encode(effect.Payload, lisp.CompactJSON) // null, as for the value
+					e.member("payload").encoded(payload)
+				})
 			}
 		})
 		if asked {
 			e.member("outputs").object(func() {
 				for _, output := range r.Outputs {
-					encoded, _ := output.Value.MarshalJSON()
+					encoded, _ := r.Encode(output.Value, lisp.CompactJSON)
 					e.member(output.Name).encoded(encoded)
 				}
 			})
@@ -106,17 +106,6 @@ func (r Run[C]) WriteJSON(w io.Writer, style Style) (C, error) {
 		e.member("usage").value(r.Usage)
 	})
 	return r.Failure, e.end()
-}
-
-func (e *encoder) effect(effect Effect, style Style) {
-	e.object(func() {
-		if e.member("type").value(effect.Type); style.LongestValue > 0 {
-			e.shortForm("payload", effect.Payload.Data(), style.LongestValue)
-			return
-		}
-		payload, _ := effect.Payload.MarshalJSON() // null, as for the value
-		e.member("payload").encoded(payload)
-	})
 }
 
 // shortForm writes a value as the member of that name, or else as the member "printed".

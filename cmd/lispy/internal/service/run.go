@@ -107,8 +107,13 @@ type RunResponse struct {
 
 // WriteJSON writes the run. If the value is too large to encode, that becomes the failure.
 func (r *RunResponse) WriteJSON(w io.Writer, style show.Style) (err error) {
-	run := host.Report(r.Value, r.Effects, r.Outputs)
-	run.Output, run.Failure, run.Usage, run.Warnings = r.Output, r.Failure, r.Usage, show.Items(r.Warnings)
+	run := show.Run[*lispy.Condition, lispy.Finding]{
+		Value: r.Value.Data(), Output: r.Output, Usage: r.Usage, Warnings: r.Warnings, Encode: host.Value(r.Value).Encode,
+		Failure: r.Failure, Outputs: r.Outputs,
+	}
+	for _, effect := range r.Effects {
+		run.Effects = append(run.Effects, show.Effect{Type: effect.Type, Payload: effect.Payload.Data()})
+	}
 	r.Failure, err = run.WriteJSON(w, style)
 	return err
 }
@@ -290,7 +295,7 @@ func (r *RunResponse) readOutputs(names []string) error {
 			return err
 		}
 		if slices.Index(names, name) == i {
-			outputs = append(outputs, show.Output{Name: name, Value: v})
+			outputs = append(outputs, show.Output{Name: name, Value: v.Data()})
 		}
 	}
 	r.Outputs = outputs
