@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/tools"},
 	{"post"},
 	{"."},
-	{"internal/host", "internal/private"},
+	{"internal/host"},
 	{"builtins", "stdlib"},
 	{"builtins/internal", "internal/paste", "internal/markdown"},
 	{"internal/evidence", "internal/source"},

@@ -13,7 +13,7 @@ import (
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/files"
-	"github.com/lispy/lispy/internal/private"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/lisp"
 )
@@ -50,9 +50,9 @@ type Interpreter struct {
 	setsSessionMemory bool // which otherwise follows Memory
 }
 
-type grantsPart = private.Part[builtins.Grants]
+type grantsPart = host.Private[builtins.Grants]
 
-func (in *Interpreter) grants() *builtins.Grants { return private.Of(&in.grantsPart) }
+func (in *Interpreter) grants() *builtins.Grants { return host.PrivateOf(&in.grantsPart) }
 
 // An Option configures an Interpreter.
 type Option func(*Interpreter)
@@ -121,7 +121,7 @@ func (in *Interpreter) Compile(name, code string) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{in: in}
-	*private.Of(&p.compiledPart) = eval.NewProgram(in.library, parsed)
+	*host.PrivateOf(&p.compiledPart) = eval.NewProgram(in.library, parsed)
 	return p, nil
 }
 

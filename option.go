@@ -6,7 +6,6 @@ import (
 
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
-	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -21,7 +20,7 @@ type RunOption struct {
 	locals bool
 }
 
-type watchersPart = private.Part[private.Watchers]
+type watchersPart = host.Private[host.Watchers]
 
 // StreamTo writes a run's output to w as it is printed. A failed write ends the run.
 func StreamTo(w io.Writer) RunOption { return RunOption{output: w} }
@@ -81,7 +80,7 @@ func merged(options []RunOption) (all RunOption) {
 		if o.output != nil {
 			all.output = o.output
 		}
-		own, watchers := private.Of(&o.watchersPart), private.Of(&all)
+		own, watchers := host.PrivateOf(&o.watchersPart), host.PrivateOf(&all)
 		watchers.Witness, watchers.Probes = cmp.Or(own.Witness, watchers.Witness), cmp.Or(own.Probes, watchers.Probes)
 		all.seed, all.hook, all.atomic = cmp.Or(o.seed, all.seed), cmp.Or(o.hook, all.hook), o.atomic || all.atomic
 		all.locals, all.limits = o.locals || all.locals, cmp.Or(o.limits, all.limits)

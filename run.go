@@ -8,7 +8,6 @@ import (
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
-	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/internal/show"
 )
 
@@ -18,9 +17,9 @@ type Program struct {
 	in *Interpreter
 }
 
-type compiledPart = private.Part[*eval.Program]
+type compiledPart = host.Private[*eval.Program]
 
-func (p *Program) compiled() *eval.Program { return *private.Of(p) }
+func (p *Program) compiled() *eval.Program { return *host.PrivateOf(p) }
 
 // Inputs are Go values that a run finds bound to global names.
 type Inputs map[string]any

@@ -12,7 +12,6 @@ import (
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/internal/host"
-	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/lisp"
 )
 
@@ -142,8 +141,8 @@ func (s *Session) do(ctx context.Context, options []RunOption, work func(*eval.M
 		}
 	}
 	settings := eval.Settings{
-		Limits: *limits, Output: option.output, Witness: private.Of(option).Witness, Hook: option.hookWithin(limits),
-		Atomic: option.atomic, Locals: option.locals, Probes: private.Of(option).Probes,
+		Limits: *limits, Output: option.output, Witness: host.PrivateOf(option).Witness, Hook: option.hookWithin(limits),
+		Atomic: option.atomic, Locals: option.locals, Probes: host.PrivateOf(option).Probes,
 	}
 	if settings.Output == nil {
 		settings.Output = o

@@ -182,7 +182,7 @@ func checkTraceback(m machine, args []value) value {
 	switch {
 	case err != nil:
 	case lisptrace.IsPython(t):
-		err = pythonOf(m).Check(m.Context(), loader.Root, t)
+		_, err = pythonOf(m).CheckFolder(m.Context(), loader.Root, t)
 	default:
 		err = lisptrace.Check(m, loader, t.Frames, nil)
 	}

@@ -14,8 +14,8 @@ import (
 type Python interface {
 	// Evaluate raises if Python cannot run: a judge must not take that for the source's failure.
 	Evaluate(m *eval.Machine, root fs.FS, entry string, args []string) *PythonResult
-	// Check refuses a traceback that the sources rule out.
-	Check(ctx context.Context, root fs.FS, t *evidence.Traceback) error
+	// CheckFolder refuses a traceback that the sources rule out.
+	CheckFolder(ctx context.Context, root fs.FS, t *evidence.Traceback) (*evidence.Traceback, error)
 }
 
 // A PythonResult is how a run ended. Its tracebacks are nil if it was clean.

@@ -4,12 +4,12 @@ package post
 
 import (
 	"github.com/lispy/lispy"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/markdown"
-	"github.com/lispy/lispy/internal/private"
 )
 
 // Option has an interpreter read every source whose name ends in .md as a post:
 // its fences marked lispy, lisp or scheme are one program.
 func Option() lispy.Option {
-	return func(in *lispy.Interpreter) { private.Of(in).Posts = markdown.Code }
+	return func(in *lispy.Interpreter) { host.PrivateOf(in).Posts = markdown.Code }
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/lispy/lispy/internal/files"
 	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/paste/lisptrace"
-	"github.com/lispy/lispy/internal/private"
 	"github.com/lispy/lispy/internal/release"
 	"github.com/lispy/lispy/internal/source"
 	"github.com/lispy/lispy/internal/text"
@@ -68,7 +67,7 @@ func (language) Run(ctx context.Context, target *gate.Target, nonce string) (*ga
 		return nil, err
 	}
 	witness, witnessed := eval.NewWitness(target.Witness), lispy.StreamTo(io.Discard)
-	private.Of(in).Nonce, private.Of(&witnessed).Witness = nonce, witness
+	host.PrivateOf(in).Nonce, host.PrivateOf(&witnessed).Witness = nonce, witness
 	witness.Fold(fmt.Sprint("lispy-witness@", target.Witness), nonce, target.Digest())
 
 	runCtx := ctx

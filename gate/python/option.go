@@ -2,7 +2,6 @@ package python
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io/fs"
 	"time"
@@ -11,23 +10,18 @@ import (
 	"github.com/lispy/lispy/builtins"
 	"github.com/lispy/lispy/eval"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/internal/private"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/lisp"
 )
 
 // Option lets an interpreter's programs evaluate .py sources with a runtime.
 // Unless that has Sandbox set, they can do what the host can.
 func Option(r Runtime) lispy.Option {
-	return func(in *lispy.Interpreter) { private.Of(in).Python = granted{r} }
+	return func(in *lispy.Interpreter) { host.PrivateOf(in).Python = granted{r} }
 }
 
 // granted implements builtins.Python.
-type granted struct{ runtime Runtime }
-
-func (g granted) Check(ctx context.Context, root fs.FS, t *gate.Traceback) error {
-	_, err := g.runtime.CheckFolder(ctx, root, t)
-	return err
-}
+type granted struct{ Runtime }
 
 func (g granted) Evaluate(m *eval.Machine, root fs.FS, entry string, args []string) *builtins.PythonResult {
 	limits := lispy.Limits{OutputBytes: max(m.OutputRoom(), 1), Memory: m.Limits().Memory}
@@ -35,12 +29,12 @@ func (g granted) Evaluate(m *eval.Machine, root fs.FS, entry string, args []stri
 	if deadline, has := m.Context().Deadline(); has {
 		invocation.Timeout = time.Until(deadline) + time.Second // the run's own limit, in place of Python's default
 	}
-	target, err := gate.Copy(g.runtime, root, invocation)
+	target, err := gate.Copy(g.Runtime, root, invocation)
 	if err != nil {
 		raise(m, err)
 	}
 	var printed bytes.Buffer
-	result, err := g.runtime.Evaluate(m.Context(), target, &printed)
+	result, err := g.Runtime.Evaluate(m.Context(), target, &printed)
 	m.Print(printed.Bytes(), true)
 	if err != nil {
 		raise(m, err)

@@ -15,6 +15,7 @@ import (
 	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/gate/python"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/host"
 )
 
 // DefaultGateDir is where a gate is, unless a Service says otherwise.
@@ -91,8 +92,8 @@ func (s *Service) pin(req PinRequest) (*gate.Target, error) {
 	if state, inside := below(root, req.StateDir); req.StateDir != "" && inside {
 		invocation.StateDir = state
 	}
-	if req.Profile == rappterbook {
-		invocation.Profile = rappterbook
+	if req.Profile == host.RappterbookProfile {
+		invocation.Profile = host.RappterbookProfile
 	}
 	if !req.isPython() {
 		return gate.Pin(lisplang.Language(), checkout, invocation)

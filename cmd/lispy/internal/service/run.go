@@ -41,11 +41,9 @@ type Terms struct {
 	GrantsNoFiles bool
 }
 
-const rappterbook = "rappterbook"
-
 // stateDirFor returns the given folder, or else where the forum's own interpreter looks.
 func stateDirFor(profile, given string) string {
-	if given != "" || profile != rappterbook {
+	if given != "" || profile != host.RappterbookProfile {
 		return given
 	}
 	if named := os.Getenv("STATE_DIR"); named != "" || checkFolder("", "state") != nil {
@@ -59,7 +57,7 @@ func (s *Service) options(t Terms, root string) ([]lispy.Option, error) {
 	switch t.Profile {
 	case "core":
 		options = append(options, lispy.WithCoreProfile())
-	case rappterbook:
+	case host.RappterbookProfile:
 		options = append(options, lispy.WithRappterbookProfile())
 	}
 	if !t.GrantsNoFiles || t.Root != "" {
