@@ -77,7 +77,8 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 				t.Error(err)
 			}
 			// A new challenge keeps to the version that the target was pinned under.
-			target, _, err := g.Target(t.Context())
+			described, err := g.Describe()
+			target := described.Target
 			if err != nil || target.Witness != want.witness {
 				t.Fatalf("got the target %+v, %v", target, err)
 			}

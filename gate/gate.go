@@ -84,16 +84,6 @@ func New(target *Target, policy Policy) (*Gate, error) {
 // Close releases the ledger.
 func (g *Gate) Close() error { return g.ledger.Close() }
 
-// Target returns what is pinned, and its signature: nil if it runs clean.
-func (g *Gate) Target(ctx context.Context) (*Target, *Traceback, error) {
-	_, p, err := g.needTarget()
-	if err != nil {
-		return nil, nil, err
-	}
-	signature, err := p.signature(ctx)
-	return p.target, signature, err
-}
-
 // Assess returns what the gate learned of its target when it pinned it.
 func (g *Gate) Assess(ctx context.Context) (Assessment, error) {
 	s, p, err := g.needTarget()
@@ -103,7 +93,12 @@ func (g *Gate) Assess(ctx context.Context) (Assessment, error) {
 	if err != nil {
 		return Assessment{}, err
 	}
-	return p.assessed(), nil
+	learned := p.studied()
+	signature, err := p.signature(ctx)
+	return Assessment{
+		Signature: signature, Witness: p.target.Witness, Coverage: learned.Coverage,
+		Warnings: append([]Warning{}, learned.Warnings...), Runtime: learned.Runtime, Gains: p.target.gains(),
+	}, err
 }
 
 // A Description is what a gate may tell anyone. It never has the signature.

@@ -16,6 +16,8 @@ import (
 
 // An Assessment is what a gate learned of its target when it pinned it.
 type Assessment struct {
+	// Signature is nil if the target runs clean.
+	Signature *Traceback `json:"-"`
 	// Witness is the version of the target's witness.
 	Witness int `json:"witness"`
 	// Coverage is zero for a target that was pinned at format 1.
@@ -61,11 +63,6 @@ func (p *pinned) studied() study {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return *cmp.Or(p.study, new(study))
-}
-
-func (p *pinned) assessed() Assessment {
-	s := p.studied()
-	return Assessment{Witness: p.target.Witness, Coverage: s.Coverage, Warnings: append([]Warning{}, s.Warnings...), Runtime: s.Runtime, Gains: p.target.gains()}
 }
 
 func (t *Target) gains() (gains []string) {

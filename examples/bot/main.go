@@ -75,8 +75,7 @@ func (b *bot) answer(ctx context.Context, line string) answer {
 	if err != nil {
 		a.Error = err.Error()
 	}
-	var failure *lispy.Condition
-	if errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*lispy.Condition](err); ok {
 		frames := failure.Traceback()
 		a.Traceback = frames[:min(len(frames), 20)]
 		if holder, err := b.gate.Grant(ctx, p.ID, failure); err == nil {

@@ -48,7 +48,7 @@ func raise(m *eval.Machine, err error) {
 	switch {
 	case errors.Is(err, ErrLimit):
 		m.Fail(lisp.ResourceLimit, "%w", err)
-	case errors.Is(err, ErrNoPython), errors.Is(err, ErrNoSandbox):
+	case errors.Is(err, ErrNoPython), errors.Is(err, gate.ErrNoSandbox):
 		m.Fail(lisp.Capability, "%w", err)
 	}
 	m.Raise(m.NewCondition(eval.Failure{Category: lisp.Evaluation, Message: err.Error(), Err: err, Unread: true}))

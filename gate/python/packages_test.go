@@ -56,7 +56,7 @@ func TestBothSidesSeeOnlyWhatIsDeclared(t *testing.T) {
 	root := folder("main.py", survey, "requirements.txt", "wanted~=1.0\n", "pyproject.toml", "[project]\ndependencies = ['Space_One', 'wcwidth; os_name == \"java\"']\n")
 	g, _, err := initGate(t, pin(t, operator, root, gate.Invocation{Entry: "main.py", Packages: []string{"added"}}), gate.Policy{})
 	check(t, err)
-	if _, signature, _ := g.Target(t.Context()); signature.Message != "wanted needed space.one added, child: wanted" {
+	if signature := mustAssess(t, g).Signature; signature.Message != "wanted needed space.one added, child: wanted" {
 		t.Errorf("the run saw %s", signature.Message)
 	}
 	candidate.Sandbox = runtime.GOOS == "linux" && os.Getenv("CI") == "true"
@@ -121,7 +121,7 @@ func TestAConsoleScriptWithItsInput(t *testing.T) {
 	for call, want := range map[string]string{"tool": "OSError(2.1 7 8 ['tool', '-v']) main:3", "tool.cli:status": "SystemExit()"} {
 		g, _, err := initGate(t, pin(t, c, root, gate.Invocation{Call: call, Stdin: "sample.txt", Args: []string{"-v"}}), gate.Policy{})
 		check(t, err)
-		if _, signature, _ := g.Target(t.Context()); brief(signature) != want {
+		if signature := mustAssess(t, g).Signature; brief(signature) != want {
 			t.Errorf("%s ends in %s", call, brief(signature))
 		}
 		_, err = g.Submit(t.Context(), "ada", []byte(prove(t, g, ends(t)[0], root)))

@@ -24,8 +24,6 @@ type Runtime struct {
 var (
 	// ErrNoPython is wrapped by the error for an interpreter that is missing or too old.
 	ErrNoPython = errors.New("no usable Python")
-	// ErrNoSandbox is wrapped by the error for a sandbox that cannot be had.
-	ErrNoSandbox = gate.ErrNoSandbox
 	// ErrLimit is wrapped by the error for a run that took too long, printed too much, or outgrew its sandbox.
 	ErrLimit = errors.New("limit reached")
 )

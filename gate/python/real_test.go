@@ -160,7 +160,7 @@ func TestDataReachesTheTargetByteForByte(t *testing.T) {
 	root := folder(append(data, "main.py", "raise OSError([open(n, 'rb').read().hex() for n in 'wide.txt marked.csv windows.txt unix.txt packed.bin'.split()])\n")...)
 	g, _, err := initGate(t, pin(t, c, root, mainPy), gate.Policy{})
 	check(t, err)
-	if _, signature, _ := g.Target(t.Context()); signature.Message != "['fffe6100', 'efbbbf610a', '610d0a620d0a', '610a620a', '0d010d0a']" {
+	if signature := mustAssess(t, g).Signature; signature.Message != "['fffe6100', 'efbbbf610a', '610d0a620d0a', '610a620a', '0d010d0a']" {
 		t.Errorf("the target saw %s", signature.Message)
 	}
 	// The candidate's git has other line endings, and other ignore rules.

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/files"
 )
 
@@ -23,10 +24,10 @@ var systemPaths = []string{
 
 func findSandbox() (bwrap string, err error) {
 	if runtime.GOOS != "linux" {
-		return "", fmt.Errorf("%w: it takes bubblewrap, which is for Linux only; use a Linux machine", ErrNoSandbox)
+		return "", fmt.Errorf("%w: it takes bubblewrap, which is for Linux only; use a Linux machine", gate.ErrNoSandbox)
 	}
 	if bwrap, err = exec.LookPath("bwrap"); err != nil {
-		return "", fmt.Errorf("%w: bwrap was not found; install the package bubblewrap", ErrNoSandbox)
+		return "", fmt.Errorf("%w: bwrap was not found; install the package bubblewrap", gate.ErrNoSandbox)
 	}
 	return bwrap, nil
 }

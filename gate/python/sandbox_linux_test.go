@@ -12,7 +12,6 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/gate"
-	"github.com/lispy/lispy/gate/python"
 )
 
 func TestTheSandbox(t *testing.T) {
@@ -25,7 +24,7 @@ func TestTheSandbox(t *testing.T) {
 	evaluate := func(source string, sandbox bool) string {
 		invocation := gate.Invocation{Entry: "main.py", Sandbox: sandbox, Limits: lispy.Limits{Memory: 200 << 20}}
 		result, err := c.Evaluate(t.Context(), pin(t, c, folder("main.py", source), invocation), io.Discard)
-		if errors.Is(err, python.ErrNoSandbox) && os.Getenv("CI") != "true" {
+		if errors.Is(err, gate.ErrNoSandbox) && os.Getenv("CI") != "true" {
 			t.Skip(err)
 		} else if err != nil {
 			return err.Error()
@@ -70,7 +69,7 @@ func TestASandboxThatCannotBeHad(t *testing.T) {
 	t.Setenv("PATH", bin)
 	for _, words := range []string{"install the package bubblewrap", "No permissions"} {
 		_, err := c.Run(t.Context(), pin(t, c, folder("main.py", ""), mainPy), "")
-		if !errors.Is(err, python.ErrNoSandbox) || !strings.Contains(err.Error(), words) {
+		if !errors.Is(err, gate.ErrNoSandbox) || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 		check(t, os.WriteFile(filepath.Join(bin, "bwrap"), []byte("#!/bin/sh\necho 'bwrap: No permissions to create a namespace' >&2\nexit 1\n"), 0o700))

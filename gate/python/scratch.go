@@ -181,7 +181,7 @@ func (s *scratch) drive(ctx context.Context, l *launch, job, report any) error {
 	case err == nil && json.Unmarshal(encoded, report) == nil:
 		return nil
 	case l.sandboxed && strings.HasPrefix(lastWords, "bwrap: "):
-		return fmt.Errorf("%w: this system does not let bubblewrap make one (%s); allow user namespaces", ErrNoSandbox, lastWords)
+		return fmt.Errorf("%w: this system does not let bubblewrap make one (%s); allow user namespaces", gate.ErrNoSandbox, lastWords)
 	default:
 		return &abruptEnd{state: cmd.ProcessState, lastWords: lastWords}
 	}

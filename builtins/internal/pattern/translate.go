@@ -2,7 +2,10 @@ package pattern
 
 import (
 	"cmp"
+	"maps"
+	"regexp/syntax"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/lispy/lispy/internal/text"
@@ -18,6 +21,14 @@ var (
 	}
 	asciiClasses = map[byte]string{'d': `\d`, 'D': `\D`, 'w': `\w`, 'W': `\W`, 's': `[:space:]`, 'S': `[:^space:]`}
 )
+
+// foldedClasses leaves U+0345 out of \W, since that mark folds to the letter iota.
+var foldedClasses = sync.OnceValue(func() map[byte]string {
+	marks, _ := syntax.Parse(`[^\PM\x{345}]`, syntax.Perl)
+	classes := maps.Clone(unicodeClasses)
+	classes['W'] = strings.Replace(classes['W'], `\pM`, strings.Trim(marks.String(), "[]"), 1)
+	return classes
+})
 
 var (
 	leadingFlags  = text.Pattern(`^\(\?([aimsu]+)\)`)
@@ -35,6 +46,8 @@ func translate(meter lisp.Meter, source string, dialect Dialect) (translated str
 		if flags := leadingFlags().FindStringSubmatch(source); flags != nil {
 			if strings.Contains(flags[1], "a") {
 				classes, isUnicode = asciiClasses, false
+			} else if strings.Contains(flags[1], "i") {
+				classes = foldedClasses()
 			}
 			source = "(?" + strings.NewReplacer("a", "", "u", "").Replace(flags[1]) + ")" + source[len(flags[0]):]
 		}

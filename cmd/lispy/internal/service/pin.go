@@ -211,8 +211,8 @@ func (s *Service) Init(ctx context.Context, req PinRequest, change PolicyChange)
 func (s *Service) Retarget(ctx context.Context, req PinRequest, change PolicyChange) (PinResponse, error) {
 	return withGate(s, func(g *gate.Gate) (PinResponse, error) {
 		// A damaged copy of the old target is one reason to pin a new one.
-		if old, _, err := g.Target(ctx); err == nil {
-			req.inherit(old)
+		if old, err := g.Describe(); err == nil {
+			req.inherit(old.Target)
 		}
 		target, err := s.pin(req)
 		if err == nil {
@@ -226,15 +226,15 @@ func (s *Service) Retarget(ctx context.Context, req PinRequest, change PolicyCha
 }
 
 func (s *Service) describe(ctx context.Context, g *gate.Gate) (PinResponse, error) {
-	target, signature, err := g.Target(ctx)
+	d, err := g.Describe()
 	if err != nil {
 		return PinResponse{}, err
 	}
 	assessment, err := g.Assess(ctx)
-	policy := g.Policy()
+	target, policy := d.Target, d.Policy
 	return PinResponse{
 		Status: succeeded, Gate: s.gateDir(), Entry: target.Entry, Files: target.Names(), State: target.StateNames(), Digest: target.Digest(),
-		Require: policy.Require, Accept: policy.Accept, Source: policy.Source, Signature: signature,
+		Require: policy.Require, Accept: policy.Accept, Source: policy.Source, Signature: assessment.Signature,
 		Commit: target.Commit, Runtime: assessment.Runtime,
 		Witness: assessment.Witness, Coverage: assessment.Coverage, Warnings: assessment.Warnings,
 	}, err
