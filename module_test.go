@@ -20,6 +20,7 @@ func moduleOf(t *testing.T, program string) (dir string) {
 }
 
 func TestTheReadmesBotIsSmall(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	t.Parallel()
 	dir := moduleOf(t, cmdtest.GoBlocks("README.md")[0])
 	cmdtest.Go(t, dir, "build", "-mod=mod", "-ldflags=-s -w", "-o", "bot.exe")
@@ -31,6 +32,7 @@ func TestTheReadmesBotIsSmall(t *testing.T) {
 
 // A whole program in the manual ends with a comment "Output:", as an example does.
 func TestTheManualsProgramsPrintWhatTheySay(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	for _, page := range evaltest.Must(filepath.Glob("docs/*.md")) {
 		for _, program := range cmdtest.GoBlocks(page) {
 			if !strings.HasPrefix(program, "package main") {

@@ -74,7 +74,7 @@ func TestCopiesOfASessionGoOnAsItWould(t *testing.T) {
 
 func TestGeneratedSessionsSurviveCopying(t *testing.T) {
 	in := lispy.New(lispy.WithLimits(lispy.Limits{Steps: 20_000}))
-	for seed := range uint64(400) {
+	for seed := range Rounds[uint64](400) {
 		source, _ := Generate(seed, false)
 		result, _ := Run(t, in, "(define probe (let ((outer 1)) (lambda () (set! outer (+ outer 1)) "+source+")))", nil)
 		sessions := []*lispy.Session{result.Session, Must(result.Session.Fork(t.Context())), Must(in.Restore(t.Context(), Must(result.Session.Snapshot(t.Context()))))}

@@ -81,7 +81,7 @@ func (c comparison) same(a, b lisp.Value) {
 
 func TestRandomSessionsNearTheirLimitRestore(t *testing.T) {
 	const limit = 256 << 10
-	for seed := range uint64(24) {
+	for seed := range Rounds[uint64](24) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 0))
 			in := lispy.New(lispy.WithLimits(lispy.Limits{Memory: 16 << 20, SessionMemory: limit}), lispy.WithSeed(int64(seed)))

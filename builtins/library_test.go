@@ -106,6 +106,7 @@ func TestCoreProfileSaysWhatItLacks(t *testing.T) {
 
 // Every example, with any one part removed or replaced, gives a value or an error of its own.
 func TestMalformedFormsNeverPanic(t *testing.T) {
+	SkipIfShort(t)
 	in := Granted(lispy.WithLimits(lispy.Limits{Steps: 100_000}))
 	junk := Must(reader.Read(&lisp.Source{Text: `() -1 x (x . y) ((x)) ,@x`}, reader.Options{MaxDepth: 9}))
 	for _, doc := range LibraryDocs() {

@@ -66,6 +66,7 @@ func sizedCost(t *testing.T, call string, n int) int {
 
 // A builtin must charge more for larger arguments, or be listed above.
 func TestEveryBuiltinIsMetered(t *testing.T) {
+	SkipIfShort(t)
 	in := Granted(lispy.WithTrusted(t.TempDir()))
 	samples := map[string][]string{
 		"number": {"(expt 7 (* 8 n))", "(- (expt 7 (* 8 n)))", "n"}, "int": {"n", "(expt 7 (* 8 n))", "(- n 1)", "1"}, "proc": {"list", "not", "abs"}, "key": {`(make-string n "k")`},

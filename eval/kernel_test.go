@@ -36,7 +36,7 @@ func hadKernel(r *lispy.Result) bool {
 
 func TestKernelsChangeNothingThatARunShows(t *testing.T) {
 	withKernel := uint64(0)
-	for seed := range *programs / 2 {
+	for seed := range programs() / 2 {
 		source := GenerateHot(seed, 5000)
 		result, _ := wantSameWithoutKernels(t, source+"\n(display (list g h))"+noteKernel, lispy.Limits{Steps: 200_000})
 		if hadKernel(result) {
@@ -44,14 +44,14 @@ func TestKernelsChangeNothingThatARunShows(t *testing.T) {
 		}
 		_, _ = wantSameWithoutKernels(t, source, lispy.Limits{Steps: result.Usage.Steps - int(seed)%result.Usage.Steps})
 	}
-	if withKernel < *programs/10 {
-		t.Errorf("only %d of %d programs ended with a kernel", withKernel, *programs/2)
+	if withKernel < programs()/10 {
+		t.Errorf("only %d of %d programs ended with a kernel", withKernel, programs()/2)
 	}
 }
 
 func TestKernelsAgreeWithThePlainEvaluator(t *testing.T) {
 	in := lispy.New(lispy.WithLimits(lispy.Limits{Steps: 12_000}))
-	for seed, compared := uint64(0), uint64(0); compared < *programs/25; seed++ {
+	for seed, compared := uint64(0), uint64(0); compared < programs()/25; seed++ {
 		source := GenerateHot(seed, 600)
 		if result, err := Run(t, in, source+noteKernel, lispy.Inputs{"has-kernel?": eval.HasKernel}); err != nil || !hadKernel(result) {
 			continue
@@ -108,6 +108,7 @@ func TestFieldsAreReadAndSetAsTheBuiltinsDo(t *testing.T) {
 }
 
 func TestManyKernelsKeepLittleMemory(t *testing.T) {
+	SkipIfShort(t)
 	const limit = 16 << 20
 	for name, c := range map[string]struct{ prelude, call string }{
 		"deep": {"(define (down n) (let ((a n) (b n) (c n) (d n) (e n) (f n)) (if (= n 0) 0 (+ a (down (- n 1))))))", "(down 5000)"},

@@ -19,6 +19,7 @@ const runawayPrelude = `(define (dag) (fold-left (lambda (x _) (list x x)) 1 (ra
 
 // The command's tests run the same programs under the default limits, and weigh the process.
 func TestRunawaysEndAtALimit(t *testing.T) {
+	SkipIfShort(t)
 	in := Granted(lispy.WithLimits(lispy.Limits{Steps: 1_000_000, Memory: 16 << 20, CallDepth: 2000, OutputBytes: 1 << 16}))
 	for line := range strings.Lines(string(Must(os.ReadFile(Path("testdata/runaways.txt"))))) {
 		if _, source, _ := strings.Cut(line, " "); line[0] != '#' {
@@ -170,6 +171,7 @@ func TestRebindingAnInlinedBuiltinInMidCall(t *testing.T) {
 }
 
 func TestCallsAndArithmeticDoNotAllocate(t *testing.T) {
+	SkipIfShort(t)
 	program := Must(lispy.New().Compile("test.lisp", `
 		(define (fib n) (if (< n 2) n (+ (fib (- n 1)) (fib (- n 2)))))
 		(define (drift i x) (if (= i 0) x (drift (- i 1) (+ (* x 0.5) (fib 5)))))

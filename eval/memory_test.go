@@ -17,6 +17,7 @@ func within(memory int, options ...lispy.Option) *lispy.Interpreter {
 }
 
 func TestMemoryBoundsWhatIsKept(t *testing.T) {
+	SkipIfShort(t)
 	for source, want := range map[string]string{
 		`(define agents (map (lambda (i) (dict "id" i "x" 0)) (range 1000)))
 		 (dotimes (tick 100) (set! agents (map (lambda (a) (dict-set a "x" tick)) agents))) (length agents)`: "1000",
@@ -104,6 +105,7 @@ func hoard(random *rand.Rand, depth int) string {
 
 // Each program hoards until it meets the limit, and Go's collector is asked as it goes.
 func TestTheLiveFigureIsNeverFarBelowGos(t *testing.T) {
+	SkipIfShort(t)
 	const limit, slack = 4 << 20, 256 << 10
 	places := []string{
 		"(define kept '()) (dotimes 9999 (set! kept (cons %s kept)) (weigh))",

@@ -20,7 +20,9 @@ import (
 	"github.com/lispy/lispy/lisp/reader"
 )
 
-var programs = flag.Uint64("programs", 150, "how many programs each property test generates")
+var programsFlag = flag.Uint64("programs", 150, "how many programs each property test generates")
+
+func programs() uint64 { return Rounds(*programsFlag) }
 
 func checkoutOf(main, library string) gate.Checkout {
 	return gate.Checkout{Root: fstest.MapFS{"test.lisp": {Data: []byte(main)}, "library.lisp": {Data: []byte(library)}}}
@@ -73,20 +75,20 @@ func wantPlainOutcome(t *testing.T, seed uint64, source string, countsSteps bool
 
 func TestNoFastPathChangesWhatARunDoes(t *testing.T) {
 	failures := uint64(0)
-	for seed := range *programs {
+	for seed := range programs() {
 		if source, _ := Generate(seed, false); wantPlainOutcome(t, seed, source, true).Failed {
 			failures++
 		}
 	}
-	if failures < *programs/10 || failures > *programs*9/10 {
-		t.Errorf("%d of %d programs failed, which leaves one kind barely tested", failures, *programs)
+	if failures < programs()/10 || failures > programs()*9/10 {
+		t.Errorf("%d of %d programs failed, which leaves one kind barely tested", failures, programs())
 	}
 }
 
 // Steps are left out, since a body is priced by what its macros became when it was compiled.
 func TestNoFastPathKeepsAMacrosOldMeaning(t *testing.T) {
 	in := lispy.New()
-	for seed := range *programs {
+	for seed := range programs() {
 		forms := GenerateRedefining(seed)
 		want := wantPlainOutcome(t, seed, strings.Join(forms, "\n"), false)
 
@@ -104,7 +106,7 @@ func TestNoFastPathKeepsAMacrosOldMeaning(t *testing.T) {
 
 func TestEveryRealTracebackIsConsistent(t *testing.T) {
 	checked := 0
-	for seed := range *programs {
+	for seed := range programs() {
 		main, library := Generate(seed, seed%2 == 0)
 		checkout := checkoutOf(main, library)
 		// A tight limit stops a run at any place at all.
@@ -120,13 +122,13 @@ func TestEveryRealTracebackIsConsistent(t *testing.T) {
 			}
 		}
 	}
-	if checked < int(*programs) {
+	if checked < int(programs()) {
 		t.Errorf("only %d tracebacks were checked", checked)
 	}
 }
 
 func TestNoChangedProofIsAccepted(t *testing.T) {
-	for seed := range *programs / 10 {
+	for seed := range programs() / 10 {
 		checkout := checkoutOf(Generate(seed, seed%2 == 0))
 		g := Must(gate.New(pinned(checkout), gate.Policy{Accept: gate.Any}))
 		proof := Must(gate.Prove(t.Context(), []byte(Must(g.Challenge(t.Context(), "ada"))), checkout, lisplang.Language())).String()

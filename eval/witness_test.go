@@ -31,7 +31,7 @@ func generateGovernor(seed uint64) (source string, assignments, rounds int) {
 }
 
 func TestChangingAnyAssignedValueChangesWitness2(t *testing.T) {
-	for seed := range *programs {
+	for seed := range programs() {
 		source, assignments, rounds := generateGovernor(seed)
 		target := pinned(checkoutOf(source, ""))
 		// The digest stays as it was pinned, so only the run can make a difference.

@@ -20,6 +20,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/ledger"
 	"github.com/lispy/lispy/gate/lisplang"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 func files(pairs ...string) fstest.MapFS {
@@ -115,6 +116,7 @@ func TestInitAssessesTheTarget(t *testing.T) {
 }
 
 func TestRefusingIsCheap(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	eachGate(t, gate.Policy{}, func(t *testing.T, g *gate.Gate) {
 		const start = "(proof (version 1) ("
 		for name, junk := range map[string]string{

@@ -15,6 +15,7 @@ import (
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/gate/lisplang"
 	"github.com/lispy/lispy/gate/python"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // committed returns a repository that has some files, and links given as names and targets in turn.
@@ -42,6 +43,7 @@ func largeTarget() fstest.MapFS {
 }
 
 func TestALargeTargetHasAShortChallenge(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	t.Parallel()
 	dir := committed(t, largeTarget())
 	for name, checkout := range map[string]gate.Checkout{"in git": {Root: lispy.Dir(dir)}, "elsewhere": {Root: largeTarget()}} {

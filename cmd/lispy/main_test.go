@@ -64,11 +64,13 @@ func resave(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestTheManualsCommands(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	t.Parallel()
 	RunManual(t, "../..")
 }
 
 func TestTheReadmesFirstCommand(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	line := regexp.MustCompile(`(?m)^go run [^#]*`).FindString(string(must(os.ReadFile("../../README.md"))))
 	command := exec.CommandContext(t.Context(), "go", strings.Fields(line)[1:]...)
 	command.Dir = "../.."

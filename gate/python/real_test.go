@@ -40,6 +40,7 @@ func ends(t *testing.T) []cpython {
 }
 
 func TestWhatVariesIsLeftOutAndNamed(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	const prelude = "import datetime, os, platform, random, secrets, sys, time, uuid\ndef show(x): print(x)\ndef rare(): pass\nstart = time.time()\n"
 	for source, named := range map[string]string{
 		"print(time.time() - start, datetime.datetime.now(), uuid.uuid4(), os.getpid(), sys.version, {'a', 'b'})": "",
@@ -73,6 +74,7 @@ func TestWhatVariesIsLeftOutAndNamed(t *testing.T) {
 }
 
 func TestASignatureThatVariesIsRefusedWithItsCause(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	const prelude = "import datetime, os, random, secrets, time\n"
 	for _, c := range []struct {
 		source  string
@@ -194,6 +196,7 @@ func TestAFailedImportGetsItsFix(t *testing.T) {
 }
 
 func TestOddButRealTracebacksEarnAKey(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	const deep = "import sys\nsys.setrecursionlimit(3000)\ndef f(n):\n    return g(n)\ndef g(n):\n    return 1 / n + f(n - 1)\n"
 	for name, source := range map[string]string{
 		"a task never retrieved": "import asyncio\nasync def lost(): raise KeyError\nasync def main():\n    global t\n    t = asyncio.create_task(lost())\n    await asyncio.sleep(0.01)\n    raise OSError('stop')\nasyncio.run(main())\n",
@@ -228,6 +231,7 @@ func TestOddButRealTracebacksEarnAKey(t *testing.T) {
 }
 
 func TestARunIsAsPlainPython(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	const recursion = "def f(n):\n    return n and f(n - 1)\n"
 	temporary := filepath.Join(t.TempDir(), "t")
 	temporary += strings.Repeat("t", max(56-len(temporary), 0))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lispy/lispy/gate"
 	"github.com/lispy/lispy/internal/paste/pytrace"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 var everyPython = flag.Bool("every-python", false, "run each program on every version, and not only on the oldest and the newest")
@@ -54,6 +55,7 @@ var programs = []struct {
 // Each version must give the same signature and witness, and its real output
 // must earn a key at a gate that runs another.
 func TestVersionsAgree(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	for _, program := range programs {
 		t.Run(program.name, func(t *testing.T) {
 			t.Parallel()
@@ -97,6 +99,7 @@ func TestVersionsAgree(t *testing.T) {
 }
 
 func TestProofVerifiesOnAnotherVersion(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	all := severalPythons(t)
 	for i, prover := range all {
 		judge := all[(i+len(all)/2)%len(all)]

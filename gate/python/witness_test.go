@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lispy/lispy/gate"
+	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
 // If this fails, proofs that people hold no longer verify. Mend the driver, not the test.
@@ -33,6 +34,7 @@ func TestTheWitnessNeverChangesOnAnyVersion(t *testing.T) {
 
 // In each program, K comes from outside the target. It is never passed, so witness 2 would not see it.
 func TestEveryKindOfValueChangesTheWitness(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	for name, source := range map[string]string{
 		"returned":       "def f(): return K\nf()",
 		"yielded":        "def f(): yield K\nlist(map(id, f()))",
@@ -99,6 +101,7 @@ func TestASimulationCannotBeProvedWithoutItsWork(t *testing.T) {
 }
 
 func TestAProofIsNotRequiredWhereMostWorkIsMissed(t *testing.T) {
+	evaltest.SkipIfShort(t)
 	const spin = "import time\nwhile time.process_time() < 0.4: pass"
 	for source, words := range map[string]string{
 		"import os\ndef mix(x):\n    return x + os.urandom(1)[0]\nfor i in range(300):\n    mix(i)":                                                        "main.py:2, because what it computes varies",

@@ -113,3 +113,18 @@ func HeapBytes() int {
 	runtime.ReadMemStats(&stats)
 	return int(stats.HeapAlloc)
 }
+
+// Rounds returns how often a property test repeats itself: a sixth as often under -short.
+func Rounds[N int | uint64](full N) N {
+	if testing.Short() {
+		return (full + 5) / 6
+	}
+	return full
+}
+
+// SkipIfShort is for a slow test that shares nothing between goroutines, so that the race detector has nothing to find.
+func SkipIfShort(t *testing.T) {
+	if t.Helper(); testing.Short() {
+		t.Skip("this is slow")
+	}
+}
