@@ -59,7 +59,7 @@ func Pin(language Language, checkout Checkout, invocation Invocation) (*Target, 
 // Copy is Pin for a run that no one else repeats. It also takes hidden and untracked
 // files, unless git ignores them, and the run sees every package that is installed.
 func Copy(language Language, root fs.FS, invocation Invocation) (*Target, error) {
-	invocation.Witness = LatestWitness
+	invocation.Witness = latestLispyWitness
 	p, err := newPinner(&Target{Invocation: invocation, language: language}, Checkout{Root: root}, nil)
 	if err != nil {
 		return nil, err

@@ -64,14 +64,14 @@ type Invocation struct {
 	Unstable []string `json:"unstable,omitempty"`
 }
 
-// LatestWitness is the version of the witness that a newly pinned LisPy target gets.
-const LatestWitness = 2
+// latestLispyWitness is the version of the witness that a newly pinned LisPy target gets.
+const latestLispyWitness = 2
 
 func latestWitnessOf(language Language) int {
 	if external := language.External(); external != nil {
 		return external.LatestWitness()
 	}
-	return LatestWitness
+	return latestLispyWitness
 }
 
 // A Target is a program, pinned: a copy of its files that nothing changes.

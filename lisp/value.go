@@ -1,5 +1,6 @@
 // Package lisp holds the values of the language, and prints, compares and
-// encodes them. Values are immutable, so goroutines share them freely.
+// encodes them. Values are immutable, so goroutines share them freely. A host meets it in
+// lispy.Value.Data and in the names of limits and grants; the rest is for lispy's own packages.
 package lisp
 
 import "github.com/lispy/lispy/internal/repr/word"

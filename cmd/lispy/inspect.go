@@ -63,10 +63,7 @@ func (c *tracebackCommand) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if a.JSON {
-		return show.WriteJSON(a.Out, t)
-	}
-	if t.Checked {
+	if t.Checked && !a.JSON {
 		a.Note("consistent with the sources in " + c.Root)
 	}
 	return a.result(show.Data(strings.TrimSuffix(t.Type+": "+t.Message, ": "), t.Traceback), t)

@@ -17,13 +17,10 @@ type challengeCommand struct {
 
 func (c *challengeCommand) Run(a *app) error {
 	asked, err := a.service.Challenge(a.ctx, c.ID)
-	if err != nil {
-		return err
-	}
-	if asked.Source != "" && !a.JSON {
+	if err == nil && asked.Source != "" && !a.JSON {
 		a.Note("note: the target is at " + asked.Source)
 	}
-	return a.result(asked.Challenge, asked)
+	return a.resultUnless(err, asked.Challenge, asked)
 }
 
 type proveCommand struct {
@@ -119,16 +116,13 @@ type revokeCommand struct {
 
 func (c *revokeCommand) Run(a *app) error {
 	changed, err := a.service.Revoke(a.ctx, c.ID, c.Lift, c.Reason)
-	if err != nil {
-		return err
-	}
-	if !changed.HasKey {
+	if err == nil && !changed.HasKey {
 		a.Note("note: no key was ever granted to " + c.ID)
 	}
 	if c.Lift {
-		return a.result("lifted the revocation of "+c.ID, changed)
+		return a.resultUnless(err, "lifted the revocation of "+c.ID, changed)
 	}
-	return a.result("revoked "+c.ID, changed)
+	return a.resultUnless(err, "revoked "+c.ID, changed)
 }
 
 type jwksCommand struct{}

@@ -114,5 +114,5 @@ func (r Runtime) CheckFolder(ctx context.Context, root fs.FS, t *gate.Traceback)
 	if err != nil {
 		return t, err
 	}
-	return Localize(target, t), r.Check(ctx, target, t)
+	return localize(target, t), r.Check(ctx, target, t)
 }

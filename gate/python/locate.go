@@ -12,9 +12,9 @@ import (
 	"github.com/lispy/lispy/internal/text"
 )
 
-// Localize returns a traceback with the paths of the target's own files made
+// localize returns a traceback with the paths of the target's own files made
 // relative to its root. Paths are compared with pinned names, and never opened.
-func Localize(target *gate.Target, claimed *gate.Traceback) *gate.Traceback {
+func localize(target *gate.Target, claimed *gate.Traceback) *gate.Traceback {
 	return newSources(target).locate(claimed).localize(claimed)
 }
 

@@ -34,13 +34,13 @@ func (g granted) Evaluate(m *eval.Machine, root fs.FS, entry string, args []stri
 		raise(m, err)
 	}
 	var printed bytes.Buffer
-	result, err := g.Runtime.Evaluate(m.Context(), target, &printed)
+	result, err := g.execute(m.Context(), target, runJob{ListReads: true}, &printed)
 	m.Print(printed.Bytes(), true)
 	if err != nil {
 		raise(m, err)
 	}
 	result.File = target.File
-	return result
+	return &result.PythonResult
 }
 
 func raise(m *eval.Machine, err error) {

@@ -20,7 +20,6 @@ import (
 // latestWitness is also the first version whose runs see only the packages that the target declares.
 const latestWitness = 3
 
-// LatestWitness is for the gate.
 func (external) LatestWitness() int { return latestWitness }
 
 // Prepare is for the gate. It finds a target's entry, its interpreter, and any requirements above its root.
@@ -45,7 +44,7 @@ func (r external) Prepare(t *gate.Target, repository fs.FS, dir string) error {
 		t.Call = cmp.Or(p.scripts[t.Call], t.Call)
 		t.Entry, err = callEntry(root, t.Call)
 	case t.Module != "":
-		t.Entry, err = ModuleEntry(root, t.Module)
+		t.Entry, err = moduleEntry(root, t.Module)
 	}
 	if err == nil && t.Stdin != "" {
 		if t.Stdin, err = files.Clean(t.Stdin); err != nil || !isFile(root, t.Stdin) {
@@ -96,8 +95,8 @@ var (
 	callName   = text.Pattern(`^(` + pytrace.Identifier + `(?:\.` + pytrace.Identifier + `)*):` + pytrace.Identifier + `(?:\.` + pytrace.Identifier + `)*$`)
 )
 
-// ModuleEntry returns the file below root, or below its folder src, that `python -m module` runs.
-func ModuleEntry(root fs.FS, module string) (string, error) {
+// moduleEntry returns the file below root, or below its folder src, that `python -m module` runs.
+func moduleEntry(root fs.FS, module string) (string, error) {
 	if !moduleName().MatchString(module) || strings.HasSuffix(module, ".py") && isFile(root, module) {
 		return "", fmt.Errorf("%q is no module's name; write it as for python -m, such as app.cli", module)
 	}

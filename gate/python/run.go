@@ -71,19 +71,6 @@ type execution struct {
 	read    []string // if the job listed them
 }
 
-// Evaluate runs the target unaltered, and copies its standard output to output.
-// sys.exit with a status other than 0 counts as an uncaught SystemExit.
-func (r Runtime) Evaluate(ctx context.Context, target *gate.Target, output io.Writer) (*builtins.PythonResult, error) {
-	if output == nil {
-		output = io.Discard
-	}
-	e, err := r.execute(ctx, target, runJob{ListReads: true}, output)
-	if err != nil {
-		return nil, err
-	}
-	return &e.PythonResult, nil
-}
-
 // Run implements gate.Language. The target finds the nonce in $LISPY_NONCE.
 func (r Runtime) Run(ctx context.Context, target *gate.Target, nonce string) (*gate.Run, error) {
 	var printed bytes.Buffer

@@ -98,7 +98,7 @@ func sameType(truth, claimed string) bool {
 
 // Match implements gate.Language. It checks earlier exceptions as far as the paste has them.
 func (r Runtime) Match(ctx context.Context, target *gate.Target, signature, claimed *gate.Traceback) error {
-	s, local := newSources(target), Localize(target, claimed)
+	s, local := newSources(target), localize(target, claimed)
 	if err := r.outline(ctx, s, s.filesOf(local)); err != nil {
 		return err
 	}

@@ -119,7 +119,7 @@ func (s *scanner) next() error {
 		return s.open(skipMark, lisp.Nil())
 	case syntax.Space, syntax.Comment, syntax.BlockComment:
 		start := s.here
-		if s.take(size); next.IsOpenComment() {
+		if s.take(size); kind == syntax.BlockComment && next.IsOpenComment() {
 			return incomplete(start, "this #| comment is never closed with |#")
 		}
 		return nil

@@ -152,11 +152,8 @@ func stringSize(s string) int {
 	return len(s)
 }
 
-// IsOpenComment reports whether the token is a block comment that is never closed.
+// IsOpenComment reports whether a block comment is never closed.
 func (t Token) IsOpenComment() bool {
-	if t.Kind != BlockComment {
-		return false
-	}
 	_, isClosed := blockCommentSize(t.Text)
 	return !isClosed
 }

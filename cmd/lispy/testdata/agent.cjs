@@ -34,7 +34,7 @@ async function main(command, gate) {
 
     // No call can widen what the flags allow.
     assert.ok(!(await call("run", { source: "(while #t 1)" })).ok);
-    assert.match((await call("run", { source: "1", max_steps: 1e12 })).error.message, /unknown field/);
+    assert.match((await call("run", { source: "1", max_steps: 1e12 })).error.message, /there is no argument "max_steps"/);
     assert.equal((await call("run", { source: '(load "main.lisp")' })).error.category, "capability");
     assert.match((await call("earn", { id: "ada", url: gate + "/elsewhere" })).error.message, /only the gate/);
 

@@ -13,7 +13,7 @@ import (
 	"github.com/lispy/lispy/internal/testing/evaltest"
 )
 
-// The samples are the output of IPython 9, pytest, rich and loguru for testdata/orders.
+// The samples are the output of IPython 9, pytest, rich and loguru for gate/python/testdata/orders.
 func TestOtherToolsFormats(t *testing.T) {
 	const orders = "Unpriced(no price for figs\nask the manager) price:12 total:5 report:10 <module>:13%s from KeyError('figs') price:10"
 	for name, want := range map[string]string{

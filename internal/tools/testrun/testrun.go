@@ -13,9 +13,9 @@ import (
 
 	"github.com/lispy/lispy"
 	"github.com/lispy/lispy/internal/files"
+	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/tools"
 	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/post"
@@ -167,7 +167,8 @@ func (r *fileRun) bounded(ctx context.Context, probes probe.Set,
 		defer cancel()
 	}
 	probes.Coverage = r.Coverage
-	options := []lispy.RunOption{tools.Probed(&probes)}
+	options := make([]lispy.RunOption, 1)
+	host.PrivateOf(&options[0]).Probes = &probes
 	if r.Locals {
 		options = append(options, lispy.KeepLocals())
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/lispy/lispy/internal/host"
 	"github.com/lispy/lispy/internal/show"
 	"github.com/lispy/lispy/internal/text"
-	"github.com/lispy/lispy/internal/tools"
 	"github.com/lispy/lispy/internal/tools/probe"
 	"github.com/lispy/lispy/lisp"
 	"github.com/lispy/lispy/post"
@@ -247,7 +246,7 @@ func (w *Workspace) run(ctx context.Context, req RunRequest, session *lispy.Sess
 	} else if err != nil {
 		return nil, err
 	} else if response.Usage.PeakCallDepth == 0 && response.Output == "" && len(response.Effects)+len(req.Outputs) == 0 {
-		response.Defined = tools.OnlyDefines(program)
+		response.Defined = (*host.PrivateOf(program)).OnlyDefines()
 	}
 	return response, nil
 }
@@ -266,7 +265,8 @@ func runAsAsked(req RunRequest, run func(...lispy.RunOption) (*lispy.Result, err
 		return nil, badSetting("profile-out", "cannot write %w", files.Explain(req.ProfileOut, err))
 	}
 	probes := &probe.Set{Profile: new(probe.Profile)}
-	result, failure := run(append(options, tools.Probed(probes))...)
+	host.PrivateOf(&options[0]).Probes = probes
+	result, failure := run(options...)
 	if err := errors.Join(probes.Profile.Write(file), file.Close()); err != nil {
 		return nil, badSetting("profile-out", "cannot write %w", files.Explain(req.ProfileOut, err))
 	}
