@@ -79,3 +79,12 @@ func TestAnyProofFitsInAComment(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyHasOneSpelling(t *testing.T) {
+	g := gatetest.New(t, gate.Policy{})
+	key, jwks := must(g.GrantByRunning(t.Context(), "ada")).Key, must(g.JWKS())
+	must(gate.VerifyOffline(jwks, []byte(key)))
+	// The last character of a signature has four bits to spare.
+	_, err := gate.VerifyOffline(jwks, append([]byte(key[:len(key)-1]), key[len(key)-1]+1))
+	wantRefusal(t, "other spare bits", err, gate.WrongGate)
+}
