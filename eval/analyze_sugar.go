@@ -68,17 +68,17 @@ func newTemplateWithOptionals(meter lisp.Meter, name string, params, body value,
 	var names, defaults []value
 	rest, required := params, -1
 	for rest.IsPair() {
-		param := rest.Car()
+		param, marker := rest.Car(), markerKindOf(rest.Car())
 		switch rest = rest.Cdr(); {
-		case markerKindOf(param) == optionalMarker && required < 0:
+		case marker == optionalMarker && required < 0:
 			required = len(names)
-		case markerKindOf(param) == optionalMarker:
+		case marker == optionalMarker:
 			return nil, param.Name() + " must come only once"
-		case markerKindOf(param) == restMarker && rest.Len() == 1 && rest.Car().Kind() == lisp.KindSymbol:
+		case marker == restMarker && rest.Len() == 1 && rest.Car().Kind() == lisp.KindSymbol:
 			rest = rest.Car()
-		case markerKindOf(param) == restMarker:
+		case marker == restMarker:
 			return nil, param.Name() + " must come just before the last parameter"
-		case markerKindOf(param) == unsupportedMarker:
+		case marker == unsupportedMarker:
 			return nil, param.Name() + " is not supported; write (f a #!optional (b 2) . rest), or pass a dict"
 		case required < 0:
 			names = append(names, param)

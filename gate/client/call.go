@@ -140,7 +140,7 @@ func (c *Client) newRequest(ctx context.Context, path string, request *api.Reque
 	if request != nil {
 		r.Header.Set("Content-Type", "application/json")
 	}
-	if !c.hasToken() || request == nil || path == api.VerifyPath {
+	if !c.hasToken() || request == nil {
 		return r, nil
 	}
 	token := c.Token

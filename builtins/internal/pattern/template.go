@@ -47,8 +47,8 @@ func (p *Pattern) readReference(s string) (piece Piece, size int, err error) {
 		return Piece{Text: "$"}, 2, nil
 	case len(s) == 1 || int(s[1]-'0') >= min(len(p.Names), 10):
 		return Piece{Text: s[:1]}, 1, nil
-	case price().MatchString(s):
-		written := price().FindString(s)
+	}
+	if written := price().FindString(s); written != "" {
 		return piece, 0, fmt.Errorf(`%s in the replacement may be a price or a group; write \%s for the price, or \%s for the group`,
 			written, written, written[1:])
 	}

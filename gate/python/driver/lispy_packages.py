@@ -29,13 +29,13 @@ def entries_of(package: Any) -> Iterator[str]:
     """Yields a package's own files and folders. A namespace is shared, so it is entered."""
     folder = str(package.locate_file(""))
     yield str(package._path)
-    if package.read_text("RECORD") is None:
+    if (record := package.read_text("RECORD")) is None:
         for name in (
             package.read_text("top_level.txt") or canonical(name_of(package), "_")
         ).split():
             yield from modules_named(folder, name)
         return
-    for row in package.read_text("RECORD").splitlines():
+    for row in record.splitlines():
         path, parts = folder, row.rsplit(",", 2)[0].strip('"').split("/")
         if parts[0] in ("..", "", "__pycache__") or parts[0].endswith(".dist-info"):
             continue
@@ -62,7 +62,7 @@ def provider_of(module: str) -> str:
     """Returns the name of the package that has a top-level module, or "" if none is installed."""
     paths = {path for folder in SITES for path in modules_named(folder, module)}
     if not paths:
-        return name_of(find(module)) if find(module) else ""
+        return name_of(namesake) if (namesake := find(module)) else ""
     inside = tuple(path + os.sep for path in paths)
     for package in metadata.distributions():
         if any(e in paths or e.startswith(inside) for e in entries_of(package)):

@@ -35,22 +35,28 @@ type ProveResponse struct {
 }
 
 // Prove runs a challenge's target.
-func (s *Service) Prove(ctx context.Context, req ProveRequest) (_ ProveResponse, err error) {
-	var proof *gate.Proof
-	var checkout gate.Checkout
-	if req.From != "" && req.Root+req.StateDir != "" {
-		err = badSetting("from", "a fetched target takes the place of your own copy; name one or the other")
-	} else if req.From != "" {
-		const anyTarget = 1 << 30
-		candidate := client.Candidate{Languages: s.languages(), RunFetched: s.AllowPython, NoSandbox: s.NoSandbox, TargetBytes: anyTarget}
-		proof, err = (&client.Client{URL: req.From, Notify: req.Notify}).Prove(ctx, candidate, req.Challenge)
-	} else if checkout, err = checkoutOf(cmp.Or(req.Root, "."), req.StateDir); err == nil {
-		proof, err = gate.Prove(ctx, req.Challenge, checkout, s.languages()...)
-	}
+func (s *Service) Prove(ctx context.Context, req ProveRequest) (ProveResponse, error) {
+	proof, err := s.prove(ctx, req)
 	if err != nil {
 		return ProveResponse{}, err
 	}
 	return ProveResponse{Status: succeeded, Proof: proof.String()}, nil
+}
+
+func (s *Service) prove(ctx context.Context, req ProveRequest) (*gate.Proof, error) {
+	if req.From != "" && req.Root+req.StateDir != "" {
+		return nil, badSetting("from", "a fetched target takes the place of your own copy; name one or the other")
+	}
+	if req.From != "" {
+		const anyTarget = 1 << 30
+		candidate := client.Candidate{Languages: s.languages(), RunFetched: s.AllowPython, NoSandbox: s.NoSandbox, TargetBytes: anyTarget}
+		return (&client.Client{URL: req.From, Notify: req.Notify}).Prove(ctx, candidate, req.Challenge)
+	}
+	checkout, err := checkoutOf(cmp.Or(req.Root, "."), req.StateDir)
+	if err != nil {
+		return nil, err
+	}
+	return gate.Prove(ctx, req.Challenge, checkout, s.languages()...)
 }
 
 // Grant judges a proof or a traceback.
